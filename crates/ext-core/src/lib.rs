@@ -1,0 +1,15 @@
+//! Everything that browser-mcp knows about pages and sites.
+//!
+//! The crate runs as wasm in the extension's service worker and content scripts. The relay links
+//! it natively for the tool catalog, the bridge protocol and the URL policy.
+
+pub mod dom;
+pub mod error;
+pub mod extract;
+pub mod link;
+pub mod policy;
+pub mod schema;
+pub mod tool;
+pub mod worker;
+
+pub use error::{Error, Kind, Result};

@@ -1,0 +1,4 @@
+//! The extension's service worker.
+
+/// One running tool call.
+pub struct Call;

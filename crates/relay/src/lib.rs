@@ -1,0 +1,1 @@
+//! MCP on one side, the extension on the other.
