@@ -1,5 +1,9 @@
 //! A document as the recorder captured it: the composed tree, flat and in document order.
 
+mod seen;
+#[cfg(test)]
+pub(crate) mod testing;
+
 use std::ops::Range;
 
 use serde::Deserialize;
@@ -20,10 +24,29 @@ pub mod flag {
     pub const BLOCK: u32 = 1 << 1;
     /// White space in its text is kept.
     pub const PRESERVES_SPACE: u32 = 1 << 2;
-    /// Its own text cannot be seen, though a descendant's may be.
+    /// An element with hidden `visibility`, though a descendant may override it. On a text node:
+    /// too small, indented out of sight, transparent or in the colour of its background.
     pub const UNSEEN: u32 = 1 << 3;
     /// Has a fixed or sticky position.
     pub const PINNED: u32 = 1 << 4;
+    /// Has a fixed or absolute position.
+    pub const OUT_OF_FLOW: u32 = 1 << 5;
+    /// Has any position but static.
+    pub const POSITIONED: u32 = 1 << 6;
+    /// Has next to no opacity.
+    pub const TRANSPARENT: u32 = 1 << 7;
+    /// Is transparent, but has a transition, an animation or a transform.
+    pub const ANIMATED: u32 = 1 << 8;
+    /// Cuts off what overflows its box.
+    pub const CLIPS: u32 = 1 << 9;
+    /// The user can scroll to what overflows its box.
+    pub const SCROLLS: u32 = 1 << 10;
+    /// Draws none of its content, because of `clip`, `clip-path` or `content-visibility`.
+    pub const CONCEALED: u32 = 1 << 11;
+    /// Has `display: contents`, so its empty box means nothing.
+    pub const BOXLESS: u32 = 1 << 12;
+    /// A box of its own within a line, such as an `inline-block`.
+    pub const SPACED: u32 = 1 << 13;
     /// Bits from here up belong to `extension/page/controls.js`.
     pub const FIRST_CONTROL_BIT: u32 = 16;
 }
@@ -85,6 +108,16 @@ impl Node {
 
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+}
+
+impl Rect {
+    pub fn right(&self) -> f32 {
+        self.x + self.width
+    }
+
+    pub fn bottom(&self) -> f32 {
+        self.y + self.height
     }
 }
 

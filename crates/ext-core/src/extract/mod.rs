@@ -1,10 +1,18 @@
 //! Turns a captured document into text for a reader.
 
+mod content;
+mod markdown;
+mod page;
+mod plain;
+mod wall;
+mod writer;
+
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::dom::{Dom, Key, flag};
+use self::page::Page;
+use crate::dom::{Dom, Key};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Style {
@@ -34,15 +42,17 @@ pub enum Wall {
     Login,
 }
 
-pub fn extract(dom: &Dom, _style: Style, embeds: &Embeds) -> Extracted {
-    let mut body = String::new();
-    for node in &dom.nodes {
-        match node.text() {
-            Some(text) if !dom[node.parent].has(flag::UNSEEN) => body.push_str(text),
-            None if node.has(flag::BLOCK) => body.push('\n'),
-            _ => {}
+pub fn extract(dom: &Dom, style: Style, embeds: &Embeds) -> Extracted {
+    let mut page = Page::new(dom, embeds);
+    let wall = wall::recognise(&page);
+    let title = page.title();
+    let mut warnings = Vec::new();
+    let body = match style {
+        Style::Text => plain::render(&page, 0),
+        Style::Article => {
+            let root = content::select(&mut page, &title, &mut warnings);
+            markdown::render(&page, root)
         }
-        body.extend(embeds.get(&node.key).map(String::as_str));
-    }
-    Extracted { title: dom.title.clone(), body, ..Extracted::default() }
+    };
+    Extracted { title, body, wall, warnings }
 }
