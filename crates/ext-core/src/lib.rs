@@ -3,7 +3,9 @@
 //! The crate runs as wasm in the extension's service worker and content scripts. The relay links
 //! it natively for the tool catalog, the bridge protocol and the URL policy.
 
+pub mod comments;
 pub mod dom;
+pub mod download;
 pub mod error;
 pub mod extract;
 pub mod link;

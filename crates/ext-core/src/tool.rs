@@ -53,6 +53,7 @@ pub enum Reply {
     Record(Value),
     Paged(Paged<Value>),
     View(View),
+    Download(Box<crate::download::Plan<Value>>),
 }
 
 /// A form that a tool's result can take.

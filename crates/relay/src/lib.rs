@@ -1,1 +1,3 @@
 //! MCP on one side, the extension on the other.
+
+pub mod download;
