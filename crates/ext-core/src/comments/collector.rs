@@ -1,0 +1,305 @@
+//! Keeps each comment once, and knows whether any page is still missing.
+//!
+//! A post has one stream of top-level comments, and a stream for each thread of replies. A page leads
+//! from the cursor that it was asked with to the next cursor, or to the end. A stream is complete when
+//! the pages seen form a path from its start to its end, in whatever order they came.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+/// The name of the top-level stream, and the cursor of any stream's first page.
+pub const TOP: &str = "";
+pub const START: &str = "";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Comment {
+    pub id: String,
+    /// The comment that this one answers.
+    pub parent: Option<String>,
+    /// The top-level comment of the thread, where the site names it.
+    pub root: Option<String>,
+    pub user_id: String,
+    pub author: String,
+    pub text: String,
+    pub published_ms: Option<i64>,
+    pub ip_location: String,
+    /// As the site writes it.
+    pub likes: Option<String>,
+    pub reply_count: u64,
+    pub reply_to: String,
+}
+
+/// A comment and its place in the collection.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// From 1, across all calls of a session.
+    pub index: usize,
+    pub root: String,
+    pub depth: u32,
+    pub comment: Comment,
+}
+
+/// What one reply of the site holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Batch {
+    /// Parents come before their replies.
+    pub comments: Vec<Comment>,
+    pub links: Vec<Link>,
+    /// How many comments the site says that the post has.
+    pub total: Option<u64>,
+}
+
+/// One page's place in a stream. `to` is `None` on the last page.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Link {
+    pub stream: String,
+    pub from: String,
+    pub to: Option<String>,
+}
+
+impl Link {
+    pub fn new(stream: &str, from: &str, to: Option<String>) -> Self {
+        Self { stream: stream.into(), from: from.into(), to }
+    }
+
+    /// Says that a stream exists, and that none of it has been seen.
+    pub fn unread(stream: &str) -> Self {
+        Self::new(stream, START, Some(START.into()))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Stream {
+    /// The cursors that an unbroken run of pages leads to, besides the start.
+    reached: Vec<String>,
+    /// Pages whose predecessor has not been seen.
+    detached: Vec<(String, Option<String>)>,
+}
+
+impl Stream {
+    /// Adds a page, and says whether the stream is now complete.
+    fn add(&mut self, from: String, to: Option<String>) -> bool {
+        self.detached.push((from, to));
+        while let Some(at) = self.detached.iter().position(|(from, _)| self.reaches(from)) {
+            match self.detached.swap_remove(at).1 {
+                None => return true,
+                Some(cursor) if !self.reaches(&cursor) => self.reached.push(cursor),
+                Some(_) => {}
+            }
+        }
+        false
+    }
+
+    fn reaches(&self, cursor: &str) -> bool {
+        cursor == START || self.reached.iter().any(|reached| reached == cursor)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Collector {
+    pub limit: usize,
+    pub total: Option<u64>,
+    pub pages: u32,
+    /// Each comment kept, with its parent.
+    seen: BTreeMap<String, Option<String>>,
+    undelivered: Vec<Entry>,
+    open: BTreeMap<String, Stream>,
+    finished: BTreeSet<String>,
+    /// Whether the limit made us drop a comment.
+    cut: bool,
+}
+
+impl Collector {
+    pub fn new(limit: usize) -> Self {
+        Self {
+            limit,
+            total: None,
+            pages: 0,
+            seen: BTreeMap::new(),
+            undelivered: Vec::new(),
+            open: BTreeMap::from([(TOP.into(), Stream::default())]),
+            finished: BTreeSet::new(),
+            cut: false,
+        }
+    }
+
+    pub fn absorb(&mut self, batch: Batch) {
+        self.pages += 1;
+        self.total = batch.total.or(self.total);
+        batch.comments.into_iter().for_each(|comment| self.keep(comment));
+        for Link { stream, from, to } in batch.links {
+            if !self.finished.contains(&stream) && self.open.entry(stream.clone()).or_default().add(from, to)
+            {
+                self.open.remove(&stream);
+                self.finished.insert(stream);
+            }
+        }
+    }
+
+    fn keep(&mut self, comment: Comment) {
+        if self.seen.contains_key(&comment.id) {
+            return;
+        } else if self.count() >= self.limit {
+            self.cut = true;
+            return;
+        }
+        let (root, depth) = match &comment.root {
+            // Sites that name the root show all its replies on one level.
+            Some(root) => (root.clone(), u32::from(*root != comment.id)),
+            None => {
+                let parents =
+                    std::iter::successors(comment.parent.as_ref(), |id| self.seen.get(*id)?.as_ref());
+                // The bound ends a circle of parents, which only damaged data has.
+                let (depth, root) =
+                    (1..).zip(parents.take(self.count() + 1)).last().unwrap_or((0, &comment.id));
+                (root.clone(), depth)
+            }
+        };
+        self.seen.insert(comment.id.clone(), comment.parent.clone());
+        self.undelivered.push(Entry { index: self.count(), root, depth, comment });
+    }
+
+    /// Forgets the text of the first `count` comments, which the client has.
+    pub fn confirm(&mut self, count: usize) {
+        self.undelivered.retain(|entry| entry.index > count);
+    }
+
+    pub fn undelivered(&self) -> &[Entry] {
+        &self.undelivered
+    }
+
+    pub fn count(&self) -> usize {
+        self.seen.len()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.open.is_empty() && !self.cut
+    }
+
+    pub fn is_limited(&self) -> bool {
+        self.cut || (self.count() >= self.limit && !self.is_complete())
+    }
+
+    /// The streams that lack a page, each with the cursor to go on from. Threads come before the top level.
+    pub fn missing(&self) -> impl Iterator<Item = (&str, &str)> {
+        let next = self.open.iter().rev();
+        next.map(|(name, stream)| (name.as_str(), stream.reached.last().map_or(START, String::as_str)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn comment(id: &str, parent: Option<&str>) -> Comment {
+        Comment { id: id.into(), parent: parent.map(String::from), ..Comment::default() }
+    }
+
+    /// The pages of one stream. Each also repeats the `overlap` comments before it.
+    fn paginate(stream: &str, ids: &[String], size: usize, overlap: usize) -> Vec<Batch> {
+        let cursor = |offset: usize| if offset == 0 { START.into() } else { offset.to_string() };
+        let page = |from: usize| {
+            let to = ids.len().min(from + size);
+            let parent = Some(stream).filter(|stream| *stream != TOP);
+            Batch {
+                comments: ids[from.saturating_sub(overlap)..to]
+                    .iter()
+                    .map(|id| comment(id, parent))
+                    .collect(),
+                links: vec![Link::new(stream, &cursor(from), (to < ids.len()).then(|| cursor(to)))],
+                total: None,
+            }
+        };
+        (0..ids.len().max(1)).step_by(size).map(page).collect()
+    }
+
+    /// Every page of a post whose top-level comments have these numbers of replies.
+    fn post(replies: &[usize], size: usize, overlap: usize) -> Vec<Batch> {
+        let roots: Vec<String> = (0..replies.len()).map(|root| root.to_string()).collect();
+        let mut pages = paginate(TOP, &roots, size, overlap);
+        for (root, count) in replies.iter().enumerate().filter(|(_, count)| **count > 0) {
+            pages[root / size].links.push(Link::unread(&roots[root]));
+            let ids: Vec<String> = (0..*count).map(|reply| format!("{root}.{reply}")).collect();
+            pages.extend(paginate(&roots[root], &ids, size, overlap));
+        }
+        pages
+    }
+
+    /// A post's pages, and an order of arrival in which each comes at least once.
+    fn arrivals() -> impl Strategy<Value = (Vec<Batch>, Vec<usize>)> {
+        (prop::collection::vec(0..9_usize, 0..20), 1..6_usize, 0..3_usize).prop_flat_map(
+            |(replies, size, overlap)| {
+                let pages = post(&replies, size, overlap);
+                let count = pages.len();
+                let repeats = prop::collection::vec(0..count, 0..=count);
+                (
+                    Just(pages),
+                    repeats.prop_map(move |extra| (0..count).chain(extra).collect::<Vec<_>>()).prop_shuffle(),
+                )
+            },
+        )
+    }
+
+    fn ids_of(pages: &[Batch]) -> BTreeSet<String> {
+        pages.iter().flat_map(|page| &page.comments).map(|comment| comment.id.clone()).collect()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(5),
+            failure_persistence: None,
+            ..ProptestConfig::with_cases(128)
+        })]
+
+        #[test]
+        fn is_complete_exactly_when_every_page_came((pages, order) in arrivals()) {
+            let (mut collector, mut came) = (Collector::new(usize::MAX), BTreeSet::new());
+            for page in order {
+                collector.absorb(pages[page].clone());
+                came.insert(page);
+                prop_assert_eq!(collector.is_complete(), came.len() == pages.len());
+            }
+        }
+
+        #[test]
+        fn delivers_each_comment_once_across_restarts_and_lost_replies(
+            (pages, order) in arrivals(),
+            is_lost in prop::collection::vec(any::<bool>(), 7),
+        ) {
+            let (mut stored, mut client) = (serde_json::to_string(&Collector::new(9999))?, Vec::new());
+            let calls = order.chunks(4).zip(is_lost.into_iter().cycle()).chain([(&[][..], false)]);
+            for (call, is_lost) in calls {
+                let mut collector: Collector = serde_json::from_str(&stored)?;
+                collector.confirm(client.len());
+                call.iter().for_each(|page| collector.absorb(pages[*page].clone()));
+                client.extend(collector.undelivered().iter().filter(|_| !is_lost).cloned());
+                stored = serde_json::to_string(&collector)?;
+            }
+            prop_assert!(client.iter().map(|entry| entry.index).eq(1..=ids_of(&pages).len()));
+            prop_assert_eq!(client.into_iter().map(|entry| entry.comment.id).collect::<BTreeSet<_>>(), ids_of(&pages));
+        }
+
+        #[test]
+        fn the_limit_is_reported_only_when_it_cuts((pages, order) in arrivals(), limit in 1..80_usize) {
+            let (mut collector, all) = (Collector::new(limit), ids_of(&pages).len());
+            order.into_iter().for_each(|page| collector.absorb(pages[page].clone()));
+            prop_assert_eq!(collector.undelivered().len(), all.min(limit));
+            prop_assert_eq!((collector.is_limited(), collector.is_complete()), (all > limit, all <= limit));
+        }
+    }
+
+    #[test]
+    fn finds_the_root_and_depth_of_nested_replies() {
+        let mut collector = Collector::new(9);
+        let flat = Comment { root: Some("a".into()), ..comment("d", Some("c")) };
+        let comments = vec![comment("a", None), comment("b", Some("a")), comment("c", Some("b")), flat];
+        collector.absorb(Batch { comments, ..Batch::default() });
+        let places: Vec<_> =
+            collector.undelivered().iter().map(|entry| (&*entry.root, entry.depth)).collect();
+        assert_eq!(places, [("a", 0), ("a", 1), ("a", 2), ("a", 1)]);
+    }
+}

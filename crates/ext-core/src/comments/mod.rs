@@ -1,0 +1,3 @@
+//! Comments: one collector, with no I/O, for every site.
+
+pub mod collector;
