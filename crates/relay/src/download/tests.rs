@@ -119,8 +119,7 @@ impl Host {
     }
 
     async fn watch(&self, job: Job, report: &(dyn Fn(Progress) + Sync)) -> Result<Saved<Value>> {
-        let policy =
-            Policy { allowed: HostList::parse("127.0.0.1,localhost").unwrap(), ..Default::default() };
+        let policy = Policy { allowed: HostList::parse("127.0.0.1,localhost").unwrap() };
         let http = Http::new(reqwest::Client::builder().no_proxy().tls_certs_only([]), &job, policy)?;
         run_with(&http, Plan { about: json!({"muxed": true}), job }, self.folder.path(), report).await
     }
@@ -216,10 +215,7 @@ async fn refuses_bad_files_and_leaves_nothing() {
 async fn a_media_host_must_resolve_to_a_public_address() {
     let list = |hosts| HostList::parse(hosts).unwrap();
     let resolve = async |hosts, allowed| {
-        let guard = http::Guard {
-            hosts: list(hosts),
-            policy: Policy { allowed: list(allowed), ..Default::default() },
-        };
+        let guard = http::Guard { hosts: list(hosts), policy: Policy { allowed: list(allowed) } };
         guard.resolve("localhost".parse().unwrap()).await.map(drop).map_err(|error| error.to_string())
     };
     assert!(resolve("localhost", "").await.unwrap_err().contains("not a public address"));
@@ -288,7 +284,11 @@ async fn files_load_in_parallel_and_a_cancelled_call_is_resumed() {
     })
     .await;
     let (job, stalled) = (host.job(&[&["/slow"], &["/quick"]]), tokio::sync::Notify::new());
-    let report = |now: Progress| (now.bytes == 54_096 + 14_096).then(|| stalled.notify_one()).unwrap_or(());
+    let report = |now: Progress| {
+        if now.bytes == 54_096 + 14_096 {
+            stalled.notify_one();
+        }
+    };
     tokio::select! {
         outcome = host.watch(job.clone(), &report) => panic!("{outcome:?}"),
         () = stalled.notified() => {}
