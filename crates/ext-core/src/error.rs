@@ -55,6 +55,10 @@ pub enum Kind {
 
     // Sites
     LoginRequired,
+    LoginUnknown,
+    ConsentRequired,
+    NotFound,
+    Private,
     RateLimited,
     SiteChanged,
 

@@ -11,6 +11,7 @@ pub mod extract;
 pub mod link;
 pub mod policy;
 pub mod schema;
+pub mod sites;
 pub mod tool;
 pub mod worker;
 

@@ -1,0 +1,147 @@
+//! `bilibili_video`
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{TAGS, VIDEO, VideoLink};
+use crate::sites::address::Post;
+use crate::sites::convert::{Json, date, https};
+use crate::sites::listing::Gaps;
+use crate::sites::page::{Millis, Page};
+use crate::sites::{Read, Seen, SiteTool, Visit};
+use crate::tool::{Effect, Record, Tool};
+use crate::{Error, Result};
+
+/// Reads one Bilibili video's details, counts and parts.
+#[derive(Deserialize, JsonSchema)]
+pub struct ReadVideo {
+    /// A link (?p=N picks a part), share text, or a BV or av id.
+    #[schemars(length(min = 1, max = 2083))]
+    url: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Video {
+    pub bvid: String,
+    pub aid: u64,
+    pub cid: u64,
+    pub page: usize,
+    pub url: String,
+    pub title: String,
+    description: String,
+    category: String,
+    cover_url: String,
+    author: String,
+    author_id: u64,
+    published_at: String,
+    published_at_ms: Option<Millis>,
+    duration_seconds: u64,
+    views: u64,
+    danmaku: u64,
+    pub comments: u64,
+    favorites: u64,
+    coins: u64,
+    shares: u64,
+    likes: u64,
+    tags: Vec<String>,
+    pub parts: Vec<Part>,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Part {
+    index: usize,
+    cid: u64,
+    pub title: String,
+    pub duration_seconds: u64,
+    url: String,
+}
+
+impl Tool for ReadVideo {
+    const NAME: &'static str = "bilibili_video";
+    const EFFECT: Effect = Effect::READS;
+    type Output = Record<Video>;
+}
+
+impl SiteTool for ReadVideo {
+    async fn read(self, page: &impl Page) -> Result<Self::Output> {
+        Ok(Record(open(page, &self.url).await?.1))
+    }
+}
+
+/// Opens a video at the part that its link names.
+pub async fn open<'p, P: Page>(page: &'p P, input: &str) -> Result<(Visit<'p, P>, Video)> {
+    let (mut visit, link) = Visit::to_post::<VideoLink>(page, input).await?;
+    let video = visit.until("video", |seen| find(seen, &link).map(Read::best)).await?;
+    Ok((visit, video))
+}
+
+fn find(seen: &Seen, link: &VideoLink) -> Result<Option<Video>> {
+    if seen.url.path().starts_with("/bangumi/") {
+        return Err(Error::invalid(
+            format!("{} is a licensed show, which this tool does not read", link.id),
+            "Read its page with browser_read.",
+        ));
+    }
+    let responses = seen.responses_to("/view").map(|response| response.json().at("data"));
+    let mut sources = std::iter::once((seen.state(VIDEO), seen.state(TAGS)))
+        .chain(responses.map(|data| (data.at("View|"), data.at("Tags"))));
+    let is_asked = |video: &Value| {
+        video.at("bvid") == link.id.as_str()
+            || video.text("aid").is_some_and(|aid| link.id == format!("av{aid}"))
+    };
+    let found = sources.find(|(video, _)| is_asked(video) && video.text("title").is_some());
+    found.map(|(video, tags)| Video::new(link, video, tags)).transpose()
+}
+
+impl Video {
+    fn new(link: &VideoLink, video: &Value, tags: &Value) -> Result<Self> {
+        let mut gaps = Gaps::default();
+        let id = video.text("bvid").and_then(|id| VideoLink::from_id(&id)).unwrap_or(link.clone()).id;
+        let url_of = |part| String::from(VideoLink { id: id.clone(), part }.url());
+        let part = |(part, index): (&Value, usize)| Part {
+            index,
+            cid: gaps.or_empty("cid", part.count("cid")),
+            title: part.text("part").unwrap_or_default(),
+            duration_seconds: gaps.or_empty("duration_seconds", part.count("duration")),
+            url: url_of(index),
+        };
+        let parts: Vec<_> = video.list("pages").iter().zip(1..).map(part).collect();
+        let cid = match parts.get(link.part.wrapping_sub(1)) {
+            Some(part) => part.cid,
+            None if link.part == 1 => gaps.or_empty("cid", video.count("cid")),
+            None => {
+                let message = format!("{id} has no part {}: its last is {}", link.part, parts.len().max(1));
+                return Err(Error::invalid(message, "Correct `?p=` or leave it out."));
+            }
+        };
+        let time = video.seconds("pubdate");
+        Ok(Self {
+            aid: gaps.or_empty("aid", video.count("aid")),
+            cid,
+            page: link.part,
+            url: url_of(link.part),
+            title: video.text("title").unwrap_or_default(),
+            description: video.text("desc").unwrap_or_default(),
+            category: gaps.or_empty("category", video.text("tname|tname_v2")),
+            cover_url: gaps.or_empty("cover_url", video.text("pic").map(https)),
+            author: gaps.or_empty("author", video.text("owner.name")),
+            author_id: gaps.or_empty("author_id", video.count("owner.mid")),
+            published_at: gaps.or_empty("published_at", time.map(date::china_second)),
+            published_at_ms: time,
+            duration_seconds: gaps.or_empty("duration_seconds", video.count("duration")),
+            views: gaps.or_empty("views", video.count("stat.view")),
+            danmaku: gaps.or_empty("danmaku", video.count("stat.danmaku")),
+            comments: gaps.or_empty("comments", video.count("stat.reply")),
+            favorites: gaps.or_empty("favorites", video.count("stat.favorite")),
+            coins: gaps.or_empty("coins", video.count("stat.coin")),
+            shares: gaps.or_empty("shares", video.count("stat.share")),
+            likes: gaps.or_empty("likes", video.count("stat.like")),
+            tags: gaps.or_empty("tags", tags.is_array().then(|| tags.texts("", "tag_name"))),
+            parts,
+            warnings: gaps.warnings(),
+            bvid: id,
+        })
+    }
+}

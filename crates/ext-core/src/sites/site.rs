@@ -1,0 +1,115 @@
+//! What the shared flows need to know about a site.
+
+use url::Url;
+
+use super::page::Millis;
+use super::seen::Seen;
+use crate::{Error, Kind};
+
+pub struct Site {
+    /// The `platform` of results, and the start of the site's tool names.
+    pub id: &'static str,
+    pub name: &'static str,
+    pub home: &'static str,
+    /// Whether a host name is the site's own.
+    pub owns: fn(&str) -> bool,
+    /// The least time between the starts of two calls.
+    pub gap: Millis,
+    /// Parts of the paths of the page's own requests whose responses are recorded.
+    pub requests: &'static [&'static str],
+    /// Property paths of `window` that are copied out at each look.
+    pub state: &'static [&'static str],
+    /// Set for a site whose tools need a login.
+    pub gate: Option<Gate>,
+    pub obstacle: fn(&Seen) -> Option<Obstacle>,
+    /// The tool that reads an address of this site better than `browser_read` does.
+    pub tool_for: fn(&Url) -> Option<&'static str>,
+}
+
+pub struct Gate {
+    pub login_url: &'static str,
+    pub login: fn(&Seen) -> Login,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Login {
+    /// With the account's name, if the page shows one.
+    In(Option<String>),
+    Out,
+    Unknown,
+}
+
+/// Why a site does not show what was asked for. Each text is the sign that was seen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// A CAPTCHA or another check that only the user may answer.
+    Challenge(String),
+    RateLimited(String),
+    /// A refusal that often passes within seconds.
+    Refused(String),
+    Consent,
+    LoggedOut,
+    Deleted(String),
+    Private(String),
+}
+
+impl Site {
+    pub fn has(&self, url: &Url) -> bool {
+        url.domain().is_some_and(|host| (self.owns)(host.trim_end_matches('.')))
+    }
+
+    /// Whether the response to a request of the page is recorded.
+    pub fn records(&self, url: &Url) -> bool {
+        self.has(url) && self.requests.iter().any(|part| url.path().contains(part))
+    }
+
+    pub fn login_url(&self) -> &'static str {
+        self.gate.as_ref().map_or(self.home, |gate| gate.login_url)
+    }
+
+    /// The error for a page that is not understood.
+    pub fn changed(&self, what: impl std::fmt::Display) -> Error {
+        Error::new(
+            Kind::SiteChanged,
+            format!("{} may have changed its pages: {what}", self.name),
+            "Read the page with browser_read instead. `browser-mcp check-sites` helps to report this.",
+        )
+    }
+
+    pub fn error(&self, obstacle: &Obstacle) -> Error {
+        let name = self.name;
+        match obstacle {
+            Obstacle::Challenge(sign) => Error::new(
+                Kind::Challenge,
+                format!("{name} asks for a CAPTCHA or another human check ({sign})"),
+                "The tab is left open in Chrome. Ask the user to complete the check and close that tab, \
+                 then call again.",
+            ),
+            Obstacle::RateLimited(sign) | Obstacle::Refused(sign) => Error::new(
+                Kind::RateLimited,
+                format!("{name} is limiting requests ({sign})"),
+                "Wait a few minutes. More calls now can lengthen the limit.",
+            ),
+            Obstacle::Consent => Error::new(
+                Kind::ConsentRequired,
+                format!("{name} shows a consent form in place of the page"),
+                "The tab is left open in Chrome. Ask the user to answer the form, then call again.",
+            ),
+            Obstacle::LoggedOut => Error::new(
+                Kind::LoginRequired,
+                format!("Chrome is not logged in to {name}"),
+                format!("Ask the user to log in at {} and wait for them, then call again.", self.login_url()),
+            ),
+            Obstacle::Deleted(sign) => Error::new(
+                Kind::NotFound,
+                format!("{name} says that this is deleted or does not exist ({sign})"),
+                "Check the link, or search for the post to get a fresh one.",
+            ),
+            Obstacle::Private(sign) => Error::new(
+                Kind::Private,
+                format!("{name} does not show this to the user's account ({sign})"),
+                "It is private or withheld, so calling again will not help.",
+            ),
+        }
+    }
+}
