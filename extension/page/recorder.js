@@ -306,6 +306,19 @@ function formulaOf(element, tag) {
   return source?.textContent ?? math?.getAttribute("alttext") ?? math?.textContent ?? "";
 }
 
+/** What the page says it is, in the words of Open Graph and schema.org, such as `article NewsArticle`. */
+function declaredKinds() {
+  const kinds = new Set();
+  for (const element of document.querySelectorAll('meta[property="og:type"], [itemtype], script[type="application/ld+json"]')) {
+    if (element instanceof HTMLScriptElement) {
+      for (const [, kind] of element.text.matchAll(/"@type"\s*:\s*\[?\s*"(\w+)"/g)) kinds.add(kind);
+    } else {
+      kinds.add((attributeOf(element, "itemtype") || attributeOf(element, "content")).split("/").at(-1));
+    }
+  }
+  return [...kinds].join(" ").toWellFormed();
+}
+
 /** Captures what a reader can see, in the whole document or below one element. @param {number} [key] */
 function recordReading(key) {
   /** @type {Row[]} */
@@ -317,6 +330,7 @@ function recordReading(key) {
     const tag = builtIn(element, "localName");
     const attributes = attributesOf(element, READING_ATTRIBUTES);
     const [shown, formula] = [shownValueOf(element), formulaOf(element, tag)];
+    if (element === document.documentElement) attributes.push([":kinds", declaredKinds()]);
     if (shown) attributes.push([":shown", shown.slice(0, MAX_CHARS).toWellFormed()]);
     if (formula) attributes.push([":formula", formula.slice(0, MAX_CHARS).toWellFormed()]);
     if (element instanceof HTMLInputElement && element.checked) attributes.push([":checked", ""]);

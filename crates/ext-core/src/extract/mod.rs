@@ -3,6 +3,7 @@
 mod content;
 mod markdown;
 mod page;
+pub mod pdf;
 mod plain;
 mod wall;
 mod writer;

@@ -1,0 +1,95 @@
+use super::text;
+use crate::Kind;
+
+const HELVETICA: &str = "/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding";
+const COMPOSITE: &str = "/Subtype/Type0/Encoding/Identity-H/DescendantFonts[<</DW 1000>>]";
+
+/// A file of one page. Object 5 is a stream with `extra` in it, which is also the form `/X`.
+fn pdf(font: &str, content: &str, extra: &str, trailer: &str) -> Vec<u8> {
+    let stream =
+        |entries, data: &str| format!("<<{entries}/Length {}>>\nstream\n{data}\nendstream", data.len());
+    let resources = format!("<</Font<</F<</Type/Font{font}>>>>/XObject<</X 5 0 R>>>>");
+    let objects = [
+        "<</Type/Catalog/Pages 2 0 R>>".into(),
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>".into(),
+        format!("<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R/Resources{resources}>>"),
+        stream("", &format!("BT /F 10 Tf 50 700 Td {content} ET")),
+        stream("/Subtype/Form", extra),
+        "<</Title <FEFF4E2D0041>>>".into(),
+    ];
+    let (mut file, mut table) = ("%PDF-1.7\n".to_owned(), "xref\n0 7\n0000000000 65535 f \n".to_owned());
+    for (number, object) in (1..).zip(objects) {
+        table += &format!("{:010} 00000 n \n", file.len());
+        file += &format!("{number} 0 obj\n{object}\nendobj\n");
+    }
+    format!(
+        "{file}{table}trailer\n<</Size 7/Root 1 0 R/Info 6 0 R{trailer}>>\nstartxref\n{}\n%%EOF",
+        file.len()
+    )
+    .into()
+}
+
+fn body(font: &str, content: &str, extra: &str) -> String {
+    text(&pdf(font, content, extra, "")).unwrap().body
+}
+
+#[track_caller]
+fn check_refusal(file: &[u8], cause: &str) {
+    let error = text(file).unwrap_err();
+    assert!(error.kind == Kind::Unreadable && error.message.contains(cause), "{error:?}");
+}
+
+#[test]
+fn positions_become_spaces_lines_and_paragraphs() {
+    let content = r"[(W) 80 (ide) -300 (caf\351)] TJ 12 TL (next) ' 0 -30 Td (far) Tj";
+    assert_eq!(body(HELVETICA, content, ""), "Wide café\nnext\n\nfar");
+    assert_eq!(body(HELVETICA, "0 1 -1 0 0 0 Tm (a) Tj (b) Tj 0 -12 Td (c) Tj", ""), "ab\nc");
+}
+
+#[test]
+fn codes_are_read_through_the_font() {
+    let map = "1 begincodespacerange <0000> <FFFF> endcodespacerange 2 beginbfchar <0001> <4E2D> <0002> <6587> endbfchar";
+    assert_eq!(body(&format!("{COMPOSITE}/ToUnicode 5 0 R"), "<00010002> Tj", map), "中文");
+    assert_eq!(body("/Encoding<</Differences[1/fi/uni00E9]>>", r"(\001n\002) Tj", ""), "finé");
+    assert_eq!(body(HELVETICA, "/Span<</ActualText(ok)>> BDC (xyz) Tj EMC (!) Tj", ""), "ok!");
+}
+
+#[test]
+fn hebrew_is_put_in_reading_order() {
+    assert_eq!(
+        body("/Encoding<</Differences[1/alef/bet]>>", r"(a \002\001 12) Tj", ""),
+        "a \u{5d0}\u{5d1} 12"
+    );
+}
+
+#[test]
+fn the_title_is_read() {
+    assert_eq!(text(&pdf(HELVETICA, "(a) Tj", "", "")).unwrap().title, "中A");
+}
+
+#[test]
+fn a_form_that_draws_itself_ends() {
+    assert_eq!(body(HELVETICA, "/X Do", "(a) Tj /X Do"), "a".repeat(12));
+}
+
+#[test]
+fn a_file_without_readable_text_says_why() {
+    let keys = format!("/O <{0}>/U <{0}>", "AB".repeat(32));
+    let encryption = format!("/ID[<01><01>]/Encrypt<</Filter/Standard/V 1/R 2/P -4{keys}>>");
+    check_refusal(&pdf(HELVETICA, "(a) Tj", "", &encryption), "password");
+    check_refusal(&pdf(HELVETICA, "", "", ""), "scanned");
+    check_refusal(&pdf(COMPOSITE, "<0001> Tj", "", ""), "fonts");
+    check_refusal(b"%PDF-1.7\nnothing follows", "damaged");
+    check_refusal(b"", "damaged");
+}
+
+#[test]
+fn a_file_cut_anywhere_gives_its_text_or_an_error() {
+    let file = pdf(HELVETICA, "(whole) Tj", "", "");
+    for length in 0..file.len() {
+        match text(&file[..length]) {
+            Ok(extracted) => assert_eq!(extracted.body, "whole"),
+            Err(error) => assert_eq!(error.kind, Kind::Unreadable),
+        }
+    }
+}
