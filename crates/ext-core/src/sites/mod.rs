@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod convert;
+pub mod download;
 #[cfg(test)]
 pub mod fake;
 pub mod listing;
@@ -9,6 +10,7 @@ pub mod pace;
 pub mod page;
 mod seen;
 mod site;
+pub mod toggle;
 mod visit;
 
 pub mod bilibili;

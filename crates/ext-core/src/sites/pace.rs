@@ -18,6 +18,8 @@ pub struct Ledger {
     pause: Option<Pause>,
     /// A challenge was seen, so searches go through the site's search box from now on.
     pub was_challenged: bool,
+    /// Clicks whose effect was not seen, each with the time until which it may still come.
+    pub unverified: std::collections::BTreeMap<String, Millis>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

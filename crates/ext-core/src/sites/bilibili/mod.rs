@@ -1,5 +1,6 @@
 //! Bilibili. Its pages are rendered on the server and carry their data. No login is needed.
 
+pub mod download;
 pub mod search;
 #[cfg(test)]
 mod tests;

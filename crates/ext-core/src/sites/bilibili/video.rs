@@ -52,7 +52,7 @@ pub struct Video {
 #[derive(Serialize, JsonSchema)]
 pub struct Part {
     index: usize,
-    cid: u64,
+    pub cid: u64,
     pub title: String,
     pub duration_seconds: u64,
     url: String,

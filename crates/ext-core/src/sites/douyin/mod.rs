@@ -1,10 +1,12 @@
 //! Douyin. Its pages sign their own requests, so the adapter only watches them.
 
+pub mod download;
 mod embedded;
 pub mod post;
 pub mod search;
 #[cfg(test)]
 mod tests;
+pub mod toggle;
 
 use serde_json::Value;
 use url::Url;

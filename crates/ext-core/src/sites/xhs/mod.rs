@@ -1,11 +1,13 @@
 //! Xiaohongshu (RedNote). Its pages sign their own requests, so the adapter only watches them.
 
 mod cards;
+pub mod download;
 pub mod note;
 pub mod profile;
 pub mod search;
 #[cfg(test)]
 mod tests;
+pub mod toggle;
 
 use url::Url;
 
