@@ -47,6 +47,9 @@ impl<T: Post> Link<T> {
         let wrong = |cause: String| Error::invalid(cause, format!("Pass a link such as {}.", T::EXAMPLE));
         let post = match T::from_id(input.trim()) {
             Some(post) => post,
+            None if is_digits(input.trim()) => {
+                return Err(wrong(format!("the number {} alone names no post", input.trim())));
+            }
             None => {
                 let url = link::parse(input)?;
                 let name = T::SITE.name;

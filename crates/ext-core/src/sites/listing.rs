@@ -28,6 +28,10 @@ impl Gaps {
         })
     }
 
+    pub fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     pub fn warnings(&self) -> Vec<String> {
         let fields = self.0.iter().copied().collect::<Vec<_>>().join(", ");
         let warning = format!("Where these are empty or 0, the site gave no value: {fields}.");
@@ -107,7 +111,8 @@ impl<T: Item> Listing<T> {
         (!self.page_ends.is_empty()).then_some(self)
     }
 
-    fn extend(&mut self, items: impl IntoIterator<Item = T>) {
+    /// Adds those of `items` that are new.
+    pub fn extend(&mut self, items: impl IntoIterator<Item = T>) {
         self.items.extend(items.into_iter().filter(|item| self.keys.insert(item.key().into())));
     }
 
@@ -115,7 +120,7 @@ impl<T: Item> Listing<T> {
     pub fn absorb(&mut self, later: Self) -> bool {
         let before = (self.items.len(), self.page_ends.len(), self.has_more);
         self.extend(later.items);
-        self.gaps.0.extend(later.gaps.0);
+        self.gaps.extend(later.gaps);
         (self.has_more, self.page_ends) = (later.has_more, later.page_ends);
         before != (self.items.len(), self.page_ends.len(), self.has_more)
     }

@@ -6,6 +6,7 @@ pub mod download;
 #[cfg(test)]
 pub mod fake;
 pub mod listing;
+pub mod login;
 pub mod pace;
 pub mod page;
 mod seen;
@@ -15,7 +16,11 @@ mod visit;
 
 pub mod bilibili;
 pub mod douyin;
+pub mod reddit;
+pub mod web;
+pub mod x;
 pub mod xhs;
+pub mod zhihu;
 
 pub use seen::Seen;
 pub use site::{Gate, Login, Obstacle, Site};
@@ -25,7 +30,17 @@ pub use visit::{Read, SearchBox, Visit};
 use crate::Result;
 use crate::tool::Tool;
 
-pub static SITES: &[&Site] = &[&bilibili::SITE, &xhs::SITE, &douyin::SITE];
+pub static SITES: &[&Site] = &[
+    &zhihu::SITE,
+    &bilibili::SITE,
+    &xhs::SITE,
+    &douyin::SITE,
+    &x::SITE,
+    &reddit::SITE,
+    &web::google::SITE,
+    &web::bing::SITE,
+    &web::sogou::SITE,
+];
 
 /// A tool whose whole work is a flow over a page.
 pub trait SiteTool: Tool {

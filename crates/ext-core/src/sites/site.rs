@@ -53,6 +53,20 @@ pub enum Obstacle {
     Private(String),
 }
 
+impl Obstacle {
+    /// What an HTTP status means on every site.
+    pub fn of_status(status: u16) -> Option<Self> {
+        let obstacle = match status {
+            401 => return Some(Self::LoggedOut),
+            404 | 410 => Self::Deleted,
+            429 => Self::RateLimited,
+            500..=599 => Self::Refused,
+            _ => return None,
+        };
+        Some(obstacle(format!("HTTP {status}")))
+    }
+}
+
 impl Site {
     pub fn has(&self, url: &Url) -> bool {
         url.domain().is_some_and(|host| (self.owns)(host.trim_end_matches('.')))
@@ -61,6 +75,10 @@ impl Site {
     /// Whether the response to a request of the page is recorded.
     pub fn records(&self, url: &Url) -> bool {
         self.has(url) && self.requests.iter().any(|part| url.path().contains(part))
+    }
+
+    pub fn login(&self, seen: &Seen) -> Login {
+        self.gate.as_ref().map_or(Login::Unknown, |gate| (gate.login)(seen))
     }
 
     pub fn login_url(&self) -> &'static str {

@@ -216,7 +216,7 @@ impl<'p, P: Page> Visit<'p, P> {
         if !self.site.has(&seen.url) {
             return Ok(Finding::Nothing);
         }
-        let login = self.site.gate.as_ref().map_or(Login::Unknown, |gate| (gate.login)(seen));
+        let login = self.site.login(seen);
         self.passed_gate |= matches!(login, Login::In(_));
         let refusal = match self.obstacle(seen) {
             Some(stop @ (Obstacle::Challenge(_) | Obstacle::RateLimited(_))) => {
@@ -239,15 +239,9 @@ impl<'p, P: Page> Visit<'p, P> {
 
     /// The site's own signs, and then what HTTP statuses mean everywhere.
     pub fn obstacle(&self, seen: &Seen) -> Option<Obstacle> {
-        let answered = |status| seen.status == status || seen.responses.iter().any(|r| r.status == status);
-        let sign = |status: u16| format!("HTTP {status}");
-        (self.site.obstacle)(seen).or_else(|| match seen.status {
-            _ if answered(429) => Some(Obstacle::RateLimited(sign(429))),
-            _ if answered(401) => Some(Obstacle::LoggedOut),
-            404 | 410 => Some(Obstacle::Deleted(sign(seen.status))),
-            500..=599 => Some(Obstacle::Refused(sign(seen.status))),
-            _ => None,
-        })
+        let of_responses =
+            seen.responses.iter().map(|response| response.status).filter(|s| matches!(s, 401 | 429));
+        (self.site.obstacle)(seen).or_else(|| of_responses.chain([seen.status]).find_map(Obstacle::of_status))
     }
 
     /// The error for `obstacle`, after leaving the tab to the user and pausing the site as needed.

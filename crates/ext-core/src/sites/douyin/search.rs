@@ -64,7 +64,7 @@ fn hits(seen: &Seen, cursor: &Cell<Option<u64>>) -> Option<Listing<Summary>> {
     let mut listing = Listing::new();
     for response in seen.responses.iter().filter(|response| is_search(&response.url)) {
         let mut pieces = values(response);
-        pieces.retain(|piece| piece.integer("status_code").is_none_or(|code| code == 0));
+        pieces.retain(|piece| piece.get("data").is_some() && piece.flag("status_code") != Some(true));
         // Entries of other types are suggestions and cards.
         let is_post = |entry: &&Value| {
             entry["type"].as_u64().is_none_or(|kind| kind == 1) || entry["aweme_info"].is_object()

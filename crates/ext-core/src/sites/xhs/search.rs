@@ -149,12 +149,18 @@ fn hits(seen: &Seen, sort: Sort) -> Read<Listing<Hit>> {
             continue;
         }
         let (data, pages) = (response.json().at("data"), listing.page_ends.len());
-        listing.add_page(data.list("items").iter().filter(is_note), data.flag("has_more"), Hit::from_json);
+        listing.add_page(data.list("items").iter().filter(is_note), has_more(data), Hit::from_json);
         requests.extend((listing.page_ends.len() > pages).then_some(&response.request_body));
     }
     // Only a request tells the order, so the rendered list counts if the last one had the right one.
     let shown_order = seen.responses_to("/search/notes").next_back().map(order_of).unwrap_or_default();
     Read::of(listing.understood(), || rendered(seen).filter(|_| shown_order == sort))
+}
+
+/// A last page may lack `items`, but not if its entries have moved to another member.
+fn has_more(data: &Value) -> Option<bool> {
+    let has_entries = data.as_object()?.values().any(|member| !member.list("").is_empty());
+    data.flag("has_more").filter(|_| data.get("items").is_some() || !has_entries)
 }
 
 fn rendered(seen: &Seen) -> Option<Listing<Hit>> {

@@ -1,0 +1,110 @@
+//! `site_login_status`
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::convert::url;
+use super::page::Page;
+use super::{Login, Read, SITES, Seen, Site, SiteTool, Visit};
+use crate::tool::{Effect, Record, Tool};
+use crate::{Error, Kind, Result};
+
+/// Checks whether Chrome is logged in to a site. The site's other tools check this by themselves.
+#[derive(Deserialize, JsonSchema)]
+pub struct LoginStatus {
+    #[schemars(extend("enum" = platforms()))]
+    platform: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Status {
+    #[schemars(extend("enum" = platforms()))]
+    platform: String,
+    state: State,
+    logged_in: bool,
+    login_url: &'static str,
+    account_label: String,
+    detail: String,
+}
+
+#[derive(PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum State {
+    LoggedIn,
+    LoggedOut,
+    Unknown,
+}
+
+fn gated() -> impl Iterator<Item = &'static Site> {
+    SITES.iter().copied().filter(|site| site.gate.is_some())
+}
+
+fn platforms() -> Vec<&'static str> {
+    gated().map(|site| site.id).collect()
+}
+
+impl Tool for LoginStatus {
+    const NAME: &'static str = "site_login_status";
+    const EFFECT: Effect = Effect::READS;
+    type Output = Record<Status>;
+}
+
+impl SiteTool for LoginStatus {
+    async fn read(self, page: &impl Page) -> Result<Self::Output> {
+        let site = gated().find(|site| site.id == self.platform);
+        let site = site.ok_or_else(|| Error::internal("the platform passed the schema but has no gate"))?;
+        let (state, account_label, detail) = match account(page, site).await {
+            Ok(label) => (State::LoggedIn, label, format!("Chrome is logged in to {}.", site.name)),
+            Err(Error { kind, message, hint }) => {
+                let state = match kind {
+                    Kind::LoginRequired => State::LoggedOut,
+                    Kind::LoginUnknown | Kind::SiteChanged | Kind::Challenge | Kind::RateLimited => {
+                        State::Unknown
+                    }
+                    _ => return Err(Error { kind, message, hint }),
+                };
+                (state, None, format!("{message}. {hint}"))
+            }
+        };
+        Ok(Record(Status {
+            platform: self.platform,
+            logged_in: state == State::LoggedIn,
+            state,
+            login_url: site.login_url(),
+            account_label: account_label.unwrap_or_default(),
+            detail,
+        }))
+    }
+}
+
+/// The account's name, if the home page passes the gate and shows one.
+async fn account(page: &impl Page, site: &'static Site) -> Result<Option<String>> {
+    let mut visit = Visit::begin(page, site).await?;
+    visit.open(&url(site.home)).await?;
+    let label = |seen: &Seen| match site.login(seen) {
+        Login::In(label) => Ok(Read::Done(label)),
+        Login::Out | Login::Unknown => Ok(Read::Pending),
+    };
+    visit.until("sign of the login", label).await
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::sites::fake::{Fake, Screen, assert_has};
+
+    #[test]
+    fn each_call_looks_afresh() {
+        let page = Fake::showing(Screen::html("<a data-testid=AppTabBar_Profile_Link href=/lin></a>"))
+            .then_load(Screen::html("<a data-testid=loginButton></a>"))
+            .then_load(Screen::html("<p>Something new</p>"));
+        for (state, label) in [("logged_in", "@lin"), ("logged_out", ""), ("unknown", "")] {
+            assert_has(
+                &page.call::<LoginStatus>(json!({"platform": "X"})).unwrap(),
+                json!({"state": state, "account_label": label, "login_url": "https://x.com/i/flow/login"}),
+            );
+        }
+    }
+}

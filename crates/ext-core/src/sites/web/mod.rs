@@ -1,0 +1,218 @@
+//! Web search. Each engine says how its pages look, and one flow serves them all.
+
+pub mod bing;
+pub mod google;
+pub mod sogou;
+#[cfg(test)]
+mod tests;
+
+use std::marker::PhantomData;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::convert::{Json, Markup, embedded, keyword, shorten, web_url};
+use super::listing::{Item, Listing, Numbered, numbered};
+use super::page::{Millis, Page, Response};
+use super::{Obstacle, Read, SearchBox, Seen, Site, SiteTool, Visit, number};
+use crate::Result;
+use crate::tool::{Effect, Record, Tool};
+
+const LONGEST_SNIPPET: usize = 500;
+/// A burst of requests for wrapped links can mark the user as a bot.
+const BETWEEN_LINKS: f64 = 120.0;
+/// A wrapped link can lead to another one.
+const WRAPPINGS: usize = 3;
+
+pub trait Engine {
+    const TOOL: &'static str;
+    const DESCRIPTION: &'static str;
+    const SITE: &'static Site;
+    const FORM: SearchBox;
+    /// The link to the next page of results.
+    const NEXT: &'static str;
+
+    fn results_url(keyword: &str) -> Url;
+
+    /// The organic results on the page, without advertisements.
+    fn hits(seen: &Seen) -> Vec<Hit>;
+
+    fn says_no_results(seen: &Seen) -> bool;
+
+    /// Whether only a request tells where this link of the engine leads.
+    fn is_wrapped(_url: &Url) -> bool {
+        false
+    }
+
+    /// Whether this address of the engine is one of its own searches or advertisements.
+    fn is_navigation(url: &Url) -> bool;
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(bound = "E: Engine", rename = "Search", description = E::DESCRIPTION)]
+pub struct Search<E> {
+    #[schemars(length(min = 1, max = 500))]
+    keyword: String,
+    #[serde(default = "number::<10>")]
+    #[schemars(range(min = 1, max = 20))]
+    limit: usize,
+    #[serde(skip)]
+    engine: PhantomData<E>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Results {
+    #[schemars(extend("enum" = ["google", "bing", "sogou"]))]
+    engine: &'static str,
+    keyword: String,
+    items: Vec<Numbered<Hit>>,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Hit {
+    title: String,
+    #[schemars(with = "String")]
+    url: Url,
+    display_url: String,
+    snippet: String,
+}
+
+impl Hit {
+    /// `cite` is the address as the page shows it, which names the host of a wrapped link.
+    fn new(title: String, url: Url, cite: Option<String>, snippet: Option<String>) -> Self {
+        let cite = cite.unwrap_or_default();
+        let host = cite.split([' ', '/']).find(|word| word.contains('.')).unwrap_or_default();
+        let snippet = shorten(&snippet.unwrap_or_default(), LONGEST_SNIPPET);
+        Self { title, url, display_url: host.trim_start_matches("www.").into(), snippet }
+    }
+
+    fn leading_to(self, mut url: Url) -> Self {
+        if let Some((own, _highlight)) =
+            url.clone().fragment().and_then(|fragment| fragment.split_once(":~:"))
+        {
+            url.set_fragment(Some(own).filter(|own| !own.is_empty()));
+        }
+        Self {
+            display_url: url.host_str().unwrap_or_default().trim_start_matches("www.").into(),
+            url,
+            ..self
+        }
+    }
+}
+
+impl Item for Hit {
+    fn key(&self) -> &str {
+        self.url.as_str()
+    }
+}
+
+impl<E: Engine> Tool for Search<E> {
+    const NAME: &'static str = E::TOOL;
+    const EFFECT: Effect = Effect::READS;
+    type Output = Record<Results>;
+}
+
+impl<E: Engine> SiteTool for Search<E> {
+    async fn read(self, page: &impl Page) -> Result<Self::Output> {
+        let keyword = keyword(&self.keyword)?;
+        let mut visit = Visit::begin(page, E::SITE).await?;
+        visit.search(&E::FORM, &keyword, &E::results_url(&keyword)).await?;
+        let mut listing = Listing::new();
+        listing.stopped = self.turn_pages(&mut visit, &mut listing).await.err();
+        listing.reaches(0)?;
+
+        let mut warnings = listing.warnings();
+        let wrapped = listing.items.iter().filter(|hit| is_wrapped::<E>(&hit.url)).count();
+        if wrapped > 0 {
+            let name = E::SITE.name;
+            warnings.push(format!(
+                "{name} did not tell the targets of {wrapped} links. They open in browser_read."
+            ));
+        }
+        Ok(Record(Results { engine: E::SITE.id, keyword, items: numbered(listing.items, 0), warnings }))
+    }
+}
+
+impl<E: Engine> Search<E> {
+    async fn turn_pages(&self, visit: &mut Visit<'_, impl Page>, listing: &mut Listing<Hit>) -> Result<()> {
+        loop {
+            let (hits, next) =
+                visit.until("search results", |seen| Ok(Read::best(results::<E>(seen)))).await?;
+            let before = listing.items.len();
+            let mut refusal = None;
+            for hit in hits {
+                let target = match refusal {
+                    Some(_) => Ok(None),
+                    None => unwrap::<E>(visit, hit.url.clone()).await,
+                };
+                match target.map_err(|obstacle| refusal = Some(obstacle)).ok().flatten() {
+                    Some(url) if E::SITE.has(&url) && E::is_navigation(&url) => {}
+                    Some(url) => listing.extend([hit.leading_to(url)]),
+                    None => listing.extend([hit]),
+                }
+                if listing.items.len() == self.limit {
+                    break;
+                }
+            }
+            if let Some(obstacle) = refusal {
+                return Err(visit.stop(obstacle).await);
+            }
+            let wants_more = (before + 1..self.limit).contains(&listing.items.len());
+            let Some(next) = next.filter(|_| wants_more) else { return Ok(()) };
+            visit.need_time()?;
+            visit.beat().await;
+            visit.open(&next).await?;
+        }
+    }
+}
+
+/// The results of one page, and the address of the next.
+fn results<E: Engine>(seen: &Seen) -> Option<(Vec<Hit>, Option<Url>)> {
+    let next = seen.dom().value_of(E::NEXT, "href").and_then(|href| web_url(&seen.url, &href));
+    let hits = E::hits(seen);
+    (!hits.is_empty() || E::says_no_results(seen)).then(|| (hits, next.filter(|next| E::SITE.has(next))))
+}
+
+fn is_wrapped<E: Engine>(url: &Url) -> bool {
+    E::SITE.has(url) && E::is_wrapped(url)
+}
+
+/// Where a link leads, if the engine tells. The target itself is never loaded.
+async fn unwrap<E: Engine>(visit: &Visit<'_, impl Page>, mut url: Url) -> Result<Option<Url>, Obstacle> {
+    for _ in 0..WRAPPINGS {
+        if !is_wrapped::<E>(&url) || !visit.has_time() {
+            break;
+        }
+        visit.page.sleep((BETWEEN_LINKS * visit.page.pace()) as Millis).await;
+        let Ok(response) = visit.page.get(&url).await else { break };
+        let target = named_target(&response).and_then(|target| web_url(&url, &target));
+        let is_check = |url: &Url| {
+            E::SITE.has(url) && ["/sorry/", "/antispider"].iter().any(|p| url.path().starts_with(p))
+        };
+        if response.status == 429 || target.as_ref().is_some_and(is_check) {
+            return Err(Obstacle::RateLimited("it refused to resolve its links".into()));
+        }
+        let Some(target) = target else { break };
+        url = target;
+    }
+    Ok(Some(url).filter(|url| !is_wrapped::<E>(url)))
+}
+
+/// The target of a redirect, or of a tiny page that forwards by script, by refresh or by its link.
+fn named_target(response: &Response) -> Option<String> {
+    const LONGEST_FORWARDING_PAGE: usize = 20_000;
+    if response.location.is_some() || response.status != 200 || response.body.len() > LONGEST_FORWARDING_PAGE
+    {
+        return response.location.clone();
+    }
+    let html = dom_query::Document::from(response.body.as_str());
+    let root = html.select("html");
+    let scripted = || embedded::literal(response.body.split_once("location.replace(")?.1)?.text("");
+    let refreshed = || {
+        let content = root.value_of("meta[http-equiv=refresh i]", "content")?;
+        Some(content.split_once('=')?.1.trim_matches(['\'', '"']).to_owned())
+    };
+    scripted().or_else(refreshed).or_else(|| root.value_of("a", "href"))
+}
