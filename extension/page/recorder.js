@@ -25,13 +25,11 @@ var MAX_CHARS = 8_000_000;
 /** Deeper nodes become siblings, so that Rust can recurse. */
 var MAX_DEPTH = 200;
 
-/** Lasting handles for elements. Nothing is written to the DOM. */
-var keys = keys ?? {
-  /** @type {WeakMap<Element, number>} */
-  byElement: new WeakMap(),
-  /** @type {WeakRef<Element>[]} */
-  elements: [],
-};
+/**
+ * Lasting handles for elements. Nothing is written to the DOM.
+ * @type {{byElement: WeakMap<Element, number>, elements: WeakRef<Element>[]}}
+ */
+var keys = keys ?? { byElement: new WeakMap(), elements: [] };
 
 /** @param {Element} element */
 function keyOf(element) {
@@ -83,7 +81,8 @@ function childrenOf(element) {
   const shadow = shadowOf(element);
   /** @type {Node | null} */
   let child = shadow ? shadow.firstChild : builtIn(element, "firstChild");
-  for (; child; child = child instanceof Element ? builtIn(child, "nextSibling") : child.nextSibling) children.push(child);
+  for (; child; child = child instanceof Element ? builtIn(child, "nextSibling") : child.nextSibling)
+    children.push(child);
   return children;
 }
 
@@ -101,7 +100,7 @@ function walk(rows, root, describe) {
   /** @type {[Node, Visit | undefined][]} */
   const stack = [[root, undefined]];
   let chars = 0;
-  for (let next; (next = stack.pop()); ) {
+  for (let next; (next = stack.pop());) {
     if (rows.length >= MAX_NODES || chars >= MAX_CHARS) return true;
     const [node, up] = next;
     if (node instanceof Text && up) {
@@ -116,7 +115,7 @@ function walk(rows, root, describe) {
       /** @type {Visit} */
       const visit = { element: node, row: up && depth >= MAX_DEPTH ? up.row : id, depth, up };
       const children = drawnChildren(node);
-      for (let i = children.length; i--; ) stack.push([children[i], visit]);
+      for (let i = children.length; i--;) stack.push([children[i], visit]);
     }
   }
   return chars >= MAX_CHARS;
@@ -131,7 +130,10 @@ function textRow(text, parent, parentFlags) {
 
 /** Leaves out fallback content and what a closed `details` folds away. @param {Element} element @returns {ArrayLike<Node>} */
 function drawnChildren(element) {
-  if (/^(iframe|textarea|video|audio|object|select|canvas|noscript|progress|meter)$/.test(builtIn(element, "localName"))) return [];
+  if (
+    /^(iframe|textarea|video|audio|object|select|canvas|noscript|progress|meter)$/.test(builtIn(element, "localName"))
+  )
+    return [];
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(":scope > summary");
   return childrenOf(element);
 }
@@ -145,7 +147,8 @@ function attributesOf(element, wanted) {
   /** @type {[string, string][]} */
   const pairs = [];
   for (const name of Element.prototype.getAttributeNames.call(element)) {
-    if (wanted ? !wanted.has(name) : name === "style" || name === "value" || name === "d" || name === "srcdoc") continue;
+    if (wanted ? !wanted.has(name) : name === "style" || name === "value" || name === "d" || name === "srcdoc")
+      continue;
     const value = attributeOf(element, name);
     if (value.length <= 4096) pairs.push([name, value.toWellFormed()]);
   }
@@ -204,7 +207,10 @@ function isLegible(visit) {
 /** Red, green, blue and alpha, or nothing for another colour space. @param {string} colour */
 function channelsOf(colour) {
   if (!colour.startsWith("rgb")) return undefined;
-  const [red, green, blue, alpha = 1] = colour.slice(colour.indexOf("(") + 1).split(",").map(parseFloat);
+  const [red, green, blue, alpha = 1] = colour
+    .slice(colour.indexOf("(") + 1)
+    .split(",")
+    .map(parseFloat);
   return [red, green, blue, alpha];
 }
 
@@ -256,14 +262,29 @@ function liesOverSomething(visit, owner) {
   /** @param {Element | null | undefined} other */
   const underlies = (other) => {
     const box = other && rectOf(other);
-    return box && box.left < x + width / 2 && x + width / 2 < box.right && box.top < y + height / 2 && y + height / 2 < box.bottom;
+    return (
+      box &&
+      box.left < x + width / 2 &&
+      x + width / 2 < box.right &&
+      box.top < y + height / 2 &&
+      y + height / 2 < box.bottom
+    );
   };
   for (let at = visit; ; at = at.up) {
     const { element } = at;
     if (["::before", "::after"].some((part) => getComputedStyle(element, part).position === "absolute")) return true;
     if (at === owner || !at.up) return false;
-    const near = [builtIn(element, "previousElementSibling"), builtIn(element, "nextElementSibling"), builtIn(at.up.element, "firstElementChild")];
-    if (near.some((other) => other && other !== element && (underlies(other) || underlies(builtIn(other, "firstElementChild"))))) return true;
+    const near = [
+      builtIn(element, "previousElementSibling"),
+      builtIn(element, "nextElementSibling"),
+      builtIn(at.up.element, "firstElementChild"),
+    ];
+    if (
+      near.some(
+        (other) => other && other !== element && (underlies(other) || underlies(builtIn(other, "firstElementChild"))),
+      )
+    )
+      return true;
   }
 }
 
@@ -275,41 +296,64 @@ function boxOf({ x, y, width, height }) {
 /** @param {Row[]} nodes @param {boolean} truncated */
 function captureOf(nodes, truncated) {
   const title = document.title.toWellFormed();
-  return JSON.stringify({ url: location.href, base: document.baseURI, title, viewport: [innerWidth, innerHeight], truncated, nodes });
+  return JSON.stringify({
+    url: location.href,
+    base: document.baseURI,
+    title,
+    viewport: [innerWidth, innerHeight],
+    truncated,
+    nodes,
+  });
 }
 
 /** The attributes that extraction looks at. */
 var READING_ATTRIBUTES = new Set(
   `class id role itemprop href src alt title type name action aria-hidden aria-modal aria-level colspan rowspan start
-   data-src data-original data-lazy-src data-actualsrc data-lang data-language lang data-aos data-sal data-w-id data-sitekey`.split(/\s+/),
+   data-src data-original data-lazy-src data-actualsrc data-lang data-language lang data-aos data-sal data-w-id data-sitekey`.split(
+    /\s+/,
+  ),
 );
 
 /** The text that a field shows, unless it may be a secret. @param {Element} element */
 function shownValueOf(element) {
-  if (element instanceof HTMLSelectElement) return Array.from(element.selectedOptions, (option) => option.label).join(", ");
+  if (element instanceof HTMLSelectElement)
+    return Array.from(element.selectedOptions, (option) => option.label).join(", ");
   const isField = element instanceof HTMLTextAreaElement || element instanceof HTMLInputElement;
   if (!isField || /^(password|hidden|checkbox|radio|file|image|range|color)$/.test(element.type)) return "";
   // A "show password" button turns the field into a text field.
-  const secret = /passw|passcode|pwd|secret|one-time|\botp\b|\bcc-|card.?n|cv[vc]/i.test(`${element.name} ${element.id} ${element.autocomplete}`);
+  const secret = /passw|passcode|pwd|secret|one-time|\botp\b|\bcc-|card.?n|cv[vc]/i.test(
+    `${element.name} ${element.id} ${element.autocomplete}`,
+  );
   return secret || getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none" ? "" : element.value;
 }
 
 /** The source of a formula that KaTeX, MathJax, MediaWiki or the browser has drawn. @param {Element} element @param {string} tag */
 function formulaOf(element, tag) {
   if (tag === "form") return "";
-  const given = element.getAttribute("data-tex") ?? element.getAttribute("data-latex") ?? element.getAttribute("data-math");
+  const given =
+    element.getAttribute("data-tex") ?? element.getAttribute("data-latex") ?? element.getAttribute("data-math");
   if (given) return given;
-  if (tag !== "math" && tag !== "mjx-container" && !/(^| )(katex|mwe-math-element|MathJax\w*)( |$)/.test(attributeOf(element, "class"))) return "";
+  if (
+    tag !== "math" &&
+    tag !== "mjx-container" &&
+    !/(^| )(katex|mwe-math-element|MathJax\w*)( |$)/.test(attributeOf(element, "class"))
+  )
+    return "";
   const math = tag === "math" ? element : element.querySelector("math");
   const next = element.nextElementSibling;
-  const source = next instanceof HTMLScriptElement && next.type.startsWith("math/tex") ? next : math?.querySelector('annotation[encoding="application/x-tex"]');
+  const source =
+    next instanceof HTMLScriptElement && next.type.startsWith("math/tex")
+      ? next
+      : math?.querySelector('annotation[encoding="application/x-tex"]');
   return source?.textContent ?? math?.getAttribute("alttext") ?? math?.textContent ?? "";
 }
 
 /** What the page says it is, in the words of Open Graph and schema.org, such as `article NewsArticle`. */
 function declaredKinds() {
   const kinds = new Set();
-  for (const element of document.querySelectorAll('meta[property="og:type"], [itemtype], script[type="application/ld+json"]')) {
+  for (const element of document.querySelectorAll(
+    'meta[property="og:type"], [itemtype], script[type="application/ld+json"]',
+  )) {
     if (element instanceof HTMLScriptElement) {
       for (const [, kind] of element.text.matchAll(/"@type"\s*:\s*\[?\s*"(\w+)"/g)) kinds.add(kind);
     } else {

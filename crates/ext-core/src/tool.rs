@@ -20,6 +20,11 @@ pub trait Tool: DeserializeOwned + JsonSchema {
 /// A tool that the extension's worker runs. The relay answers the others itself.
 pub trait Run: Tool {
     async fn run(self, call: &Call) -> Result<Self::Output>;
+
+    /// The backstop behind the deadlines of the tool's own waits.
+    fn time_limit_ms(&self) -> u32 {
+        100_000
+    }
 }
 
 /// What a call may change. The MCP annotations are this value.

@@ -1,3 +1,31 @@
 //! MCP on one side, the extension on the other.
 
+mod bridge;
+pub mod build_info;
+pub mod config;
 pub mod download;
+pub mod folder;
+pub mod owner;
+mod progress;
+mod relay;
+mod server;
+mod status;
+mod stdio;
+mod store;
+
+pub use progress::{Progress, Update};
+pub use relay::{Answer, Launcher, Relay};
+pub use server::{Server, describe_error};
+pub use stdio::serve_stdio;
+
+/// 32 random hex digits.
+fn random_id() -> String {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
+    hex::encode(bytes)
+}
+
+/// No lock here guards a state that a panic could leave half changed.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,4 +1,26 @@
-//! The extension's service worker.
+//! The extension's service worker: the bridge to relays, and Chrome as tools see it.
 
-/// One running tool call.
-pub struct Call;
+mod bridge;
+mod call;
+pub mod clock;
+mod debugger;
+mod events;
+mod frame;
+mod guard;
+pub mod host;
+pub mod input;
+mod navigation;
+mod owners;
+mod panel;
+mod replies;
+mod state;
+pub mod storage;
+mod tab;
+
+pub use call::Call;
+pub use debugger::Cdp;
+pub use frame::{Frame, Framed, Place, Script};
+pub use navigation::load_error;
+pub use replies::Observed;
+pub use state::{Dialog, Response, TabState};
+pub use tab::Tab;

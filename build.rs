@@ -1,0 +1,121 @@
+//! Builds `ext-core` to wasm, and embeds the finished extension with its build id.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use sha2::{Digest, Sha256};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+/// The extension's source. Its folder may also hold a hand-built module and pairing files.
+const SOURCES: [&str; 5] = ["manifest.json", "worker.js", "worker", "page", "popup"];
+
+fn main() {
+    if let Err(cause) = embed_extension() {
+        println!("cargo::error={cause}");
+    }
+}
+
+fn embed_extension() -> Result<()> {
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    println!(
+        "cargo::rerun-if-changed=crates/ext-core\ncargo::rerun-if-changed=Cargo.toml\ncargo::rerun-if-changed=Cargo.lock"
+    );
+
+    let mut files = Vec::new();
+    for source in SOURCES {
+        println!("cargo::rerun-if-changed=extension/{source}");
+        collect(&root.join("extension"), source, &mut files)?;
+    }
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(build_wasm(&root, &out)?)
+        .no_modules(true)?
+        .typescript(false)
+        .generate(out.join("pkg"))?;
+    collect(&out, "pkg", &mut files)?;
+    files.sort();
+
+    let mut hash = Sha256::new();
+    for (name, path) in &files {
+        hash.update(name);
+        hash.update(fs::read(path)?);
+    }
+    let time = git(&root, &["log", "-1", "--format=%ct"]).unwrap_or_else(|| "0".into());
+    let id = format!("{time}-{}", hex::encode(&hash.finalize()[..6]));
+    fs::write(out.join("build.js"), format!("var BUILD_ID = \"{id}\";\n"))?;
+    collect(&out, "build.js", &mut files)?;
+
+    if let Some(log) =
+        git(&root, &["rev-parse", "--git-path", "logs/HEAD"]).filter(|log| root.join(log).exists())
+    {
+        println!("cargo::rerun-if-changed={log}");
+    }
+    let commit = git(&root, &["rev-parse", "HEAD"]);
+    let version = env::var("CARGO_PKG_VERSION")?;
+    let extension: String =
+        files.iter().map(|(name, path)| format!("({name:?}, include_bytes!({path:?})),")).collect();
+    let build = format!(
+        "Build {{ version: {version:?}, id: {id:?}, commit: {commit:?}, source_dir: {root:?}, extension: &[{extension}] }}"
+    );
+    Ok(fs::write(out.join("build.rs"), build)?)
+}
+
+/// Adds the file `name`, or all below the folder `name`, each with its name inside the extension.
+fn collect(base: &Path, name: &str, files: &mut Vec<(String, PathBuf)>) -> Result<()> {
+    let path = base.join(name);
+    if path.is_file() {
+        files.push((name.into(), path));
+        return Ok(());
+    }
+    fs::read_dir(path)?
+        .try_for_each(|entry| collect(base, &format!("{name}/{}", entry?.file_name().display()), files))
+}
+
+fn build_wasm(root: &Path, out: &Path) -> Result<PathBuf> {
+    let profile = if env::var("PROFILE")? == "release" { "wasm" } else { "wasm-dev" };
+    let target_dir = out.join("wasm");
+    let mut cargo = Command::new(env::var("CARGO")?);
+    cargo.current_dir(root).args([
+        "build",
+        "--quiet",
+        "--package",
+        "ext-core",
+        "--target",
+        TARGET,
+        "--profile",
+        profile,
+    ]);
+    // The outer cargo holds the lock on its own folders, and its flags are for the host.
+    cargo
+        .env("CARGO_TARGET_DIR", &target_dir)
+        .env("CARGO_BUILD_BUILD_DIR", &target_dir)
+        .env("RUSTC", wasm_compiler()?);
+    for name in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"] {
+        cargo.env_remove(name);
+    }
+    if !cargo.status()?.success() {
+        return Err("ext-core did not build for wasm; the compiler's messages follow".into());
+    }
+    Ok(target_dir.join(TARGET).join(profile).join("ext_core.wasm"))
+}
+
+/// A compiler that has the wasm target: cargo's own, or the one that `scripts/setup` installs.
+fn wasm_compiler() -> Result<PathBuf> {
+    let installed = env::home_dir().map(|home| home.join(".cache/browser-mcp/toolchain/bin/rustc"));
+    let has_target = |rustc: &PathBuf| {
+        let output = Command::new(rustc).args(["--print", "target-libdir", "--target", TARGET]).output();
+        output.is_ok_and(|output| Path::new(String::from_utf8_lossy(&output.stdout).trim()).is_dir())
+    };
+    let missing =
+        || format!("Rust's {TARGET} target is missing: run `rustup target add {TARGET}` or scripts/setup");
+    Ok([env::var("RUSTC")?.into()].into_iter().chain(installed).find(has_target).ok_or_else(missing)?)
+}
+
+fn git(root: &Path, arguments: &[&str]) -> Option<String> {
+    let output = Command::new("git").current_dir(root).args(arguments).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().into())
+}

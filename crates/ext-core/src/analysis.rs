@@ -1,0 +1,36 @@
+//! The work on a capture that may run in the content script or in the worker. Both places call
+//! [`analyse`], so both give the same result.
+
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use crate::Result;
+use crate::dom::Dom;
+use crate::extract::{Embeds, Style};
+use crate::read::{reading, virtual_list};
+
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    /// Gives a [`reading::Reading`].
+    Read { style: Style, embeds: Embeds },
+    /// Gives the [`virtual_list::Row`]s below the capture's root.
+    Rows,
+}
+
+/// Takes a [`Job`] and a capture as JSON, and returns the job's `Result` as JSON.
+#[wasm_bindgen]
+pub fn analyse(job: &str, capture: &str) -> String {
+    run(job, capture).unwrap_or_else(|error| outcome(Err::<(), _>(error)))
+}
+
+fn run(job: &str, capture: &str) -> Result<String> {
+    let dom = Dom::parse(capture)?;
+    Ok(match serde_json::from_str(job)? {
+        Job::Read { style, embeds } => outcome(Ok(reading::read(&dom, style, &embeds))),
+        Job::Rows => outcome(Ok(virtual_list::rows(&dom))),
+    })
+}
+
+fn outcome(result: Result<impl Serialize>) -> String {
+    serde_json::to_string(&result).expect("results have string keys")
+}

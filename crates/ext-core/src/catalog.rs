@@ -1,0 +1,77 @@
+//! The one list of tools. The relay publishes it, and the worker dispatches from it.
+
+use serde_json::Value;
+
+use crate::tool::{Effect, Output, Reply, Run, Tool};
+use crate::worker::{Call, clock};
+use crate::{Error, Kind, Result, read, schema, status};
+
+macro_rules! catalog {
+    (relay: [$($local:ty),* $(,)?], worker: [$($remote:ty),* $(,)?] $(,)?) => {
+        pub const TOOLS: &[Definition] = &[$(Definition::of::<$local>(),)* $(Definition::of::<$remote>(),)*];
+
+        /// Runs a tool in the worker, with arguments that the relay has checked.
+        pub async fn dispatch(name: &str, arguments: Value, call: &Call) -> Result<Reply> {
+            match name {
+                $(<$remote>::NAME => Box::pin(run::<$remote>(arguments, call)).await,)*
+                _ => Err(outdated(&format!("has no tool {name}"))),
+            }
+        }
+    };
+}
+
+catalog! {
+    relay: [
+        status::Status,
+        read::ReadPage,
+    ],
+    worker: [
+        read::Read,
+    ],
+}
+
+/// A tool as the relay sees it. Schemas are made on demand, to keep start-up short.
+pub struct Definition {
+    pub name: &'static str,
+    pub effect: Effect,
+    /// The full schema of the arguments. Its description is the tool's.
+    pub arguments: fn() -> Value,
+    pub result: fn() -> Option<Value>,
+}
+
+impl Definition {
+    const fn of<T: Tool>() -> Self {
+        Self {
+            name: T::NAME,
+            effect: T::EFFECT,
+            arguments: schema::of_arguments::<T>,
+            result: T::Output::schema,
+        }
+    }
+
+    /// The description and the input schema that clients get.
+    pub fn published(&self) -> (String, Value) {
+        let mut schema = schema::plain(&(self.arguments)());
+        let description = schema.as_object_mut().and_then(|fields| fields.shift_remove("description"));
+        (description.as_ref().and_then(Value::as_str).unwrap_or_default().into(), schema)
+    }
+}
+
+async fn run<T: Run>(arguments: Value, call: &Call) -> Result<Reply> {
+    let tool: T = serde_json::from_value(arguments)
+        .map_err(|cause| outdated(&format!("cannot read the arguments: {cause}")))?;
+    let limit = tool.time_limit_ms();
+    let overdue = || {
+        let message = format!("the call did not finish within {} s", limit / 1000);
+        Error::new(Kind::Timeout, message, "Check the page's state before you repeat an action.")
+    };
+    clock::within(limit, tool.run(call)).await.ok_or_else(overdue)??.into_reply()
+}
+
+fn outdated(fault: &str) -> Error {
+    Error::new(
+        Kind::Configuration,
+        format!("the loaded extension is of another build and {fault}"),
+        "Rebuild the extension if it was built by hand, then reload it at chrome://extensions.",
+    )
+}

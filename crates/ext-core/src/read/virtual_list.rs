@@ -1,0 +1,85 @@
+//! Lists that keep only the rows in view in the DOM. They are read by scrolling through them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::Result;
+use crate::analysis::Job;
+use crate::dom::{Dom, Key};
+use crate::worker::clock::Deadline;
+use crate::worker::{Framed, Script};
+
+const SWEEP_MS: u32 = 15_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    top: f32,
+    height: f32,
+    text: String,
+}
+
+/// What `stepList` returns.
+#[derive(Deserialize)]
+struct Step {
+    offset: f32,
+    at_end: bool,
+}
+
+/// The rows below the capture's root that show text.
+pub fn rows(dom: &Dom) -> Vec<Row> {
+    let seen = dom.seen();
+    let row = |id| {
+        let texts = dom.subtree(id).filter(|id| seen[*id]).filter_map(|id| dom[id].text());
+        let text = texts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+        (!text.is_empty()).then(|| Row { top: dom[id].rect.y, height: dom[id].rect.height, text })
+    };
+    dom.children(0).filter_map(row).collect()
+}
+
+/// Scrolls from top to end. Returns the rows as text, and a note on how far that got.
+pub async fn sweep(framed: &Framed, list: Key) -> Result<(String, String)> {
+    let deadline = Deadline::after(SWEEP_MS);
+    let mut collected = Vec::new();
+    let mut first = true;
+    let at_end = loop {
+        let step: Step = framed.frame.call(Script::READING, "stepList", json!([list, first])).await?;
+        first = false;
+        let began = crate::worker::clock::now() - 100.0;
+        if framed.frame.tab.state(|state| state.is_fetching(began, 5_000.0)) {
+            super::settle::quiet(&framed.frame.tab, deadline, 0).await?;
+        }
+        let (shown, _) = framed.analyse("recordReading", json!([list]), &Job::Rows).await?;
+        append(&mut collected, shown, step.offset);
+        if step.at_end || deadline.passed() {
+            break step.at_end;
+        }
+    };
+    let reach = if at_end { "its end was reached" } else { "its end was not reached" };
+    let note = format!("A scrolling list gave {} rows; {reach}.", collected.len());
+    Ok((collected.iter().map(|row| format!("- {}\n", row.text)).collect(), note))
+}
+
+/// A row is known by its place in the whole list, since two rows may read alike.
+fn append(collected: &mut Vec<Row>, mut shown: Vec<Row>, offset: f32) {
+    shown.sort_by(|a, b| a.top.total_cmp(&b.top));
+    let known_to = collected.last().map_or(f32::MIN, |last| last.top + last.height / 2.0);
+    let placed = shown.into_iter().map(|row| Row { top: row.top + offset, ..row });
+    collected.extend(placed.filter(|row| row.top > known_to));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn overlapping_views_give_each_row_once_even_where_rows_read_alike() {
+        let row = |top, text: &str| Row { top, height: 20.0, text: text.into() };
+        let mut collected = Vec::new();
+        append(&mut collected, vec![row(20.0, "same"), row(0.0, "first")], 0.0);
+        append(&mut collected, vec![row(-9.0, "same"), row(11.0, "same"), row(31.0, "last")], 30.0);
+        assert_eq!(
+            collected.iter().map(|row| &*row.text).collect::<Vec<_>>(),
+            ["first", "same", "same", "last"]
+        );
+    }
+}

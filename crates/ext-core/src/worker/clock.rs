@@ -1,0 +1,47 @@
+//! Time in the worker, whose timers Chrome neither throttles nor stops for a dialog.
+
+use std::pin::pin;
+
+use futures_util::future::{Either, select};
+use gloo_timers::future::TimeoutFuture;
+
+/// Milliseconds since the Unix epoch.
+pub fn now() -> f64 {
+    js_sys::Date::now()
+}
+
+pub async fn sleep(ms: u32) {
+    TimeoutFuture::new(ms).await;
+}
+
+/// The work's result, unless it takes longer than `ms`.
+pub async fn within<T>(ms: u32, work: impl Future<Output = T>) -> Option<T> {
+    either(async { Some(work.await) }, async {
+        sleep(ms).await;
+        None
+    })
+    .await
+}
+
+/// The result of whichever finishes first. A tie goes to `first`.
+pub async fn either<T>(first: impl Future<Output = T>, second: impl Future<Output = T>) -> T {
+    let (Either::Left((value, _)) | Either::Right((value, _))) = select(pin!(first), pin!(second)).await;
+    value
+}
+
+#[derive(Clone, Copy)]
+pub struct Deadline(f64);
+
+impl Deadline {
+    pub fn after(ms: u32) -> Self {
+        Self(now() + f64::from(ms))
+    }
+
+    pub fn left_ms(self) -> u32 {
+        (self.0 - now()) as u32
+    }
+
+    pub fn passed(self) -> bool {
+        self.left_ms() == 0
+    }
+}

@@ -1,0 +1,75 @@
+//! The debugger, behind a closed list of methods. CDP could read cookies, so no name outside
+//! [`Cdp`] is ever sent.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::{Tab, host};
+use crate::{Error, Kind, Result};
+
+const COMMAND_MS: u32 = 15_000;
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub enum Cdp {
+    #[serde(rename = "Emulation.setFocusEmulationEnabled")]
+    EmulateFocus,
+    #[serde(rename = "Input.dispatchKeyEvent")]
+    Key,
+    #[serde(rename = "Input.dispatchMouseEvent")]
+    Mouse,
+    #[serde(rename = "Input.insertText")]
+    InsertText,
+    #[serde(rename = "Network.enable")]
+    EnableNetwork,
+    #[serde(rename = "Network.getResponseBody")]
+    ResponseBody,
+    #[serde(rename = "Page.enable")]
+    EnablePage,
+    #[serde(rename = "Page.handleJavaScriptDialog")]
+    HandleDialog,
+}
+
+impl Tab {
+    /// Attaches the debugger, which shows Chrome's banner. From then on the page runs as if it
+    /// were in front: it gets animation frames, intersection events and trusted input.
+    pub async fn attach(&self) -> Result<()> {
+        if self.state(|state| state.attached) {
+            return Ok(());
+        }
+        self.until(0, |state| !state.cancelled_by_user).await?;
+        self.expect(COMMAND_MS, host::command("attachDebugger", json!([self.id()]))).await.map_err(|error| match error.kind {
+            Kind::Browser => Error::new(
+                Kind::DebuggerDetached,
+                format!("the debugger cannot attach to this tab. {}", error.message),
+                "Another extension's frame, such as a password manager's menu, or a policy may block it. browser_read still works.",
+            ),
+            _ => error,
+        })?;
+        self.update(|state| state.attached = true);
+        self.post(Cdp::EnablePage, json!({}));
+        self.send(Cdp::EmulateFocus, json!({"enabled": true})).await
+    }
+
+    pub fn detach(&self) {
+        self.update(|state| (state.attached, state.dialog) = (false, None));
+        host::notify("debugger.detach", json!([{"tabId": self.id()}]));
+    }
+
+    pub async fn query<T: DeserializeOwned>(&self, method: Cdp, parameters: Value) -> Result<T> {
+        self.expect(COMMAND_MS, host::invoke("debugger.sendCommand", self.envelope(method, parameters))).await
+    }
+
+    pub async fn send(&self, method: Cdp, parameters: Value) -> Result<()> {
+        self.query::<serde::de::IgnoredAny>(method, parameters).await.map(drop)
+    }
+
+    /// Sends a command without waiting for its result. Commands keep their order.
+    pub fn post(&self, method: Cdp, parameters: Value) {
+        host::notify("debugger.sendCommand", self.envelope(method, parameters));
+    }
+
+    fn envelope(&self, method: Cdp, parameters: Value) -> Value {
+        json!([{"tabId": self.id()}, method, parameters])
+    }
+}

@@ -1,0 +1,99 @@
+//! What the toolbar popup shows and sets: clients, recent calls and the Pause switch.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use super::storage::LOCAL;
+use super::{call, clock, host, owners};
+use crate::{Error, Kind, Result, link};
+
+const RECENT_CALLS: usize = 20;
+
+#[derive(Default, Serialize)]
+struct Panel {
+    profile: String,
+    paused: bool,
+    /// Newest first.
+    calls: VecDeque<Entry>,
+}
+
+/// Of a call's arguments only the host is kept, since the rest may be private.
+#[derive(Serialize)]
+struct Entry {
+    number: u64,
+    at: f64,
+    client: String,
+    tool: String,
+    host: Option<String>,
+    outcome: String,
+}
+
+thread_local! {
+    static PANEL: RefCell<Panel> = RefCell::default();
+}
+
+/// Loads the user's choices, and returns the id of this Chrome profile.
+pub(super) async fn restore() -> Result<String> {
+    let profile = LOCAL.get("profile").await?.unwrap_or_else(|| host::random_id()[..8].to_owned());
+    LOCAL.set("profile", &profile).await?;
+    PANEL.with_borrow_mut(|panel| panel.profile.clone_from(&profile));
+    show_paused(LOCAL.get("paused").await?.unwrap_or_default());
+    Ok(profile)
+}
+
+pub(super) fn is_paused() -> bool {
+    PANEL.with_borrow(|panel| panel.paused)
+}
+
+pub(super) fn paused() -> Error {
+    let hint = "Ask the user to switch Pause off in the extension's toolbar popup.";
+    Error::new(Kind::Paused, "the user has paused browser-mcp", hint)
+}
+
+fn show_paused(paused: bool) {
+    PANEL.with_borrow_mut(|panel| panel.paused = paused);
+    host::notify("action.setBadgeText", json!([{ "text": if paused { "off" } else { "" } }]));
+}
+
+/// Notes a call's start, and returns the number to [`end`] it by.
+pub(super) fn begin(client: &str, tool: &str, arguments: &Value) -> u64 {
+    let host = arguments["url"].as_str().and_then(|url| Some(link::parse(url).ok()?.host_str()?.to_owned()));
+    PANEL.with_borrow_mut(|panel| {
+        let number = panel.calls.front().map_or(0, |last| last.number + 1);
+        let (client, tool, outcome) = (client.into(), tool.into(), "running".into());
+        panel.calls.push_front(Entry { number, at: clock::now(), client, tool, host, outcome });
+        panel.calls.truncate(RECENT_CALLS);
+        number
+    })
+}
+
+pub(super) fn end(number: u64, failure: Option<Kind>) {
+    PANEL.with_borrow_mut(|panel| {
+        if let Some(entry) = panel.calls.iter_mut().find(|entry| entry.number == number) {
+            entry.outcome = failure.map_or_else(|| "ok".into(), |kind| kind.to_string());
+        }
+    });
+}
+
+/// Pausing also ends the running calls and takes the debugger off every tab.
+#[wasm_bindgen(js_name = setPaused)]
+pub fn set_paused(on: bool) {
+    show_paused(on);
+    LOCAL.save("paused", &on);
+    if on {
+        call::sessions().iter().for_each(|session| session.stop_calls(&paused()));
+        owners::tabs().iter().for_each(super::Tab::detach);
+    }
+}
+
+#[wasm_bindgen(js_name = panelState)]
+pub fn panel_state() -> String {
+    let client = |session: &std::rc::Rc<call::Session>| json!({"name": *session.client.borrow(), "port": session.relay.port});
+    let mut state = PANEL.with_borrow(|panel| json!(panel));
+    state["clients"] = call::sessions().iter().map(client).collect();
+    state.to_string()
+}

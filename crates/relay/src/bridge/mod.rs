@@ -1,0 +1,175 @@
+//! The relay's end of the bridge: it listens on loopback and chooses among connected profiles.
+
+mod handshake;
+mod link;
+mod questions;
+
+use std::io;
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use ext_core::protocol::Listing;
+use ext_core::{Error, Kind, Result};
+use tokio::sync::watch;
+
+pub use self::link::Link;
+use crate::build_info::Build;
+use crate::config::{Config, PORT_COUNT};
+use crate::folder::{self, Folder};
+
+/// How long after its start a relay holds out for the profile that was used first.
+const USUAL_PROFILE_WAIT: Duration = Duration::from_millis(1500);
+
+pub struct Bridge {
+    pub listing: Listing,
+    pub folders: Vec<Folder>,
+    pub state: watch::Sender<State>,
+    config: Config,
+    secrets: Vec<String>,
+    started: Instant,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub links: Vec<Arc<Link>>,
+    /// The profile that calls go to.
+    pub chosen: Option<String>,
+    /// Profiles that were connected beside the chosen one. They never take its place.
+    rivals: Vec<String>,
+    pub last_seen: Option<SystemTime>,
+    /// Whether an extension has come with the wrong secret.
+    pub met_stranger: bool,
+}
+
+impl Bridge {
+    pub fn start(config: &Config, build: &Build, folders: Vec<Folder>) -> Result<Arc<Self>> {
+        let (listener, port) = listen(config.first_port).map_err(|cause| {
+            Error::new(
+                Kind::Configuration,
+                format!("cannot listen on 127.0.0.1: {cause}"),
+                "Allow this program to use loopback.",
+            )
+        })?;
+        let listing = Listing { port, session: crate::random_id() };
+        let join = |folder: &Folder| {
+            folder.join(build, &listing).map_err(|cause| {
+                let message = format!("cannot use {} for the extension: {cause}", folder.0.display());
+                Error::new(
+                    Kind::Configuration,
+                    message,
+                    "Set BROWSER_MCP_EXTENSION_DIR to an empty folder that you can write to.",
+                )
+            })
+        };
+        let secrets = folders.iter().map(join).collect::<Result<_>>()?;
+        let state = watch::Sender::new(State { chosen: config.profile.clone(), ..State::default() });
+        let bridge = Arc::new(Self {
+            listing,
+            folders,
+            state,
+            config: config.clone(),
+            secrets,
+            started: Instant::now(),
+        });
+        tokio::spawn(bridge.clone().accept(listener));
+        Ok(bridge)
+    }
+
+    pub fn stop(&self) {
+        for folder in &self.folders {
+            if let Err(cause) = folder.leave(&self.listing) {
+                tracing::debug!("cannot unlist the relay in {}: {cause}", folder.0.display());
+            }
+        }
+    }
+
+    async fn accept(self: Arc<Self>, listener: tokio::net::TcpListener) {
+        loop {
+            match listener.accept().await {
+                Ok((stream, _)) => drop(tokio::spawn(self.clone().serve(stream))),
+                // Out of file descriptors, most likely, which only time mends.
+                Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
+            }
+        }
+    }
+
+    async fn serve(self: Arc<Self>, stream: tokio::net::TcpStream) {
+        let Some((socket, identity)) = handshake::admit(&self, stream).await else { return };
+        tracing::debug!("profile {} connected with build {}", identity.profile, identity.build_id);
+        let (link, outbox) = Link::new(identity);
+        self.state.send_modify(|state| {
+            state.links.push(link.clone());
+            state.met_stranger = false;
+        });
+        link.run(socket, outbox, &self.config).await;
+        self.state.send_modify(|state| {
+            if state.chosen.as_ref() == Some(&link.identity.profile) {
+                state.rivals.extend(state.links.iter().map(|other| other.identity.profile.clone()));
+            }
+            state.links.retain(|other| !Arc::ptr_eq(other, &link));
+            state.last_seen = Some(SystemTime::now());
+        });
+    }
+
+    /// The link for calls, waiting at most `patience` for it.
+    pub async fn link(&self, patience: Duration) -> Option<Arc<Link>> {
+        let mut changes = self.state.subscribe();
+        let found = async {
+            loop {
+                if let Some(link) = self.choose() {
+                    return link;
+                }
+                // The choice also changes when the wait for the usual profile ends.
+                drop(tokio::time::timeout(USUAL_PROFILE_WAIT / 3, changes.changed()).await);
+            }
+        };
+        tokio::time::timeout(patience, found).await.ok()
+    }
+
+    /// Keeps to one profile: the user's choice, else the one in use, else the one used first.
+    fn choose(&self) -> Option<Arc<Link>> {
+        let state = self.state.borrow();
+        let link_of =
+            |profile: &str| state.links.iter().rfind(|link| link.identity.profile == profile).cloned();
+        let current = state.chosen.as_deref().and_then(link_of);
+        if current.is_some() || self.config.profile.is_some() {
+            return current;
+        }
+        let newcomer =
+            state.links.iter().find(|link| !state.rivals.contains(&link.identity.profile))?.clone();
+        let link = match std::fs::read_to_string(self.usual_profile_file()) {
+            Ok(usual) if state.chosen.is_none() => {
+                link_of(&usual).or((self.started.elapsed() > USUAL_PROFILE_WAIT).then_some(newcomer))?
+            }
+            Ok(_) => newcomer,
+            Err(_) => {
+                // Without the file the choice still holds for this run.
+                drop(folder::write_private(&self.usual_profile_file(), newcomer.identity.profile.as_bytes()));
+                newcomer
+            }
+        };
+        drop(state);
+        self.state.send_modify(|state| state.chosen = Some(link.identity.profile.clone()));
+        Some(link)
+    }
+
+    pub fn has_served_before(&self) -> bool {
+        self.usual_profile_file().exists()
+    }
+
+    fn usual_profile_file(&self) -> PathBuf {
+        self.folders[0].0.join("usual-profile")
+    }
+}
+
+/// Takes the first free port of the pool, or any free port once those are taken.
+fn listen(first_port: u16) -> io::Result<(tokio::net::TcpListener, u16)> {
+    let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+    let listener =
+        (0..PORT_COUNT).find_map(|step| bind(first_port + step).ok()).map_or_else(|| bind(0), Ok)?;
+    listener.set_nonblocking(true)?;
+    let port = listener.local_addr()?.port();
+    Ok((tokio::net::TcpListener::from_std(listener)?, port))
+}

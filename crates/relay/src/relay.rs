@@ -1,0 +1,139 @@
+//! Runs one tool call, whoever asked for it.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use ext_core::catalog::Definition;
+use ext_core::read::ReadPage;
+use ext_core::status::Status;
+use ext_core::tool::{Paged, Reply, Shelf, Tool, View};
+use ext_core::{Error, Result, schema};
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+
+use crate::bridge::{Bridge, Link};
+use crate::build_info::Build;
+use crate::config::Config;
+use crate::folder::Folder;
+use crate::store::Store;
+use crate::{Progress, download, lock};
+
+/// How long a call waits for the extension, which may be starting, reloading or waking.
+const CONNECT_TIME: Duration = Duration::from_secs(6);
+const LAUNCH_TIME: Duration = Duration::from_secs(40);
+
+/// Starts a Chrome of our own unless it runs already. The future resolves only if that fails.
+pub type Launcher = Box<dyn Fn() -> BoxFuture<'static, Error> + Send + Sync>;
+
+/// A finished result, in one of the two forms that clients get.
+pub enum Answer {
+    Record(Value),
+    View(View),
+}
+
+pub struct Relay {
+    pub config: Config,
+    pub build: &'static Build,
+    /// A bridge that cannot start fails the calls that need it, not the server.
+    pub(crate) bridge: Result<Arc<Bridge>>,
+    launcher: Option<Launcher>,
+    browser_store: Mutex<Store>,
+    site_store: Mutex<Store>,
+}
+
+impl Relay {
+    pub fn start(
+        config: Config,
+        build: &'static Build,
+        folders: Vec<Folder>,
+        launcher: Option<Launcher>,
+    ) -> Self {
+        let bridge = Bridge::start(&config, build, folders).inspect_err(|error| tracing::warn!("{error}"));
+        Self {
+            config,
+            build,
+            bridge,
+            launcher,
+            browser_store: Mutex::default(),
+            site_store: Mutex::default(),
+        }
+    }
+
+    /// Dropping the future cancels the call.
+    pub async fn call(
+        &self,
+        client: &str,
+        tool: &Definition,
+        arguments: Value,
+        progress: &Progress,
+    ) -> Result<Answer> {
+        let arguments = schema::check(&(tool.arguments)(), arguments)?;
+        match tool.name {
+            Status::NAME => Ok(Answer::Record(serde_json::to_value(self.status().await)?)),
+            ReadPage::NAME => self.read_page(Shelf::Browser, serde_json::from_value(arguments)?),
+            name => {
+                progress.stage("Waiting for Chrome");
+                let link = self.link(CONNECT_TIME).await?;
+                progress.stage("Working");
+                self.finish(link.call(client, name, arguments, progress).await?, progress).await
+            }
+        }
+    }
+
+    /// Whether an extension connects within `patience`.
+    pub async fn is_connected(&self, patience: Duration) -> bool {
+        self.link(patience).await.is_ok()
+    }
+
+    pub(crate) async fn link(&self, patience: Duration) -> Result<Arc<Link>> {
+        let bridge = self.bridge.as_ref().map_err(Clone::clone)?;
+        let link = match (bridge.link(Duration::ZERO).await, &self.launcher) {
+            (Some(link), _) => Some(link),
+            (None, None) => bridge.link(patience).await,
+            (None, Some(launch)) => tokio::select! {
+                link = bridge.link(LAUNCH_TIME) => link,
+                failure = launch() => return Err(failure),
+            },
+        };
+        link.ok_or_else(|| bridge.diagnose())
+    }
+
+    async fn finish(&self, reply: Reply, progress: &Progress) -> Result<Answer> {
+        match reply {
+            Reply::Record(record) => Ok(Answer::Record(record)),
+            Reply::View(view) => Ok(Answer::View(view)),
+            Reply::Paged(Paged { shelf, about, text, max_chars }) => {
+                let snapshot_id = lock(self.store(shelf)).add(about, text, Instant::now());
+                self.read_page(shelf, ReadPage { snapshot_id, offset: 0, max_chars })
+            }
+            Reply::Download(plan) => {
+                progress.stage("Downloading");
+                let report = |now: download::Progress| progress.bytes(now.bytes, now.total);
+                let folder = self.config.data_dir.join("downloads");
+                let saved = download::run(*plan, &self.config.settings.policy, &folder, &report).await?;
+                Ok(Answer::Record(serde_json::to_value(saved)?))
+            }
+        }
+    }
+
+    fn read_page(&self, shelf: Shelf, page: ReadPage) -> Result<Answer> {
+        let slice =
+            lock(self.store(shelf)).slice(&page.snapshot_id, page.offset, page.max_chars, Instant::now())?;
+        Ok(Answer::Record(serde_json::to_value(slice)?))
+    }
+
+    fn store(&self, shelf: Shelf) -> &Mutex<Store> {
+        match shelf {
+            Shelf::Browser => &self.browser_store,
+            Shelf::Site => &self.site_store,
+        }
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        if let Ok(bridge) = &self.bridge {
+            bridge.stop();
+        }
+    }
+}

@@ -1,0 +1,65 @@
+// Facts about a document as a whole, and its source.
+
+/** Every element, through shadow roots. @param {ParentNode} root @param {Element[]} found */
+function deepElements(root, found = []) {
+  for (const element of root.querySelectorAll("*")) {
+    found.push(element);
+    // Asking Chrome for closed roots is slow. Their hosts are custom elements or look empty.
+    const shadow =
+      element.shadowRoot ?? (!element.firstChild || element.localName.includes("-") ? shadowOf(element) : null);
+    if (shadow) deepElements(shadow, found);
+  }
+  return found;
+}
+
+/** @param {Window} parent @param {Window | null} child */
+function frameIndex(parent, child) {
+  for (let index = 0; index < parent.length; index++) if (parent[index] === child) return index;
+  return null;
+}
+
+/** @param {boolean} hasFrames Whether Chrome lists frames in this document. */
+function describeDocument(hasFrames) {
+  const metas = document.querySelectorAll('meta[http-equiv="content-security-policy" i]');
+  const frames = /** @type {HTMLIFrameElement[]} */ (
+    hasFrames ? deepElements(document).filter((element) => /^i?frame$/.test(element.localName)) : []
+  );
+  return {
+    media_type: document.contentType,
+    meta_policies: [...metas].map((meta) => meta.getAttribute("content") ?? ""),
+    own: { index: frameIndex(parent, window), url: location.href },
+    slots: frames
+      .filter(
+        (frame) =>
+          frame.clientWidth > 8 && frame.clientHeight > 8 && frame.checkVisibility({ visibilityProperty: true }),
+      )
+      .map((frame) => [keyOf(frame), { index: frameIndex(window, frame.contentWindow), url: frame.src }]),
+  };
+}
+
+/** The address and text of a plain text, JSON or XML document. @param {number} limit */
+function sourceText(limit) {
+  if (!document.contentType.includes("xml"))
+    return [location.href, document.querySelector("pre")?.textContent?.slice(0, limit) ?? ""];
+  // Chrome's XML viewer moves the document into this element.
+  const source = document.getElementById("webkit-xml-viewer-source-xml") ?? document;
+  const serializer = new XMLSerializer();
+  return [
+    location.href,
+    [...source.childNodes]
+      .map((node) => serializer.serializeToString(node))
+      .join("\n")
+      .slice(0, limit),
+  ];
+}
+
+/** The rendered HTML, less the password values that frameworks mirror into it. @param {number} limit */
+function pageHtml(limit) {
+  let html = document.documentElement.outerHTML;
+  for (const field of document.querySelectorAll('input[type="password" i][value]')) {
+    const blank = /** @type {Element} */ (field.cloneNode());
+    blank.removeAttribute("value");
+    html = html.replace(field.outerHTML, () => blank.outerHTML);
+  }
+  return html.slice(0, limit);
+}

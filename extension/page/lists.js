@@ -1,0 +1,55 @@
+// Scrolls lazy and virtual lists for a read.
+
+/** The document's scroller and the panes that have something to scroll. */
+function scrollers() {
+  const panes = [...document.querySelectorAll("body, body *")].filter(
+    (element) =>
+      element.scrollHeight > element.clientHeight + 50 && /auto|scroll/.test(getComputedStyle(element).overflowY),
+  );
+  return [document.scrollingElement ?? document.documentElement, ...panes];
+}
+
+/** Returns whether anything moved. */
+function scrollToEnd() {
+  const moved = scrollers().filter((scroller) => {
+    const before = scroller.scrollTop;
+    scroller.scrollTo({ top: scroller.scrollHeight, behavior: "instant" });
+    return scroller.scrollTop !== before;
+  });
+  return moved.length > 0;
+}
+
+/** The scroller of each list that was found. @type {Map<number, Element>} */
+var listScrollers = listScrollers ?? new Map();
+
+/** The parent of rows that hold most of a scroller's text but span little of its height. */
+function findVirtualList() {
+  for (const scroller of scrollers().filter((scroller) => scroller.scrollHeight > scroller.clientHeight * 3)) {
+    let list = scroller;
+    for (const element of scroller.querySelectorAll(":has(> :nth-child(5)):not(head)")) {
+      if (element.childElementCount > list.childElementCount) list = element;
+    }
+    const rows = [...list.children].filter((row) => row.textContent?.trim() && row.checkVisibility());
+    const boxes = rows.map((row) => row.getBoundingClientRect());
+    const span =
+      boxes.reduce((low, box) => Math.max(low, box.bottom), -Infinity) -
+      boxes.reduce((high, box) => Math.min(high, box.top), Infinity);
+    if (rows.length < 5 || span * 3 > scroller.scrollHeight) continue;
+    const [inList, inAll] = [list, scroller].map((element) =>
+      element instanceof HTMLElement ? element.innerText.length : 0,
+    );
+    if (inList * 2 < inAll) continue;
+    listScrollers.set(keyOf(list), scroller);
+    return keyOf(list);
+  }
+  return null;
+}
+
+/** Scrolls on by most of a view and lets the page draw. @param {number} key @param {boolean} first */
+async function stepList(key, first) {
+  const scroller = listScrollers.get(key) ?? document.documentElement;
+  const before = scroller.scrollTop;
+  scroller.scrollTo({ top: first ? 0 : before + scroller.clientHeight * 0.9, behavior: "instant" });
+  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  return { offset: scroller.scrollTop, at_end: !first && scroller.scrollTop === before };
+}

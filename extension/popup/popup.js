@@ -1,0 +1,42 @@
+// Shows the worker's state, as `worker/panel.rs` gives it.
+
+/**
+ * @typedef {{at: number, client: string, tool: string, host: string | null, outcome: string}} Call
+ * @typedef {{profile: string, paused: boolean, clients: {name: string, port: number}[], calls: Call[]}} Panel
+ */
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
+
+/** @param {string} id @param {string[][]} rows */
+function fill(id, rows) {
+  const items = rows.map((cells) => {
+    const item = document.createElement("li");
+    item.append(...cells.map((textContent) => Object.assign(document.createElement("span"), { textContent })));
+    return item;
+  });
+  byId(id).replaceChildren(...items);
+}
+
+/** @param {{paused?: boolean}} change */
+async function refresh(change) {
+  /** @type {Panel} */
+  const panel = JSON.parse(await chrome.runtime.sendMessage(change));
+  byId("paused").checked = panel.paused;
+  byId("profile").textContent = panel.profile;
+  fill(
+    "clients",
+    panel.clients.map(({ name, port }) => [name || "A client that has made no call yet", `port ${port}`]),
+  );
+  fill(
+    "calls",
+    panel.calls.map(({ at, client, tool, host, outcome }) => [
+      `${new Date(at).toLocaleTimeString()} ${tool} ${host ?? ""}`,
+      `${client}: ${outcome}`,
+    ]),
+  );
+}
+
+byId("paused").addEventListener("change", () => refresh({ paused: byId("paused").checked }));
+setInterval(() => refresh({}), 1000);
+void refresh({});

@@ -1,0 +1,17 @@
+/** A border box: x, y, width and height. */
+type Box = [number, number, number, number];
+
+/** One node of a capture, as `dom::Node` reads it: parent, flags, tag or text, attributes, box, key. */
+type Row = [number, number, string, [string, string][]?, Box?, number?];
+
+/** The exports of ext-core, so that the source is checked without a build. */
+declare const wasm_bindgen: {
+  (options: { module_or_path: string }): Promise<unknown>;
+  analyse(job: string, capture: string): string;
+  onTabEvent(tabId: number, name: string, details: string): void;
+  panelState(): string;
+  setPaused(paused: boolean): void;
+  start(version: string, buildId: string): Promise<void>;
+};
+
+declare function importScripts(...files: string[]): void;

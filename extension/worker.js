@@ -1,0 +1,30 @@
+// The service worker. Chrome needs its listeners at once, so they wait for the wasm themselves.
+
+importScripts("build.js", "pkg/ext_core.js", "worker/host.js", "worker/main-world.js", "worker/events.js");
+
+const core = (async () => {
+  // Chrome may run a cached worker over newer files, whose wasm this glue does not fit.
+  if (await host.isOutdated()) chrome.runtime.reload();
+  await wasm_bindgen({ module_or_path: chrome.runtime.getURL("pkg/ext_core_bg.wasm") });
+  await wasm_bindgen.start(chrome.runtime.getManifest().version, BUILD_ID);
+})();
+
+chrome.runtime.onMessage.addListener((message, sender, respond) => {
+  // Content scripts live in pages, so only the popup is heard.
+  if (sender.url !== chrome.runtime.getURL("popup/popup.html")) return false;
+  void core.then(() => {
+    if (typeof message.paused === "boolean") wasm_bindgen.setPaused(message.paused);
+    respond(wasm_bindgen.panelState());
+  });
+  return true;
+});
+
+// A relay cannot wake a stopped worker. The offscreen page does so at once, and the alarm backs it up.
+chrome.runtime.onConnect.addListener(() => {});
+chrome.runtime.onStartup.addListener(() => {});
+chrome.alarms.onAlarm.addListener(() => {});
+void chrome.alarms.create("wake", { periodInMinutes: 0.5 });
+setInterval(chrome.runtime.getPlatformInfo, 20_000);
+chrome.offscreen
+  .createDocument({ url: "worker/waker.html", reasons: ["WORKERS"], justification: "Restarts the service worker." })
+  .catch(() => {}); // It outlives the worker, so it often exists already.

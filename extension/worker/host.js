@@ -1,0 +1,145 @@
+// What Rust needs of the browser, as `worker/host.rs` declares it. Values cross as JSON.
+
+/** JSON that Rust can read: a lone surrogate becomes U+FFFD. @param {unknown} value */
+function toJson(value) {
+  return JSON.stringify(value ?? null, (_, part) => (typeof part === "string" ? part.toWellFormed() : part));
+}
+
+/** Rule changes run one after another, since each needs the ids that are free. */
+let ruleChanges = Promise.resolve();
+
+var host = {
+  /** @param {string} name @param {string} values */
+  async invoke(name, values) {
+    const path = name.split(".");
+    const method = path.pop() ?? "";
+    /** @type {any} */
+    const owner = path.reduce((/** @type {any} */ parent, part) => parent[part], path.length ? chrome : host);
+    return toJson(await owner[method](...JSON.parse(values)));
+  },
+
+  /** @param {() => void} work */
+  attempt: (work) => work(),
+  randomId: () =>
+    [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join(""),
+  /** @param {Uint8Array} bytes @param {string} charset */
+  decode: (bytes, charset) => new TextDecoder(charset).decode(bytes),
+
+  /** @param {string} name */
+  readOwnFile: async (name) => (await fetch(chrome.runtime.getURL(name), { cache: "no-store" })).text(),
+  isOutdated: async () => !(await host.readOwnFile("build.js")).includes(`"${BUILD_ID}"`),
+
+  /** Fails if nothing listens there. @param {number} port */
+  async probe(port) {
+    await fetch(`http://127.0.0.1:${port}/`, {
+      method: "HEAD",
+      credentials: "omit",
+      redirect: "error",
+      signal: AbortSignal.timeout(30_000),
+    });
+  },
+
+  /** @param {string} url @param {number} limit */
+  async fetchBytes(url, limit) {
+    const response = await fetch(url, {
+      credentials: "include",
+      redirect: "error",
+      signal: AbortSignal.timeout(30_000),
+    });
+    if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
+    const chunks = [];
+    for await (const chunk of response.body) {
+      if ((limit -= chunk.length) < 0) return null;
+      chunks.push(chunk);
+    }
+    return new Uint8Array(await new Blob(chunks).arrayBuffer());
+  },
+
+  async openTab() {
+    const [window] = await chrome.windows.getAll({ windowTypes: ["normal"] });
+    if (window) return (await chrome.tabs.create({ windowId: window.id, url: "about:blank", active: false })).id;
+    return (await chrome.windows.create({ url: "about:blank", state: "minimized" }))?.tabs?.[0].id;
+  },
+
+  /** @param {number} tabId */
+  closeTab: (tabId) => chrome.tabs.remove(tabId),
+  /** @param {number} tabId */
+  watchTab: (tabId) => watchTab(tabId),
+  /** @param {number} tabId */
+  unwatchTab: (tabId) => unwatchTab(tabId),
+
+  /** Replaces one tab's request rules. @param {number} tabId @param {chrome.declarativeNetRequest.Rule[]} rules */
+  setTabRules(tabId, rules) {
+    const change = ruleChanges.then(async () => {
+      const all = await chrome.declarativeNetRequest.getSessionRules();
+      const last = Math.max(0, ...all.map((rule) => rule.id));
+      await chrome.declarativeNetRequest.updateSessionRules({
+        removeRuleIds: all.filter((rule) => rule.condition.tabIds?.includes(tabId)).map((rule) => rule.id),
+        addRules: rules.map((rule, index) => ({ ...rule, id: last + index + 1 })),
+      });
+    });
+    ruleChanges = change.catch(() => {});
+    return change;
+  },
+
+  /** @param {number} tabId */
+  async attachDebugger(tabId) {
+    // An earlier worker may have left it attached.
+    await chrome.debugger.detach({ tabId }).catch(() => {});
+    await chrome.debugger.attach({ tabId }, "1.3");
+  },
+
+  /**
+   * Calls a function of the content script, and injects its files first if it is not there.
+   * @param {chrome.scripting.InjectionTarget} target @param {string[]} files @param {string} name @param {unknown[]} values
+   */
+  async callPage(target, files, name, values) {
+    const call = async () => {
+      const args = /** @type {[string, string]} */ ([name, JSON.stringify(values)]);
+      const [injection] = await chrome.scripting.executeScript({
+        target,
+        injectImmediately: true,
+        func: enterPage,
+        args,
+      });
+      return injection?.result;
+    };
+    let outcome = await call();
+    if (outcome?.missing) {
+      await chrome.scripting.executeScript({ target, injectImmediately: true, files });
+      outcome = await call();
+    }
+    if (outcome?.text !== undefined) return outcome.text;
+    if (outcome?.json === undefined) throw new Error(outcome?.error ?? "the document went away");
+    return JSON.parse(outcome.json);
+  },
+
+  /** @param {chrome.scripting.InjectionTarget} target @param {string} name @param {any[]} args */
+  async callMainWorld(target, name, args) {
+    const [injection] = await chrome.scripting.executeScript({
+      target,
+      injectImmediately: true,
+      world: "MAIN",
+      func: MAIN_WORLD[name],
+      args,
+    });
+    return injection?.result;
+  },
+};
+
+/**
+ * Runs in the page. Results go as JSON, since Chrome copies one string far faster than a structure.
+ * @param {string} name @param {string} values
+ * @returns {Promise<{missing?: true, text?: string, json?: string, error?: string}>}
+ */
+async function enterPage(name, values) {
+  // An element's id is a global too, but never an own property.
+  const found = Object.getOwnPropertyDescriptor(globalThis, name);
+  if (!found) return { missing: true };
+  try {
+    const value = await found.value(...JSON.parse(values));
+    return typeof value === "string" ? { text: value } : { json: JSON.stringify(value ?? null) };
+  } catch (error) {
+    return { error: `${name} failed: ${error}` };
+  }
+}

@@ -1,0 +1,1 @@
+//! Runs ext-core as wasm in headless Chrome.
