@@ -43,8 +43,9 @@ impl Dom {
     fn enter(&self, id: NodeId, mut context: Context) -> Context {
         let node = &self[id];
         let is_page = matches!(node.tag(), "html" | "body");
-        // Pages hide themselves until their fonts or experiments have loaded.
-        let awaited = node.has(flag::TRANSPARENT | flag::UNSEEN) && (is_page || awaits_reveal(node));
+        // Pages hide themselves until their fonts have loaded or their first frame is drawn.
+        let awaited = node.has(flag::TRANSPARENT | flag::UNSEEN)
+            && (is_page || self.fills_the_page(id) || awaits_reveal(node));
         context.awaited = (context.awaited || awaited) && node.has(flag::UNSEEN);
         context.gone |= node.has(flag::CONCEALED);
         if is_page {
@@ -63,6 +64,14 @@ impl Dom {
             context.origin = self.scroll_origin(id);
         }
         context
+    }
+
+    /// Whether the user faces a blank screen for as long as an element is hidden.
+    fn fills_the_page(&self, id: NodeId) -> bool {
+        let (node, (width, height), size) = (&self[id], self.viewport, self.subtree(id).len());
+        let fills_screen =
+            node.rect.width > width / 2.0 && node.rect.height > height && !node.has(flag::OUT_OF_FLOW);
+        fills_screen && size > 100 && (node.tag() == "main" || size > self.nodes.len() * 2 / 3)
     }
 
     /// Where a pane's content starts, wherever the pane is scrolled to.

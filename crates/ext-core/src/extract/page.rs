@@ -4,7 +4,7 @@ use super::{Embeds, plain};
 use crate::dom::{Dom, NodeId, flag};
 
 /// From this weight on, a block's own text reads as a paragraph and not as a label.
-const PARAGRAPH: u32 = 70;
+const PARAGRAPH: u32 = 60;
 
 /// Amounts of text, in the unit of [`weight`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,15 +14,13 @@ pub struct Mass {
     pub linked: u32,
     /// The part that is in paragraphs or code.
     pub prose: u32,
+    /// The part that is in table cells, and neither prose nor linked.
+    pub tabular: u32,
 }
 
 impl Mass {
     pub fn link_share(self) -> f32 {
         share(self.linked, self.text)
-    }
-
-    pub fn prose_share(self) -> f32 {
-        share(self.prose, self.text)
     }
 }
 
@@ -31,6 +29,7 @@ impl std::ops::AddAssign for Mass {
         self.text += other.text;
         self.linked += other.linked;
         self.prose += other.prose;
+        self.tabular += other.tabular;
     }
 }
 
@@ -38,6 +37,7 @@ pub fn share(part: u32, whole: u32) -> f32 {
     part as f32 / whole.max(1) as f32
 }
 
+#[derive(Clone)]
 pub struct Page<'a> {
     pub dom: &'a Dom,
     embeds: &'a Embeds,
@@ -89,6 +89,14 @@ impl<'a> Page<'a> {
         self.present[id]
     }
 
+    pub fn is_main(&self, id: NodeId) -> bool {
+        self.dom[id].tag() == "main" || self.dom[id].attribute("role") == Some("main")
+    }
+
+    pub fn contains(&self, outer: NodeId, inner: Option<NodeId>) -> bool {
+        inner.is_some_and(|inner| self.dom.subtree(outer).contains(&inner))
+    }
+
     pub fn embed(&self, id: NodeId) -> Option<&'a str> {
         let key = self.dom[id].key;
         (key != 0 && self.shown[id]).then(|| self.embeds.get(&key)).flatten().map(String::as_str)
@@ -119,20 +127,23 @@ impl<'a> Page<'a> {
     /// Removes the outermost elements below `root` that fail, and returns the text that went.
     /// Code is never looked into, because highlighters use names such as `comment`.
     pub fn remove(&mut self, root: NodeId, fails: impl Fn(&Self, NodeId) -> bool) -> Mass {
-        let (mut id, mut removed) = (root + 1, Mass::default());
+        let (mut id, mut removed, mut changed) = (root + 1, Mass::default(), false);
         while id < self.dom.subtree(root).end {
             let (node, subtree) = (&self.dom[id], self.dom.subtree(id));
             if !self.present[id] || matches!(node.tag(), "" | "pre" | "code") {
                 id = subtree.end;
             } else if node.tag() != "body" && fails(self, id) {
                 removed += self.mass[id];
+                changed = true;
                 id = subtree.end;
                 self.shown[subtree].fill(false);
             } else {
                 id += 1;
             }
         }
-        self.measure();
+        if changed {
+            self.measure();
+        }
         removed
     }
 
@@ -149,7 +160,7 @@ impl<'a> Page<'a> {
             let in_link = in_link || node.tag() == "a" && node.attribute("href").is_some();
             places[id] = (block, in_link);
             let text = if self.shown[id] { self.weights[id] } else { 0 };
-            self.mass[id] = Mass { text, linked: if in_link { text } else { 0 }, prose: 0 };
+            self.mass[id] = Mass { text, linked: if in_link { text } else { 0 }, ..Mass::default() };
             self.own[block] += self.mass[id];
         }
         self.present.clone_from(&self.shown);
@@ -159,6 +170,8 @@ impl<'a> Page<'a> {
             {
                 own.prose = own.text - own.linked;
                 self.mass[id].prose += own.prose;
+            } else if matches!(node.tag(), "td" | "th") {
+                self.mass[id].tabular += own.text - own.linked;
             }
             if id > 0 {
                 let mass = self.mass[id];

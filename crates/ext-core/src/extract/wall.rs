@@ -21,7 +21,7 @@ const TITLES: &str = "just a moment|attention required! | cloudflare|pardon our 
 /// What challenges say to the visitor.
 const DEMANDS: &str = "verify you are human|verify you are a human|verifying you are human|verify that you are human|\
     verify that you're human|verify you're human|confirm you are human|confirm you are a human|confirm you're human|\
-    confirm that you are human|prove you are human|prove you're human|prove your humanity|you are not a robot|\
+    confirm that you are human|prove you are human|prove you're human|prove your humanity|you are not a robot|let us know you're human|\
     you're not a robot|you are not a bot|you're not a bot|are you a robot|checking your browser before|\
     checking if the site connection is secure|needs to review the security of your connection|\
     enable javascript and cookies to continue|unusual traffic from your|solve the challenge below|\
@@ -64,23 +64,26 @@ pub fn recognise(page: &Page) -> Option<Wall> {
         return None;
     }
     let text = page.line(0).to_lowercase().replace('’', "'");
-    let shown = || (0..page.dom.nodes.len()).filter(|id| page.is_shown(*id)).map(|id| &page.dom[id]);
-    let fields: Vec<&Node> = shown().filter(|node| is_question(node)).collect();
-    let passwords = fields.iter().filter(|field| is_type(field, "password")).count();
+    let shown = || (0..page.dom.nodes.len()).filter(|id| page.is_shown(*id));
+    let fields: Vec<NodeId> = shown().filter(|id| is_question(&page.dom[*id])).collect();
+    let passwords = fields.iter().filter(|id| is_type(&page.dom[**id], "password")).count();
     if passwords > 0 {
         let signs_in =
             passwords == 1 && fields.len() <= 3 && SIGN_IN.split('|').any(|words| text.contains(words));
         return (signs_in && unlinked <= MAX_LOGIN_TEXT && mass.linked <= 2 * MAX_LOGIN_TEXT)
             .then_some(Wall::Login);
     }
-    if !fields.is_empty() || mass.linked > MAX_CHALLENGE_TEXT {
+    let widget = shown().find_map(|id| Some((id, widget_at(page, id)?)));
+    // A field in another form than the widget's belongs to the site's frame.
+    let form_of = |id: NodeId| page.dom.ancestors(id).find(|above| page.dom[*above].tag() == "form");
+    let asks_more = fields.iter().any(|field| widget.is_none_or(|(id, _)| form_of(*field) == form_of(id)));
+    if asks_more || mass.linked > MAX_CHALLENGE_TEXT {
         return None;
     }
-    challenge_sign(page, &text).map(Wall::Challenge)
+    challenge_sign(page, &text, widget.map(|(_, vendor)| vendor)).map(Wall::Challenge)
 }
 
-fn challenge_sign(page: &Page, text: &str) -> Option<String> {
-    let widget = (0..page.dom.nodes.len()).find_map(|id| widget_at(page, id));
+fn challenge_sign(page: &Page, text: &str, widget: Option<&str>) -> Option<String> {
     let title = page.dom.title.trim().trim_end_matches(['.', '…']).to_lowercase();
     let is_wall_title = format!("|{TITLES}|").contains(&format!("|{title}|"));
     // A text that quotes a demand is about challenges.

@@ -1,50 +1,94 @@
 //! Finds the main content, in passes that each remove one kind of clutter.
 
 mod clutter;
+mod genre;
 mod names;
 mod root;
+#[cfg(test)]
+mod tests;
 
 use self::clutter::Clutter;
+use self::genre::Genre;
 use super::markdown::heading_level;
 use super::page::{Page, weight};
 use crate::dom::NodeId;
 
 /// A page with less text of its own is cheap to read whole, and too small to judge.
 const SMALL_PAGE: u32 = 1000;
+/// If no more than this is left, the passes misjudged the page, and it is read whole.
+const NEXT_TO_NOTHING: u32 = 60;
 
 /// Removes the clutter from a page and returns the element that holds its content.
 pub fn select(page: &mut Page, title: &str, warnings: &mut Vec<String>) -> NodeId {
-    let clutter = Clutter::new(page);
+    let clutter = Clutter::new(page, Genre::of(page.dom), headline(page, title));
     page.remove(0, |page, id| clutter.is_ad_frame(page, id));
-    let embedded: u32 = (0..page.dom.nodes.len()).filter_map(|id| page.embed(id)).map(weight).sum();
-    let root = if page.mass[0].text - embedded < SMALL_PAGE {
-        if page.mass[0].prose > 0 {
-            page.remove(0, |page, id| clutter.is_site_landmark(page, id));
-        }
-        0
-    } else {
-        narrow(page, &clutter, warnings)
-    };
+    let whole = page.clone();
+    let mut root = if is_small(page) { tidy(page, &clutter) } else { narrow(page, &clutter, warnings) };
+    if page.mass[root].text < NEXT_TO_NOTHING {
+        (*page, root) = (whole, 0);
+        warnings.clear();
+    }
     remove_title(page, root, title);
     root
 }
 
+/// A small page loses only the landmarks around its paragraphs.
+fn tidy(page: &mut Page, clutter: &Clutter) -> NodeId {
+    if page.mass[0].prose > 0 {
+        page.remove(0, |page, id| clutter.is_site_landmark(page, id));
+    }
+    0
+}
+
 fn narrow(page: &mut Page, clutter: &Clutter, warnings: &mut Vec<String>) -> NodeId {
+    remove_clutter(page, clutter, warnings);
+    let broad = root::broad(page, clutter.genre, clutter.headline);
+    let Some(article) = root::article(page, clutter.genre, clutter.headline, broad) else { return broad };
+    trim_article(page, clutter, article);
+    article
+}
+
+/// A frame's text has been through its own extraction, so it does not count.
+fn is_small(page: &Page) -> bool {
+    let frames = (0..page.dom.nodes.len()).filter(|id| page.dom[*id].tag() == "iframe");
+    page.mass[0].text - frames.map(|frame| page.mass[frame].text).sum::<u32>() < SMALL_PAGE
+}
+
+fn remove_clutter(page: &mut Page, clutter: &Clutter, warnings: &mut Vec<String>) {
     page.remove(0, |page, id| clutter.is_site_landmark(page, id) || clutter.is_control(page, id));
-    page.remove(0, |page, id| clutter.is_named_clutter(page, id));
-    if clutter.has_article_above_comments(page)
+    page.remove(0, |page, id| clutter.is_named_clutter(page, id) || clutter.is_member_statistics(page, id));
+    page.remove(0, |page, id| clutter.is_further_reading(page, id) || clutter.is_small_print(page, id));
+    if clutter.are_comments_an_appendix(page)
         && page.remove(0, |page, id| clutter.is_comments(page, id)).prose > 0
     {
         warnings.push(
-            "The comments below the article were left out. Read the page in text mode to get them.".into(),
+            "Readers' comments or reviews were left out. Read the page in text mode to get them.".into(),
         );
     }
-    let root = root::choose(page);
-    if root::is_article(page, root) {
-        page.remove(root, |page, id| clutter.is_trimming(page, root, id));
-        page.remove(root, |page, id| clutter::is_link_list(page, root, id));
+}
+
+fn trim_article(page: &mut Page, clutter: &Clutter, root: NodeId) {
+    page.remove(root, |page, id| clutter.is_trimming(page, root, id));
+    // Where links are a large part of the text, they are what it is about.
+    if page.mass[root].link_share() < 0.15 {
+        page.remove(root, |page, id| clutter.is_link_list(page, root, id));
     }
-    root
+}
+
+/// The heading that names the page: the longest that the title contains, or else the first `h1`.
+fn headline(page: &Page, title: &str) -> Option<NodeId> {
+    let (title, most) = (title.to_lowercase(), weight(title));
+    let headings = || {
+        (0..page.dom.nodes.len())
+            .filter(|id| heading_level(&page.dom[*id]).is_some() && page.mass[*id].text > 0)
+    };
+    let is_in_title = |id: &NodeId| {
+        (most / 3..=most).contains(&page.mass[*id].text) && title.contains(&page.line(*id).to_lowercase())
+    };
+    let in_title = headings()
+        .filter(is_in_title)
+        .min_by_key(|id| (most - page.mass[*id].text, heading_level(&page.dom[*id])));
+    in_title.or_else(|| headings().find(|id| page.dom[*id].tag() == "h1" && page.mass[*id].linked == 0))
 }
 
 /// The caller prints the title, so a heading that opens the content and says the same goes.

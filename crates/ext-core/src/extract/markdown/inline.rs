@@ -132,16 +132,12 @@ impl Markdown<'_> {
     pub(super) fn figure(&mut self, id: NodeId) {
         let page = self.page;
         let mut images = page.dom.subtree(id).filter(|id| page.is_shown(*id) && page.dom[*id].tag() == "img");
-        let is_plain = || {
-            page.find(id, |id| matches!(page.dom[id].tag(), "table" | "pre" | "blockquote" | "li")).is_none()
-        };
+        let caption = page.find(id, |inner| page.dom[inner].tag() == "figcaption").map(|it| page.mass[it]);
+        let is_plain =
+            caption.is_some_and(|it| it.text == page.mass[id].text && it.text < 500 && it.link_share() < 0.3);
         match (images.next(), images.next()) {
-            (Some(image), None)
-                if (1..500).contains(&page.mass[id].text)
-                    && page.mass[id].link_share() < 0.3
-                    && is_plain() =>
-            {
-                self.image(image, Some(&page.line(id)));
+            (Some(image), None) if is_plain && page.mass[id].text > 0 => {
+                self.image(image, Some(&page.line(id)))
             }
             _ => self.children(id),
         }

@@ -45,6 +45,7 @@ fn images() {
     check("<img src=data:, data-src=/a.png alt=b>", "![b](https://example.com/a.png)");
     check("a<img src=/b.png alt=icon box='0 0 16 16'><img src=/c.png alt=🙂 box='0 0 16 16'>", "a🙂");
     check("<figure><img src=/a.png><figcaption>b</figcaption></figure>", "![b](https://example.com/a.png)");
+    check("<figure><img src=/a.png box='0 0 90 90'><div>Shoe</div><div>$9</div></figure>", "Shoe\n$9");
 }
 
 #[test]
