@@ -114,6 +114,8 @@ function walk(rows, root, describe) {
       const depth = up ? up.depth + 1 : 0;
       /** @type {Visit} */
       const visit = { element: node, row: up && depth >= MAX_DEPTH ? up.row : id, depth, up };
+      // Children that are moved up would no longer be hidden by this element.
+      if (visit.row !== id && row[1] & (FLAG.UNSEEN | FLAG.TRANSPARENT | FLAG.CONCEALED)) continue;
       const children = drawnChildren(node);
       for (let i = children.length; i--;) stack.push([children[i], visit]);
     }

@@ -85,7 +85,7 @@ fn of_word(word: &[u8]) -> u16 {
         b"sponsored" | b"promo" | b"share" | b"sharing" | b"sharedaddy" | b"social" | b"related"
         | b"relatedposts" | b"recommend" | b"recommended" | b"recommendations" | b"newsletter"
         | b"subscribe" | b"signup" | b"login" | b"signin" | b"popular" | b"trending" | b"upsell"
-        | b"upsells" | b"recirc" | b"copyright" | b"legal" | b"signature" => name::PROMOTION,
+        | b"upsells" | b"recirc" | b"legal" | b"signature" => name::PROMOTION,
         b"ad" | b"ads" | b"advert" | b"advertisement" | b"advertising" | b"adsbygoogle" | b"dfp"
         | b"outbrain" | b"taboola" => name::ADVERT,
         b"footer" | b"foot" | b"cookie" | b"cookies" | b"consent" | b"gdpr" | b"modal" | b"popup" => {

@@ -16,6 +16,7 @@ pub fn broad(page: &Page, genre: Genre, headline: Option<NodeId>) -> NodeId {
     while let Some(child) = page.children(root).max_by_key(|child| worth(page.mass[*child])) {
         let leaves_headline = page.contains(root, headline) && !page.contains(child, headline);
         let needed = match genre {
+            Genre::Discussion | Genre::Product if leaves_headline => 1.0,
             _ if leaves_headline => 0.9,
             _ if page.is_main(child) => 0.5,
             Genre::Discussion => 0.9,
@@ -26,7 +27,7 @@ pub fn broad(page: &Page, genre: Genre, headline: Option<NodeId>) -> NodeId {
         let splits_the_text = !is_container(page, child)
             || matches!(page.dom[child].tag(), "table" | "tbody" | "tr" | "td")
             || page.own[root].prose > 0
-            || has_twin(page, child)
+            || twins(page, child) > 0
             || leaves_headline && page.children(root).any(opens_the_text);
         if splits_the_text || share(worth(page.mass[child]), worth(page.mass[root])) < needed {
             break;
@@ -58,7 +59,10 @@ pub fn article(page: &Page, genre: Genre, headline: Option<NodeId>, broad: NodeI
     let core = (0..runs.len()).max_by_key(|id| rank(*id))?;
     let root = widen(page, core);
     let mass = page.mass[root];
+    let is_one_of_many =
+        page.dom.ancestors(root).chain([root]).any(|id| twins(page, id) > 1 && !page.contains(id, headline));
     let is_article = runs[core] >= least_prose
+        && !is_one_of_many
         && distance(root) <= MAX_DISTANCE
         && share(mass.prose + mass.tabular, mass.text) > 0.65
         && share(mass.text, page.mass[broad].text) > least_share;
@@ -114,7 +118,7 @@ fn widen(page: &Page, core: NodeId) -> NodeId {
         let link_share = share(new.linked - old.linked, added);
         let is_more =
             share(added_body, body(old)) > 0.25 && share(added_body, added) > 0.5 && link_share < 0.15;
-        if is_more || link_share < 0.3 && has_twin(page, inner) {
+        if is_more || link_share < 0.3 && twins(page, inner) > 0 {
             root = outer;
         }
         inner = outer;
@@ -122,10 +126,12 @@ fn widen(page: &Page, core: NodeId) -> NodeId {
     root
 }
 
-/// Whether a sibling of the same kind has prose too, as the posts of a thread or the sections of a text do.
-fn has_twin(page: &Page, id: NodeId) -> bool {
+/// The siblings of the same kind that have prose, as the posts of a thread or the sections of a text do.
+fn twins(page: &Page, id: NodeId) -> usize {
     let kind = |id: NodeId| (page.dom[id].tag(), page.dom[id].attribute("class").map(str::trim));
-    let is_telling = kind(id).1.is_some() || matches!(kind(id).0, "article" | "section");
-    let mut siblings = page.children(page.dom[id].parent).filter(|other| *other != id);
-    is_telling && siblings.any(|other| page.mass[other].prose > 0 && kind(other) == kind(id))
+    if kind(id).1.is_none() && !matches!(kind(id).0, "article" | "section") {
+        return 0;
+    }
+    let siblings = page.children(page.dom[id].parent).filter(|other| *other != id);
+    siblings.filter(|other| page.mass[*other].prose > 0 && kind(*other) == kind(id)).count()
 }
