@@ -168,7 +168,7 @@ function styleFlags(style) {
   if (position !== "static") flags |= FLAG.POSITIONED;
   if (position === "fixed" || position === "sticky") flags |= FLAG.PINNED;
   if (position === "fixed" || position === "absolute") flags |= FLAG.OUT_OF_FLOW;
-  if (Number(style.opacity) < 0.05) flags |= FLAG.TRANSPARENT | (isAnimated(style) ? FLAG.ANIMATED : 0);
+  if (opacityOf(style) < 0.05) flags |= FLAG.TRANSPARENT | (isAnimated(style) ? FLAG.ANIMATED : 0);
   if (isClippedAway(style, flags)) flags |= FLAG.CONCEALED;
   return display === "inline" ? flags : flags | overflowFlags(style);
 }
@@ -179,6 +179,11 @@ function overflowFlags({ overflow, contentVisibility }) {
   // A box that Chrome lays out lazily has no height until it is scrolled to.
   if (overflow === "visible" || contentVisibility === "auto") return 0;
   return /auto|scroll/.test(overflow) ? FLAG.CLIPS | FLAG.SCROLLS : FLAG.CLIPS;
+}
+
+/** @param {CSSStyleDeclaration} style */
+function opacityOf({ opacity, filter }) {
+  return Number(opacity) * (filter === "none" ? 1 : Number(/opacity\((.+?)\)/.exec(filter)?.[1] ?? 1));
 }
 
 /** Whether a transparent element is set up to fade or slide in. @param {CSSStyleDeclaration} style */
@@ -206,14 +211,29 @@ function isLegible(visit) {
   return !blends || isOutlined(style) || liesOverSomething(visit, owner);
 }
 
-/** Red, green, blue and alpha, or nothing for another colour space. @param {string} colour */
+/** The colours met so far. A page has few. @type {Map<string, number[]>} */
+var colours = new Map();
+
+/** Red, green, blue and alpha, or nothing for a gradient or a pattern. @param {string} colour */
 function channelsOf(colour) {
-  if (!colour.startsWith("rgb")) return undefined;
-  const [red, green, blue, alpha = 1] = colour
-    .slice(colour.indexOf("(") + 1)
-    .split(",")
-    .map(parseFloat);
-  return [red, green, blue, alpha];
+  if (!/^(rgb|ok|lab|lch|color)/.test(colour)) return undefined;
+  let channels = colours.get(colour);
+  if (!channels) {
+    channels = colour.startsWith("rgb") ? colour.split(/[(,]/).slice(1).map(parseFloat) : painted(colour);
+    channels[3] ??= 1;
+    colours.set(colour, channels);
+  }
+  return channels;
+}
+
+/** Converts from another colour space by painting a pixel. @param {string} colour */
+function painted(colour) {
+  const canvas = new OffscreenCanvas(1, 1);
+  const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+  pen.fillStyle = colour;
+  pen.fillRect(0, 0, 1, 1);
+  const [red, green, blue, alpha] = pen.getImageData(0, 0, 1, 1).data;
+  return [red, green, blue, alpha / 255];
 }
 
 /** The nearest background. It has no `colour` unless it is one plain colour. @typedef {{ colour?: number[], owner?: Visit }} Backdrop */
