@@ -1,3 +1,6 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
 use crate::dom::testing::dom;
 use crate::extract::{Embeds, page::Page};
 
@@ -74,4 +77,21 @@ fn tables() {
         "| a |  | b |\n| --- | --- | --- |\n| c | d | e |\n| c | f | g |",
     );
     check("<table><tr><td>a<td><table><tr><td>b</table></table>", "a\n\nb");
+}
+
+const TAGS: &str = "<p>,<div>,</div>,<ul>,<ol>,<li>,</ul>,<table>,<tr>,<td>,<th rowspan=3>,<td colspan=900>,</table>,\
+    <caption>,<pre>,</pre>,<code>,<b>,</b>,<a href=/a>,</a>,<h2>,</h2>,<blockquote>,<br>,<figure>,<figcaption>,<img>";
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn no_nesting_of_tags_loses_a_word(
+        tags in prop::collection::vec(prop::sample::select(TAGS.split(',').collect::<Vec<_>>()), 0..30),
+    ) {
+        let html: String = tags.iter().enumerate().map(|(index, tag)| format!("{tag}w{index}w ")).collect();
+        let markdown = super::render(&Page::new(&dom(&html), &Embeds::new()), 0);
+        let lost = (0..tags.len()).find(|index| !markdown.contains(&format!("w{index}w")));
+        prop_assert_eq!(lost, None, "{}\n{}", html, markdown);
+    }
 }
