@@ -9,6 +9,7 @@ pub mod listing;
 pub mod login;
 pub mod pace;
 pub mod page;
+pub mod scrub;
 mod seen;
 mod site;
 pub mod toggle;

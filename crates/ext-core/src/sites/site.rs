@@ -11,6 +11,8 @@ pub struct Site {
     pub id: &'static str,
     pub name: &'static str,
     pub home: &'static str,
+    /// The page that the site's search opens for "tea", which `check-sites` asks for.
+    pub sample: &'static str,
     /// Whether a host name is the site's own.
     pub owns: fn(&str) -> bool,
     /// The least time between the starts of two calls.

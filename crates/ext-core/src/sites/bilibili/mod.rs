@@ -29,6 +29,7 @@ pub static SITE: Site = Site {
     id: "bilibili",
     name: "Bilibili",
     home: "https://www.bilibili.com/",
+    sample: "https://search.bilibili.com/video?keyword=tea",
     owns: |host| is_under(host, &["bilibili.com"]) || is_under(host, &SHORT_HOSTS),
     gap: 2_000,
     requests: &[ESSENTIAL[0], ESSENTIAL[1], ESSENTIAL[2], "/playurl", "/v2/reply"],

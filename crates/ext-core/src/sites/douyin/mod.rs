@@ -24,6 +24,7 @@ pub static SITE: Site = Site {
     id: "douyin",
     name: "Douyin",
     home: "https://www.douyin.com/",
+    sample: "https://www.douyin.com/search/tea?type=general",
     owns: |host| is_under(host, &["douyin.com", "iesdouyin.com"]),
     gap: 4_000,
     requests: &[DETAIL, SEARCHES[0], SEARCHES[1], "/comment/list/", "/commit/item/digg/", "/aweme/collect/"],

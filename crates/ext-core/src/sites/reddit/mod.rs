@@ -15,6 +15,7 @@ pub static SITE: Site = Site {
     id: "reddit",
     name: "Reddit",
     home: "https://www.reddit.com/",
+    sample: "https://www.reddit.com/search/?q=tea&type=posts",
     owns: |host| is_under(host, &["reddit.com"]) || host == "redd.it",
     gap: 3_000,
     requests: &["/svc/shreddit/search", "/svc/shreddit/more-comments", "/svc/shreddit/comments"],

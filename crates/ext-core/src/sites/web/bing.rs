@@ -14,6 +14,7 @@ pub static SITE: Site = Site {
     id: "bing",
     name: "Bing",
     home: "https://www.bing.com/",
+    sample: "https://www.bing.com/search?q=tea",
     owns: |host| is_under(host, &["bing.com"]),
     gap: 2_000,
     requests: &[],

@@ -12,6 +12,7 @@ pub static SITE: Site = Site {
     id: "google",
     name: "Google",
     home: "https://www.google.com/",
+    sample: "https://www.google.com/search?q=tea",
     owns,
     gap: 3_000,
     requests: &[],

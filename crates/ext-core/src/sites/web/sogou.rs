@@ -12,6 +12,7 @@ pub static SITE: Site = Site {
     id: "sogou",
     name: "Sogou",
     home: "https://www.sogou.com/",
+    sample: "https://www.sogou.com/web?query=tea",
     owns: |host| is_under(host, &["sogou.com"]) || host == "open-sogou",
     gap: 3_000,
     requests: &[],

@@ -22,6 +22,7 @@ pub static SITE: Site = Site {
     id: "x",
     name: "X",
     home: "https://x.com/home",
+    sample: "https://x.com/search?q=tea",
     owns: |host| is_under(host, &["x.com", "twitter.com"]) || host == "t.co",
     gap: 3_000,
     requests: &[SEARCH, DETAIL],

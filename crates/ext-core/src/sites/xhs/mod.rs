@@ -32,6 +32,7 @@ pub static SITE: Site = Site {
     id: "xhs",
     name: "Xiaohongshu",
     home: "https://www.xiaohongshu.com/explore",
+    sample: "https://www.xiaohongshu.com/search_result?keyword=tea",
     owns: |host| is_under(host, &["xiaohongshu.com", "rednote.com"]) || is_under(host, &SHORT_HOSTS),
     gap: 6_000,
     requests: &["/search/notes", "/feed", "/user_posted", "/user/me", "/comment/", "/v1/note/"],

@@ -19,6 +19,7 @@ pub static SITE: Site = Site {
     id: "zhihu",
     name: "Zhihu",
     home: "https://www.zhihu.com/",
+    sample: "https://www.zhihu.com/search?type=content&q=tea",
     owns: |host| is_under(host, &["zhihu.com"]),
     gap: 3_000,
     requests: &[SEARCH, "/comment_v5/"],
