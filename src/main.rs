@@ -1,5 +1,6 @@
 //! The `browser-mcp` command.
 
+mod check_sites;
 mod connect;
 mod launch;
 mod read;
@@ -32,6 +33,8 @@ enum Command {
     Serve,
     /// Print a page as Markdown.
     Read(read::Arguments),
+    /// Search once on each site in your Chrome, and print what works.
+    CheckSites(check_sites::Arguments),
     /// Run the Chrome of --launch for as long as a server uses it.
     #[command(hide = true)]
     KeepChrome,
@@ -67,6 +70,9 @@ fn run(cli: Cli) -> Result<()> {
             }
             Command::Read(arguments) => {
                 read::run(&connect::any_chrome(config, cli.launch).await?, arguments).await
+            }
+            Command::CheckSites(arguments) => {
+                check_sites::run(&connect::start(config, cli.launch)?, arguments).await
             }
             Command::KeepChrome => launch::keep(&config).await,
         }

@@ -20,24 +20,28 @@ pub struct Arguments {
 }
 
 pub async fn run(relay: &Relay, Arguments { url, extract, wait_ms }: Arguments) -> Result<()> {
-    let mut part =
-        record(relay, Read::NAME, json!({"url": url, "extract": extract, "wait_ms": wait_ms})).await?;
-    for warning in part["warnings"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+    let (text, warnings) = whole(relay, json!({"url": url, "extract": extract, "wait_ms": wait_ms})).await?;
+    for warning in warnings.as_array().into_iter().flatten().filter_map(Value::as_str) {
         eprintln!("warning: {}", printable(warning));
-    }
-    let mut text = String::new();
-    loop {
-        text += part["content"].as_str().unwrap_or_default();
-        if part["complete"] == true {
-            break;
-        }
-        let next =
-            json!({"snapshot_id": part["snapshot_id"], "offset": part["next_offset"], "max_chars": 100_000});
-        part = record(relay, ReadPage::NAME, next).await?;
     }
     match writeln!(std::io::stdout(), "{}", printable(text.trim_end())) {
         Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => Err(Error::internal(cause)),
         _ => Ok(()),
+    }
+}
+
+/// All parts of a `browser_read` result, and its warnings.
+pub async fn whole(relay: &Relay, arguments: Value) -> Result<(String, Value)> {
+    let mut part = record(relay, Read::NAME, arguments).await?;
+    let mut text = String::new();
+    loop {
+        text += part["content"].as_str().unwrap_or_default();
+        if part["complete"] == true {
+            return Ok((text, part["warnings"].take()));
+        }
+        let next =
+            json!({"snapshot_id": part["snapshot_id"], "offset": part["next_offset"], "max_chars": 100_000});
+        part = record(relay, ReadPage::NAME, next).await?;
     }
 }
 

@@ -15,7 +15,7 @@ function forward(tabId, name, details) {
 
 /** @param {number} tabId */
 function watchTab(tabId) {
-  const { onBeforeRequest, onHeadersReceived, onCompleted, onErrorOccurred } = chrome.webRequest;
+  const { onBeforeRequest, onHeadersReceived, onBeforeRedirect, onCompleted, onErrorOccurred } = chrome.webRequest;
   const filter = {
     tabId,
     urls: ["<all_urls>"],
@@ -36,6 +36,7 @@ function watchTab(tabId) {
   watched.set(tabId, [
     listen(onBeforeRequest, "began", filter),
     listen(onHeadersReceived, "answered", { ...filter, types: ["main_frame", "sub_frame"] }, ["responseHeaders"]),
+    listen(onBeforeRedirect, "redirected", { ...filter, types: ["xmlhttprequest"] }),
     listen(onCompleted, "ended", filter),
     listen(onErrorOccurred, "ended", filter),
   ]);

@@ -2,11 +2,20 @@
 
 use serde_json::Value;
 
+use crate::sites::{self, bilibili, douyin, reddit, web, x, xhs, zhihu};
 use crate::tool::{Effect, Output, Reply, Run, Tool};
 use crate::worker::{Call, clock};
 use crate::{Error, Kind, Result, read, schema, status};
 
 macro_rules! catalog {
+    (
+        relay: [$($local:ty),* $(,)?],
+        worker: [$($remote:ty),* $(,)?],
+        sites: [$($site:path => [$($of_site:ty),* $(,)?]),* $(,)?] $(,)?
+    ) => {
+        pub static SITES: &[&sites::Site] = &[$(&$site),*];
+        catalog!(relay: [$($local),*], worker: [$($remote,)* $($($of_site,)*)*]);
+    };
     (relay: [$($local:ty),* $(,)?], worker: [$($remote:ty),* $(,)?] $(,)?) => {
         pub const TOOLS: &[Definition] = &[$(Definition::of::<$local>(),)* $(Definition::of::<$remote>(),)*];
 
@@ -24,9 +33,32 @@ catalog! {
     relay: [
         status::Status,
         read::ReadPage,
+        sites::read_page::SiteReadPage,
     ],
     worker: [
         read::Read,
+        sites::login::LoginStatus,
+    ],
+    sites: [
+        zhihu::SITE => [zhihu::search::Search, zhihu::content::ReadContent, zhihu::invitations::Invitations],
+        bilibili::SITE => [
+            bilibili::search::Search,
+            bilibili::video::ReadVideo,
+        ],
+        xhs::SITE => [
+            xhs::search::Search,
+            xhs::note::ReadNote,
+            xhs::profile::UserNotes,
+        ],
+        douyin::SITE => [
+            douyin::search::Search,
+            douyin::post::ReadVideo,
+        ],
+        x::SITE => [x::tools::Search, x::tools::ReadPost],
+        reddit::SITE => [reddit::search::Search, reddit::post::ReadPost],
+        web::google::SITE => [web::Search<web::google::Google>],
+        web::bing::SITE => [web::Search<web::bing::Bing>],
+        web::sogou::SITE => [web::Search<web::sogou::Sogou>],
     ],
 }
 

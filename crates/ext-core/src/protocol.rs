@@ -81,6 +81,8 @@ pub struct Settings {
     pub policy: Policy,
     /// Whether page tools add their state as data.
     pub structured: bool,
+    /// The factor on the pauses between requests to a site.
+    pub site_pace: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -54,6 +54,9 @@ impl Config {
                         .unwrap_or_default(),
                 },
                 structured: setting("STRUCTURED", "1 or 0", switch)?.unwrap_or_default(),
+                site_pace: setting("SITE_PACE", "a factor from 0.1 to 4", |text| {
+                    text.parse().ok().filter(|factor| (0.1..=4.0).contains(factor))
+                })?,
             },
             home,
         })

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use ext_core::catalog::Definition;
 use ext_core::read::ReadPage;
+use ext_core::sites::read_page::SiteReadPage;
 use ext_core::status::Status;
 use ext_core::tool::{Paged, Reply, Shelf, Tool, View};
 use ext_core::{Error, Result, schema};
@@ -71,6 +72,7 @@ impl Relay {
         match tool.name {
             Status::NAME => Ok(Answer::Record(serde_json::to_value(self.status().await)?)),
             ReadPage::NAME => self.read_page(Shelf::Browser, serde_json::from_value(arguments)?),
+            SiteReadPage::NAME => self.read_page(Shelf::Site, serde_json::from_value(arguments)?),
             name => {
                 progress.stage("Waiting for Chrome");
                 let link = self.link(CONNECT_TIME).await?;
@@ -78,6 +80,11 @@ impl Relay {
                 self.finish(link.call(client, name, arguments, progress).await?, progress).await
             }
         }
+    }
+
+    /// Waits for the extension as a call does, and says why if it does not connect.
+    pub async fn need_chrome(&self) -> Result<()> {
+        self.link(CONNECT_TIME).await.map(drop)
     }
 
     /// Whether an extension connects within `patience`.

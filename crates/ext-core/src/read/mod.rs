@@ -16,7 +16,7 @@ use self::settle::Settled;
 use crate::extract::{Style, Wall};
 use crate::tool::{Effect, Paged, Run, Shelf, Tool};
 use crate::worker::{Call, Place, Script, Tab};
-use crate::{Error, Kind, Result, link};
+use crate::{Error, Kind, Result, link, sites};
 
 /// The most characters that one snapshot holds.
 const MAX_CHARS: usize = 4_000_000;
@@ -108,6 +108,9 @@ impl Run for Read {
         if let Some((cut, _)) = text.char_indices().nth(MAX_CHARS) {
             text.truncate(cut);
             page.warnings.push(format!("The content was cut at the limit of {MAX_CHARS} characters."));
+        }
+        if let Some(tool) = Url::parse(&page.url).ok().and_then(|shown| sites::tool_for(&shown)) {
+            page.warnings.push(format!("{tool} reads this page better, as structured data."));
         }
         let about = About {
             url: url.into(),

@@ -1,6 +1,7 @@
 //! Adapters that search and read particular sites. `docs/adding-a-site.md` shows how one is made.
 
 pub mod address;
+pub mod chrome;
 pub mod convert;
 pub mod download;
 #[cfg(test)]
@@ -9,6 +10,7 @@ pub mod listing;
 pub mod login;
 pub mod pace;
 pub mod page;
+pub mod read_page;
 pub mod scrub;
 mod seen;
 mod site;
@@ -29,19 +31,8 @@ use url::Url;
 pub use visit::{Read, SearchBox, Visit};
 
 use crate::Result;
+use crate::catalog::SITES;
 use crate::tool::Tool;
-
-pub static SITES: &[&Site] = &[
-    &zhihu::SITE,
-    &bilibili::SITE,
-    &xhs::SITE,
-    &douyin::SITE,
-    &x::SITE,
-    &reddit::SITE,
-    &web::google::SITE,
-    &web::bing::SITE,
-    &web::sogou::SITE,
-];
 
 /// A tool whose whole work is a flow over a page.
 pub trait SiteTool: Tool {

@@ -20,6 +20,7 @@ struct Details {
     status_code: u16,
     headers: Vec<(String, String)>,
     error: String,
+    redirect_url: String,
 }
 
 /// `name` is a CDP event, or one of the names that `extension/worker/events.js` gives.
@@ -48,6 +49,10 @@ pub fn on_tab_event(tab: i32, name: &str, details: &str) {
 
 fn on_request(state: &mut TabState, step: &str, details: Details) {
     let Ok(url) = Url::parse(&details.url) else { return };
+    if step == "redirected" {
+        state.redirects.insert(url, details.redirect_url);
+        return;
+    }
     if details.resource.ends_with("_frame") {
         match step {
             "began" => state.hops.entry(details.frame_id).or_default().push(url),
@@ -96,6 +101,7 @@ fn on_navigation(state: &mut TabState, step: &str, details: Details) {
             // A service worker or the back-forward cache gave this document with no request.
             state.response.take_if(|_| !state.policies.contains_key(&TOP_FRAME));
             state.requests.clear();
+            state.redirects.clear();
         }
         "moved" => (state.url, state.navigating) = (Url::parse(&details.url).ok(), false),
         "parsed" => state.parsed = true,

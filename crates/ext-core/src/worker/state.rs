@@ -23,6 +23,8 @@ pub struct TabState {
     pub navigating: bool,
     pub parsed: bool,
     pub loaded: bool,
+    /// Where the document's fetches have been redirected.
+    pub redirects: HashMap<Url, String>,
     /// The address and Chrome's error code, if the latest navigation failed.
     pub failure: Option<(String, String)>,
     /// The latest response to a top-level request, from the moment that its headers arrive.
