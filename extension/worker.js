@@ -14,7 +14,7 @@ chrome.runtime.onMessage.addListener((message, sender, respond) => {
   if (sender.url !== chrome.runtime.getURL("popup/popup.html")) return false;
   void core.then(() => {
     if (typeof message.paused === "boolean") wasm_bindgen.setPaused(message.paused);
-    respond(wasm_bindgen.panelState());
+    respond(typeof message.denied === "string" ? wasm_bindgen.setDenied(message.denied) : wasm_bindgen.panelState());
   });
   return true;
 });

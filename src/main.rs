@@ -1,85 +1,106 @@
 //! The `browser-mcp` command.
 
+mod call;
 mod check_sites;
+mod cli;
 mod connect;
+mod doctor;
 mod launch;
 mod read;
+mod setup;
+mod tunnel;
+mod upgrade;
 
+use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{Parser, Subcommand};
-use ext_core::Result;
+use clap::CommandFactory;
+use ext_core::{Error, Result};
 use relay::Server;
 use relay::build_info::Build;
 use relay::config::Config;
 
+use crate::cli::{Cli, Command};
+use crate::doctor::Depth;
+
 static BUILD: Build = include!(concat!(env!("OUT_DIR"), "/build.rs"));
 
-/// Lets an MCP client read, search and operate sites through your own logged-in Chrome.
-#[derive(Parser)]
-#[command(version)]
-struct Cli {
-    /// Use a Chrome that browser-mcp starts, with a lasting profile of its own.
-    #[arg(long, global = true)]
-    launch: bool,
-    #[command(subcommand)]
-    command: Option<Command>,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Serve MCP on stdin and stdout. This is the default.
-    Serve,
-    /// Print a page as Markdown.
-    Read(read::Arguments),
-    /// Search once on each site in your Chrome, and print what works.
-    CheckSites(check_sites::Arguments),
-    /// Run the Chrome of --launch for as long as a server uses it.
-    #[command(hide = true)]
-    KeepChrome,
-}
-
 fn main() -> ExitCode {
-    match run(Cli::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {}", relay::describe_error(&error));
-            ExitCode::FAILURE
+    let outcome = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal);
+    let outcome = outcome.and_then(|runtime| {
+        let outcome = runtime.block_on(run(Cli::read()));
+        // A DNS look-up or a write to a full pipe may never end.
+        runtime.shutdown_timeout(std::time::Duration::from_millis(200));
+        outcome
+    });
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {}", relay::describe_error(&error));
+        ExitCode::FAILURE
+    })
+}
+
+async fn run(cli: Cli) -> Result<ExitCode> {
+    let config = Config::from_env().map(|config| cli.options.apply(config)).inspect(log_to_stderr);
+    let launch = cli.options.launch;
+    match cli.command.unwrap_or(Command::Serve) {
+        Command::Serve if cli.serving.selfcheck => {
+            let depth = if cli.serving.offline { Depth::Files } else { Depth::Page };
+            return doctor::run(config, launch, depth, false).await;
         }
+        Command::Serve if cli.serving.http => serve_http(config?, launch, cli.serving.port).await?,
+        Command::Serve => serve_stdio(config?, launch).await?,
+        Command::Init(arguments) => setup::init(&config?, &cli.options, &arguments)?,
+        Command::Uninstall(target) => setup::uninstall(&config?, &target)?,
+        Command::Status { json } => return doctor::status(&connect::start(config?, launch)?, json).await,
+        Command::Doctor { json } => return doctor::run(config, launch, Depth::Connection, json).await,
+        Command::Read(arguments) => {
+            read::run(&connect::any_chrome(config?, launch).await?, arguments).await?
+        }
+        Command::Call(arguments) => call::run(config?, launch, arguments).await?,
+        Command::Tools { json } => call::list(&config?, json)?,
+        Command::CheckSites(arguments) => {
+            check_sites::run(&connect::start(config?, launch)?, arguments).await?
+        }
+        Command::Upgrade(arguments) => return upgrade::run(&arguments),
+        Command::Token => print(&relay::http::token(&config?)?)?,
+        Command::Tunnel(arguments) => tunnel::run(&config?, &cli.options, cli.serving.port, &arguments)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "browser-mcp", &mut script);
+            // For bash, clap_complete spells a name with a hyphen in two ways, and then matches no command.
+            print(&String::from_utf8_lossy(&script).replace("browser__subcmd__mcp", "browser__mcp"))?;
+        }
+        Command::KeepChrome => launch::keep(&config?).await?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn serve_stdio(config: Config, launch: bool) -> Result<()> {
+    let dismissed = relay::owner::dismissed(config.owner_pid);
+    let relay = Arc::new(connect::start(config, launch)?);
+    tokio::select! {
+        () = relay::serve_stdio(Server::new(relay)) => Ok(()),
+        () = dismissed => Ok(()),
     }
 }
 
-fn run(cli: Cli) -> Result<()> {
-    let config = Config::from_env()?;
-    log_to_stderr(&config);
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .map_err(ext_core::Error::internal)?;
-    let dismissed = relay::owner::dismissed(config.owner_pid);
-    let outcome = runtime.block_on(async {
-        match cli.command.unwrap_or(Command::Serve) {
-            Command::Serve => {
-                let relay = Arc::new(connect::start(config, cli.launch)?);
-                tokio::select! {
-                    () = relay::serve_stdio(Server(relay)) => {}
-                    () = dismissed => {}
-                }
-                Ok(())
-            }
-            Command::Read(arguments) => {
-                read::run(&connect::any_chrome(config, cli.launch).await?, arguments).await
-            }
-            Command::CheckSites(arguments) => {
-                check_sites::run(&connect::start(config, cli.launch)?, arguments).await
-            }
-            Command::KeepChrome => launch::keep(&config).await,
-        }
-    });
-    // A DNS look-up or a write to a full pipe may never end.
-    runtime.shutdown_timeout(std::time::Duration::from_millis(200));
-    outcome
+async fn serve_http(config: Config, launch: bool, port: u16) -> Result<()> {
+    // It belongs to no client, so it outlives the shell that started it.
+    let dismissed = relay::owner::dismissed(config.owner_pid.or(Some(0)));
+    tokio::select! {
+        biased;
+        () = dismissed => Ok(()),
+        outcome = relay::http::serve(port, move || connect::start(config.clone(), launch)) => outcome,
+    }
+}
+
+/// Writes a line to stdout. A reader that has had enough, such as `head`, is no fault.
+fn print(text: &str) -> Result<()> {
+    match writeln!(std::io::stdout(), "{}", read::printable(text)) {
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => Err(Error::internal(cause)),
+        _ => Ok(()),
+    }
 }
 
 fn log_to_stderr(config: &Config) {

@@ -1,7 +1,5 @@
 //! `browser-mcp read`: the whole of a page on stdout.
 
-use std::io::Write;
-
 use ext_core::read::{Read, ReadPage};
 use ext_core::tool::Tool;
 use ext_core::{Error, Result, catalog};
@@ -24,10 +22,7 @@ pub async fn run(relay: &Relay, Arguments { url, extract, wait_ms }: Arguments) 
     for warning in warnings.as_array().into_iter().flatten().filter_map(Value::as_str) {
         eprintln!("warning: {}", printable(warning));
     }
-    match writeln!(std::io::stdout(), "{}", printable(text.trim_end())) {
-        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => Err(Error::internal(cause)),
-        _ => Ok(()),
-    }
+    crate::print(text.trim_end())
 }
 
 /// All parts of a `browser_read` result, and its warnings.

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{at: number, client: string, tool: string, host: string | null, outcome: string}} Call
- * @typedef {{profile: string, paused: boolean, clients: {name: string, port: number}[], calls: Call[]}} Panel
+ * @typedef {{profile: string, paused: boolean, denied: string[], clients: {name: string, port: number}[], calls: Call[]}} Panel
  */
 
 /** @param {string} id */
@@ -35,8 +35,16 @@ async function refresh(change) {
       `${client}: ${outcome}`,
     ]),
   );
+  return panel;
+}
+
+async function saveDenied() {
+  const rejected = await chrome.runtime.sendMessage({ denied: byId("denied").value });
+  byId("denial").value = rejected ? `Not saved: ${rejected} is not a host name.` : "Saved.";
 }
 
 byId("paused").addEventListener("change", () => refresh({ paused: byId("paused").checked }));
 setInterval(() => refresh({}), 1000);
-void refresh({});
+byId("deny").addEventListener("click", saveDenied);
+byId("denied").addEventListener("input", () => (byId("denial").value = "Not saved yet."));
+void refresh({}).then((panel) => (byId("denied").value = panel.denied.join("\n")));

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::sites::{self, bilibili, douyin, reddit, web, x, xhs, zhihu};
 use crate::tool::{Effect, Output, Reply, Run, Tool};
+use crate::toolsets::CORE;
 use crate::worker::{Call, clock};
 use crate::{Error, Kind, Result, read, schema, status};
 
@@ -14,11 +15,14 @@ macro_rules! catalog {
         sites: [$($site:path => [$($of_site:ty),* $(,)?]),* $(,)?] $(,)?
     ) => {
         pub static SITES: &[&sites::Site] = &[$(&$site),*];
-        catalog!(relay: [$($local),*], worker: [$($remote,)* $($($of_site,)*)*]);
+        pub const TOOLS: &[Definition] = &[
+            $(Definition::of::<$local>(CORE),)*
+            $(Definition::of::<$remote>(CORE),)*
+            $($(Definition::of::<$of_site>($site.id),)*)*
+        ];
+        catalog!(dispatch: $($remote,)* $($($of_site,)*)*);
     };
-    (relay: [$($local:ty),* $(,)?], worker: [$($remote:ty),* $(,)?] $(,)?) => {
-        pub const TOOLS: &[Definition] = &[$(Definition::of::<$local>(),)* $(Definition::of::<$remote>(),)*];
-
+    (dispatch: $($remote:ty,)*) => {
         /// Runs a tool in the worker, with arguments that the relay has checked.
         pub async fn dispatch(name: &str, arguments: Value, call: &Call) -> Result<Reply> {
             match name {
@@ -65,6 +69,8 @@ catalog! {
 /// A tool as the relay sees it. Schemas are made on demand, to keep start-up short.
 pub struct Definition {
     pub name: &'static str,
+    /// The name that `--tools` chooses it by.
+    pub toolset: &'static str,
     pub effect: Effect,
     /// The full schema of the arguments. Its description is the tool's.
     pub arguments: fn() -> Value,
@@ -72,9 +78,10 @@ pub struct Definition {
 }
 
 impl Definition {
-    const fn of<T: Tool>() -> Self {
+    const fn of<T: Tool>(toolset: &'static str) -> Self {
         Self {
             name: T::NAME,
+            toolset,
             effect: T::EFFECT,
             arguments: schema::of_arguments::<T>,
             result: T::Output::schema,
@@ -89,7 +96,12 @@ impl Definition {
     }
 }
 
+pub fn find(name: &str) -> Option<&'static Definition> {
+    TOOLS.iter().find(|tool| tool.name == name)
+}
+
 async fn run<T: Run>(arguments: Value, call: &Call) -> Result<Reply> {
+    call.settings().permissions.check(&Definition::of::<T>(CORE))?;
     let tool: T = serde_json::from_value(arguments)
         .map_err(|cause| outdated(&format!("cannot read the arguments: {cause}")))?;
     let limit = tool.time_limit_ms();

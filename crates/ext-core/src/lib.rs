@@ -21,6 +21,7 @@ pub mod secrets;
 pub mod sites;
 pub mod status;
 pub mod tool;
+pub mod toolsets;
 pub mod worker;
 
 pub use error::{Error, Kind, Result};

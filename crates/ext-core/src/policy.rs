@@ -63,6 +63,19 @@ impl HostList {
         })
     }
 
+    /// The sites that the entries name. A site is a domain with all that lies below it, so
+    /// `www.bank.example` and `*.bank.example` both stand for `bank.example`.
+    pub fn sites(&self) -> impl Iterator<Item = &str> {
+        self.0
+            .iter()
+            .map(|pattern| pattern.trim_start_matches("*."))
+            .map(|host| host.strip_prefix("www.").filter(|site| site.contains('.')).unwrap_or(host))
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        self.0.extend_from_slice(&other.0);
+    }
+
     /// Regular expressions for the URLs on these hosts, for Chrome's request rules.
     pub fn url_patterns(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(|pattern| {
@@ -76,6 +89,8 @@ impl HostList {
 #[serde(default)]
 pub struct Policy {
     pub allowed: HostList,
+    /// Sites that no tool may reach. This list wins over the other.
+    pub denied: HostList,
 }
 
 /// What is left to check once a URL's spelling has passed.
@@ -87,12 +102,21 @@ pub enum Verdict {
 }
 
 impl Policy {
+    pub fn denies(&self, url: &Url) -> bool {
+        let is_within = |rest: &str| rest.is_empty() || rest.ends_with('.');
+        self.denied.sites().any(|site| host_of(url).strip_suffix(site).is_some_and(is_within))
+    }
+
     pub fn check(&self, url: &Url) -> Result<Verdict> {
         if !matches!(url.scheme(), "http" | "https") {
             let message = format!("{}: addresses cannot be opened", url.scheme());
             return Err(Error::new(Kind::UrlRefused, message, "Pass an http or https address."));
         }
         let host = host_of(url);
+        if self.denies(url) {
+            let hint = "Leave this site alone. The user listed it in BROWSER_MCP_DENY_HOSTS or in the extension's popup.";
+            return Err(Error::new(Kind::UrlRefused, format!("the user has put {host} off limits"), hint));
+        }
         if !url.username().is_empty() || url.password().is_some() {
             let message = format!("the address on {host} holds a user name or password");
             return Err(Error::new(
@@ -187,7 +211,8 @@ mod tests {
     use super::*;
 
     fn verdict(allowed: &str, url: &str) -> Result<Verdict> {
-        Policy { allowed: HostList::parse(allowed).unwrap() }.check(&Url::parse(url).unwrap())
+        Policy { allowed: HostList::parse(allowed).unwrap(), ..Policy::default() }
+            .check(&Url::parse(url).unwrap())
     }
 
     #[test]

@@ -11,6 +11,7 @@ use sha2::Sha256;
 use crate::Result;
 use crate::policy::Policy;
 use crate::tool::Reply;
+use crate::toolsets::Permissions;
 
 /// The files that a relay writes into the extension's folder.
 pub const PAIRING_FILE: &str = "pairing.json";
@@ -79,6 +80,7 @@ pub enum Question {
 #[serde(default)]
 pub struct Settings {
     pub policy: Policy,
+    pub permissions: Permissions,
     /// Whether page tools add their state as data.
     pub structured: bool,
     /// The factor on the pauses between requests to a site.

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use ext_core::policy::{HostList, Policy};
 use ext_core::protocol::Settings;
+use ext_core::toolsets::{Permissions, Selection};
 use ext_core::{Error, Kind, Result};
 use tracing::level_filters::LevelFilter;
 
@@ -22,6 +23,8 @@ pub struct Config {
     /// `None` stands for the parent process, and 0 for no owner.
     pub owner_pid: Option<u32>,
     pub log_level: LevelFilter,
+    pub call_log: bool,
+    pub toolsets: Selection,
     pub settings: Settings,
 }
 
@@ -47,12 +50,18 @@ impl Config {
             profile: setting("PROFILE", "a profile id", |text| Some(text.to_lowercase()))?,
             owner_pid: setting("OWNER_PID", "a process id, or 0", |text| text.parse().ok())?,
             log_level: setting("LOG_LEVEL", "DEBUG, INFO, WARNING, ERROR or CRITICAL", log_level)?
+                .or_else(|| log_level(&std::env::var("MCP_LOG_LEVEL").ok().filter(|name| !name.is_empty())?))
                 .unwrap_or(LevelFilter::INFO),
+            call_log: setting("CALL_LOG", "1 or 0", switch)?.unwrap_or(true),
+            toolsets: setting("TOOLS", &Selection::expected(), Selection::parse)?.unwrap_or_default(),
             settings: Settings {
                 policy: Policy {
                     allowed: setting("ALLOW_HOSTS", hosts, |text| HostList::parse(text).ok())?
                         .unwrap_or_default(),
+                    denied: setting("DENY_HOSTS", hosts, |text| HostList::parse(text).ok())?
+                        .unwrap_or_default(),
                 },
+                permissions: Permissions::default(),
                 structured: setting("STRUCTURED", "1 or 0", switch)?.unwrap_or_default(),
                 site_pace: setting("SITE_PACE", "a factor from 0.1 to 4", |text| {
                     text.parse().ok().filter(|factor| (0.1..=4.0).contains(factor))

@@ -2,9 +2,11 @@
 
 mod bridge;
 pub mod build_info;
+mod call_log;
 pub mod config;
 pub mod download;
 pub mod folder;
+pub mod http;
 pub mod owner;
 mod progress;
 mod relay;
@@ -15,8 +17,17 @@ mod store;
 
 pub use progress::{Progress, Update};
 pub use relay::{Answer, Launcher, Relay};
-pub use server::{Server, describe_error};
+pub use server::{Server, describe_error, publish};
 pub use stdio::serve_stdio;
+
+/// The text as one word of a POSIX shell's command line.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:,@".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.into();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
 
 /// 32 random hex digits.
 fn random_id() -> String {

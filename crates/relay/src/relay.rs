@@ -17,7 +17,7 @@ use crate::build_info::Build;
 use crate::config::Config;
 use crate::folder::Folder;
 use crate::store::Store;
-use crate::{Progress, download, lock};
+use crate::{Progress, call_log, download, lock};
 
 /// How long a call waits for the extension, which may be starting, reloading or waking.
 const CONNECT_TIME: Duration = Duration::from_secs(6);
@@ -68,6 +68,19 @@ impl Relay {
         arguments: Value,
         progress: &Progress,
     ) -> Result<Answer> {
+        let mut entry = call_log::Entry::begin(&self.config, client, tool.name, &arguments);
+        let outcome = self.run(client, tool, arguments, progress).await;
+        entry.outcome = outcome.as_ref().map_or_else(|error| error.kind.to_string(), |_| "ok".into());
+        outcome
+    }
+
+    async fn run(
+        &self,
+        client: &str,
+        tool: &Definition,
+        arguments: Value,
+        progress: &Progress,
+    ) -> Result<Answer> {
         let arguments = schema::check(&(tool.arguments)(), arguments)?;
         match tool.name {
             Status::NAME => Ok(Answer::Record(serde_json::to_value(self.status().await)?)),
@@ -80,6 +93,11 @@ impl Relay {
                 self.finish(link.call(client, name, arguments, progress).await?, progress).await
             }
         }
+    }
+
+    /// Says why the extension's folder or port could not be set up, if so.
+    pub fn need_folder(&self) -> Result<()> {
+        self.bridge.as_ref().map(drop).map_err(Clone::clone)
     }
 
     /// Waits for the extension as a call does, and says why if it does not connect.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ext_core::Error;
-use ext_core::catalog::{Definition, TOOLS};
+use ext_core::catalog::{self, Definition};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
@@ -14,6 +14,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
+use crate::http::Visitor;
 use crate::{Answer, Progress, Relay};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
@@ -23,8 +24,37 @@ const INSTRUCTIONS: &str = "These tools work in the user's own logged-in Chrome,
     Prefer element ids to coordinates. Get the user's consent before anything that sends, buys, posts or deletes. \
     After a login or challenge error, wait for the user. Every error has a kind and a hint with the next step.";
 
-#[derive(Clone)]
-pub struct Server(pub Arc<Relay>);
+pub struct Server {
+    relay: Arc<Relay>,
+    /// Over HTTP, each client's calls go to a relay of its own.
+    visitor: Option<Visitor>,
+}
+
+impl Server {
+    pub fn new(relay: Arc<Relay>) -> Self {
+        Self { relay, visitor: None }
+    }
+
+    pub(crate) fn visited(relay: Arc<Relay>, visitor: Visitor) -> Self {
+        Self { relay, visitor: Some(visitor) }
+    }
+
+    async fn call(
+        &self,
+        tool: &Definition,
+        arguments: Value,
+        progress: &Progress,
+        context: &RequestContext<RoleServer>,
+    ) -> Result<Answer, Error> {
+        self.relay.config.settings.permissions.check(tool)?;
+        let client = context.client_info().map(|client| client.name).unwrap_or_default();
+        let relay = match &self.visitor {
+            Some(visitor) => visitor.relay(&client, context)?,
+            None => self.relay.clone(),
+        };
+        relay.call(&client, tool, arguments, progress).await
+    }
+}
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
@@ -32,7 +62,7 @@ impl ServerHandler for Server {
         ServerConfig::new(
             ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools().build(),
         )
-        .with_server_info(Implementation::new("browser-mcp", self.0.build.version))
+        .with_server_info(Implementation::new("browser-mcp", self.relay.build.version))
         .with_instructions(INSTRUCTIONS)
     }
 
@@ -41,7 +71,10 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(publish).collect()))
+        let config = &self.relay.config;
+        Ok(ListToolsResult::with_all_items(
+            config.toolsets.tools(config.settings.permissions).map(publish).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -49,21 +82,21 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = TOOLS.iter().find(|tool| tool.name == request.name) else {
+        let Some(tool) = catalog::find(&request.name).filter(|tool| self.relay.config.toolsets.has(tool))
+        else {
             let text = format!(
                 "Unknown tool: {}\nkind: invalid_argument\nhint: Use a name from tools/list.",
                 request.name
             );
             return Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into());
         };
-        let client = context.client_info().map(|client| client.name).unwrap_or_default();
         let (arguments, progress) =
             (Value::Object(request.arguments.unwrap_or_default()), Progress::default());
         let outcome = tokio::select! {
             biased;
             // rmcp sends nothing for a cancelled request.
             () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
-            outcome = self.0.call(&client, tool, arguments, &progress) => outcome,
+            outcome = self.call(tool, arguments, &progress, &context) => outcome,
             never = report_progress(&progress, &context) => match never {},
         };
         Ok(match outcome {
@@ -83,7 +116,7 @@ pub fn describe_error(error: &Error) -> String {
     format!("{}\nkind: {}\nhint: {}", line(&error.message), error.kind, line(&error.hint))
 }
 
-fn publish(definition: &Definition) -> Tool {
+pub fn publish(definition: &Definition) -> Tool {
     let (description, arguments) = definition.published();
     let effect = definition.effect;
     let hints = ToolAnnotations::new()

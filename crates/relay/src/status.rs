@@ -6,11 +6,11 @@ use ext_core::protocol::Identity;
 use ext_core::status::{InstallMode, Report, State};
 use ext_core::{Error, Kind};
 
-use crate::Relay;
 use crate::bridge::Bridge;
 use crate::build_info::time_of;
 use crate::config::PORT_COUNT;
 use crate::folder::as_chrome_sees;
+use crate::{Relay, shell_word};
 
 const CONNECT_TIME: Duration = Duration::from_millis(1500);
 const PING_TIME: Duration = Duration::from_secs(3);
@@ -26,6 +26,10 @@ impl Relay {
             state.iter().flat_map(|state| &state.links).map(|link| link.identity.profile.clone()).collect();
         let last_seen = identity.map(|_| SystemTime::now()).or(state.and_then(|state| state.last_seen));
         let checkout = self.build.checkout();
+        let upgrade_command = |action| {
+            let program = checkout.and(std::env::current_exe().ok())?;
+            Some(format!("{} upgrade {action} --json", shell_word(&program.to_string_lossy())))
+        };
         Report {
             state: match (bridge, identity) {
                 (None, _) => State::NotStarted,
@@ -44,8 +48,8 @@ impl Relay {
             install_mode: Some(if checkout.is_some() { InstallMode::Source } else { InstallMode::Package }),
             project_root: checkout.map(|root| root.display().to_string()),
             source_commit: checkout.and(self.build.commit).map(String::from),
-            upgrade_check_command: None,
-            upgrade_apply_command: None,
+            upgrade_check_command: upgrade_command("--check"),
+            upgrade_apply_command: upgrade_command("--apply"),
             restart_instruction: Some(
                 "After an upgrade, restart the MCP client. The extension reloads by itself.".into(),
             ),

@@ -77,7 +77,12 @@ impl Session {
                 self.client.replace(client);
                 let (stop, stopped) = oneshot::channel();
                 self.running.borrow_mut().insert(id, stop);
-                spawn_local(Call { session: self.clone(), id }.run(tool, arguments, stopped));
+                let mut settings = self.settings.clone();
+                settings.policy.denied.extend(&panel::denied());
+                spawn_local(
+                    Call { session: self.clone(), settings: Rc::new(settings), id }
+                        .run(tool, arguments, stopped),
+                );
             }
             ToWorker::Cancel { id } => drop(self.running.borrow_mut().remove(&id)),
             ToWorker::Ping { id } => self.send(&ToRelay::Pong { id, paused: panel::is_paused() }),
@@ -102,6 +107,8 @@ impl Session {
 #[derive(Clone)]
 pub struct Call {
     session: Rc<Session>,
+    /// The relay's settings, with the popup's denied sites added.
+    settings: Rc<Settings>,
     pub(super) id: u64,
 }
 
@@ -130,7 +137,7 @@ impl Call {
     }
 
     pub fn settings(&self) -> &Settings {
-        &self.session.settings
+        &self.settings
     }
 
     /// Says what the call is doing, for the client's progress display.

@@ -28,6 +28,12 @@ impl Tab {
         let mut rules: Vec<Value> =
             policy::refused_url_patterns().map(|url| by_url(1, "block", url)).collect();
         rules.extend(policy.allowed.url_patterns().map(|url| by_url(2, "allow", url)));
+        let denied: Vec<&str> = policy.denied.sites().collect();
+        if !denied.is_empty() {
+            rules.push(
+                json!({"priority": 4, "action": {"type": "block"}, "condition": {"requestDomains": denied}}),
+            );
+        }
         if !allow_downloads {
             rules.push(defuse(
                 json!({"responseHeaders": [{"header": "content-disposition", "values": ["attachment*"]}]}),

@@ -1,4 +1,4 @@
-//! What the toolbar popup shows and sets: clients, recent calls and the Pause switch.
+//! What the toolbar popup shows and sets: clients, recent calls, the Pause switch and denied sites.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -9,6 +9,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 use super::storage::LOCAL;
 use super::{call, clock, host, owners};
+use crate::policy::HostList;
 use crate::{Error, Kind, Result, link};
 
 const RECENT_CALLS: usize = 20;
@@ -17,6 +18,7 @@ const RECENT_CALLS: usize = 20;
 struct Panel {
     profile: String,
     paused: bool,
+    denied: HostList,
     /// Newest first.
     calls: VecDeque<Entry>,
 }
@@ -42,7 +44,13 @@ pub(super) async fn restore() -> Result<String> {
     LOCAL.set("profile", &profile).await?;
     PANEL.with_borrow_mut(|panel| panel.profile.clone_from(&profile));
     show_paused(LOCAL.get("paused").await?.unwrap_or_default());
+    let denied = LOCAL.get("denied").await?.unwrap_or_default();
+    PANEL.with_borrow_mut(|panel| panel.denied = denied);
     Ok(profile)
+}
+
+pub(super) fn denied() -> HostList {
+    PANEL.with_borrow(|panel| panel.denied.clone())
 }
 
 pub(super) fn is_paused() -> bool {
@@ -88,6 +96,22 @@ pub fn set_paused(on: bool) {
         call::sessions().iter().for_each(|session| session.stop_calls(&paused()));
         owners::tabs().iter().for_each(super::Tab::detach);
     }
+}
+
+/// Replaces the denied sites, or returns the entry that is no host. Running calls began under the
+/// old list, so they end.
+#[wasm_bindgen(js_name = setDenied)]
+pub fn set_denied(list: &str) -> Option<String> {
+    let denied = match HostList::parse(list) {
+        Ok(denied) => denied,
+        Err(entry) => return Some(entry),
+    };
+    LOCAL.save("denied", &denied);
+    PANEL.with_borrow_mut(|panel| panel.denied = denied);
+    let hint = "Look at the page before you repeat an action.";
+    let reason = Error::new(Kind::Paused, "the user changed the list of denied sites", hint);
+    call::sessions().iter().for_each(|session| session.stop_calls(&reason));
+    None
 }
 
 #[wasm_bindgen(js_name = panelState)]

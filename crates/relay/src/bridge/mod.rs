@@ -29,6 +29,7 @@ pub struct Bridge {
     config: Config,
     secrets: Vec<String>,
     started: Instant,
+    stopped: watch::Sender<bool>,
 }
 
 #[derive(Default)]
@@ -72,12 +73,26 @@ impl Bridge {
             config: config.clone(),
             secrets,
             started: Instant::now(),
+            stopped: watch::Sender::new(false),
         });
-        tokio::spawn(bridge.clone().accept(listener));
+        bridge.spawn(bridge.clone().accept(listener));
         Ok(bridge)
     }
 
+    /// Runs a task until the bridge stops.
+    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        let mut stopped = self.stopped.subscribe();
+        tokio::spawn(async move {
+            tokio::select! {
+                () = task => {}
+                _ = stopped.wait_for(|stopped| *stopped) => {}
+            }
+        });
+    }
+
+    /// Closes the port and the links, upon which the worker lets go of this relay's tabs.
     pub fn stop(&self) {
+        self.stopped.send_replace(true);
         for folder in &self.folders {
             if let Err(cause) = folder.leave(&self.listing) {
                 tracing::debug!("cannot unlist the relay in {}: {cause}", folder.0.display());
@@ -88,7 +103,7 @@ impl Bridge {
     async fn accept(self: Arc<Self>, listener: tokio::net::TcpListener) {
         loop {
             match listener.accept().await {
-                Ok((stream, _)) => drop(tokio::spawn(self.clone().serve(stream))),
+                Ok((stream, _)) => self.spawn(self.clone().serve(stream)),
                 // Out of file descriptors, most likely, which only time mends.
                 Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
             }

@@ -119,7 +119,7 @@ impl Host {
     }
 
     async fn watch(&self, job: Job, report: &(dyn Fn(Progress) + Sync)) -> Result<Saved<Value>> {
-        let policy = Policy { allowed: HostList::parse("127.0.0.1,localhost").unwrap() };
+        let policy = Policy { allowed: HostList::parse("127.0.0.1,localhost").unwrap(), ..Policy::default() };
         let http = Http::new(reqwest::Client::builder().no_proxy().tls_certs_only([]), &job, policy)?;
         run_with(&http, Plan { about: json!({"muxed": true}), job }, self.folder.path(), report).await
     }
@@ -215,7 +215,10 @@ async fn refuses_bad_files_and_leaves_nothing() {
 async fn a_media_host_must_resolve_to_a_public_address() {
     let list = |hosts| HostList::parse(hosts).unwrap();
     let resolve = async |hosts, allowed| {
-        let guard = http::Guard { hosts: list(hosts), policy: Policy { allowed: list(allowed) } };
+        let guard = http::Guard {
+            hosts: list(hosts),
+            policy: Policy { allowed: list(allowed), ..Policy::default() },
+        };
         guard.resolve("localhost".parse().unwrap()).await.map(drop).map_err(|error| error.to_string())
     };
     assert!(resolve("localhost", "").await.unwrap_err().contains("not a public address"));

@@ -1,0 +1,134 @@
+//! The commands and flags.
+
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use ext_core::toolsets::{Permissions, Selection};
+use relay::config::Config;
+
+use crate::{call, check_sites, read, setup, tunnel, upgrade};
+
+/// Lets an MCP client read, search and operate sites through your own logged-in Chrome.
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+    #[command(flatten)]
+    pub serving: Serving,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve MCP on stdin and stdout. This is the default.
+    Serve,
+    /// Add browser-mcp to a client's configuration, and show how to load the extension.
+    #[command(alias = "install")]
+    Init(setup::Arguments),
+    /// Take browser-mcp out of a client's configuration.
+    Uninstall(setup::Target),
+    /// Say whether the extension is connected.
+    Status {
+        /// Print the result of browser_status.
+        #[arg(long)]
+        json: bool,
+    },
+    /// Check the whole set-up, and name the fix for each fault.
+    Doctor {
+        /// Print the checks as JSON.
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a page as Markdown.
+    Read(read::Arguments),
+    /// Run one tool and print its result.
+    Call(call::Arguments),
+    /// List the tools that a client would get.
+    Tools {
+        /// Print them with their schemas.
+        #[arg(long)]
+        json: bool,
+    },
+    /// Search once on each site in your Chrome, and print what works.
+    CheckSites(check_sites::Arguments),
+    /// Bring a source checkout up to date, and rebuild.
+    Upgrade(upgrade::Arguments),
+    /// Print the bearer token of --http.
+    Token,
+    /// Use a Chrome on a Linux host, through ssh.
+    Tunnel(tunnel::Arguments),
+    /// Print a completion script.
+    Completions { shell: clap_complete::Shell },
+    /// Run the Chrome of --launch for as long as a server uses it.
+    #[command(hide = true)]
+    KeepChrome,
+}
+
+/// What a server offers. `init` and `tunnel` pass these on to the server that they set up.
+#[derive(Args)]
+#[command(next_help_heading = "Server options")]
+pub struct Options {
+    /// Use a Chrome that browser-mcp starts, with a lasting profile of its own.
+    #[arg(long, global = true)]
+    pub launch: bool,
+    /// The toolsets to offer, such as core,tabs or research. Default: core,sites.
+    #[arg(long, global = true, value_name = "LIST", value_parser = toolsets)]
+    pub tools: Option<String>,
+    /// Remove every tool that acts or writes.
+    #[arg(long, global = true)]
+    read_only: bool,
+    /// Offer eval_js in the tabs toolset. It can read all that a page can, its cookies included.
+    #[arg(long, global = true)]
+    allow_eval: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Server options")]
+pub struct Serving {
+    /// Serve Streamable HTTP at /mcp on 127.0.0.1, behind a bearer token.
+    #[arg(long, global = true)]
+    pub http: bool,
+    /// The port of --http, or the local end of a tunnel.
+    #[arg(long, global = true, value_name = "N", default_value_t = relay::http::DEFAULT_PORT)]
+    pub port: u16,
+    /// Check the installation by reading a local test page through Chrome, and exit.
+    #[arg(long, conflicts_with = "http")]
+    pub selfcheck: bool,
+    /// With --selfcheck: check only what needs no Chrome.
+    #[arg(long, requires = "selfcheck")]
+    pub offline: bool,
+}
+
+impl Cli {
+    /// Exits with the usage if the command line is wrong.
+    pub fn read() -> Self {
+        let cli = Self::parse();
+        if (cli.serving.http || cli.serving.selfcheck) && !matches!(cli.command, None | Some(Command::Serve))
+        {
+            Self::command()
+                .error(ErrorKind::ArgumentConflict, "--http and --selfcheck take no command")
+                .exit();
+        }
+        cli
+    }
+}
+
+fn toolsets(list: &str) -> Result<String, String> {
+    Selection::parse(list).map(|_| list.into()).ok_or_else(|| format!("expected {}", Selection::expected()))
+}
+
+impl Options {
+    pub fn apply(&self, mut config: Config) -> Config {
+        config.toolsets = self.tools.as_deref().and_then(Selection::parse).unwrap_or(config.toolsets);
+        config.settings.permissions = Permissions { read_only: self.read_only, allow_eval: self.allow_eval };
+        config
+    }
+
+    /// The flags that choose tools, as they would be typed.
+    pub fn tool_flags(&self) -> Vec<String> {
+        let tools = self.tools.iter().flat_map(|list| ["--tools", list]);
+        let switches = [self.read_only.then_some("--read-only"), self.allow_eval.then_some("--allow-eval")];
+        tools.chain(switches.into_iter().flatten()).map(String::from).collect()
+    }
+}
