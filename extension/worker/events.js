@@ -18,7 +18,7 @@ function watchTab(tabId) {
   const { onBeforeRequest, onHeadersReceived, onBeforeRedirect, onCompleted, onErrorOccurred } = chrome.webRequest;
   const filter = {
     tabId,
-    urls: ["<all_urls>"],
+    urls: ["*://*/*"],
     types: ["main_frame", "sub_frame", "script", "stylesheet", "xmlhttprequest"],
   };
   /** @param {any} event @param {string} step @param {...unknown} options */

@@ -126,11 +126,11 @@ impl Chrome {
         Some(failed(format!("Chrome quit with {status}; its messages are in {}", self.log.display())))
     }
 
-    /// Asks first, so that Chrome saves the profile's logins.
+    /// Asks first, so that Chrome saves the profile's logins. After SIGTERM it would not.
     pub async fn close(mut self) {
         #[cfg(unix)]
         if let Some(pid) = self.process.id().and_then(|id| rustix::process::Pid::from_raw(id as i32)) {
-            let _ = rustix::process::kill_process(pid, rustix::process::Signal::TERM);
+            let _ = rustix::process::kill_process(pid, rustix::process::Signal::INT);
         }
         if tokio::time::timeout(CLOSE_TIME, self.process.wait()).await.is_err() {
             drop(self.process.kill().await);

@@ -13,8 +13,8 @@ use crate::analysis::Job;
 use crate::dom::Key;
 use crate::extract::{Embeds, Extracted, Style, Wall};
 use crate::worker::clock::{self, Deadline};
-use crate::worker::{Call, Framed, Place, Script, Tab, load_error};
-use crate::{Kind, Result};
+use crate::worker::{Call, Framed, Place, Script, Tab, TabState, load_error};
+use crate::{Error, Kind, Result};
 
 /// The whole wait, from the first byte.
 const SETTLE_MS: u32 = 20_000;
@@ -67,24 +67,22 @@ pub async fn read(call: &Call, tab: &Tab, style: Style, wait_ms: Option<u32>) ->
     let deadline = Deadline::after(SETTLE_MS + wait_ms.unwrap_or(0));
     loop {
         let commits = tab.state(|state| state.commits);
-        let outcome = read_document(call, tab, style, wait_ms, deadline).await;
-        let leaves = |state: &crate::worker::TabState| {
-            state.commits != commits || state.navigating || state.failure.is_some()
-        };
-        // A call into a document that is being replaced fails before the event says so.
-        let grace = if outcome.as_ref().is_err_and(|error| error.kind == Kind::Browser) { 500 } else { 0 };
-        if deadline.passed() || !(tab.state(leaves) || (grace > 0 && tab.until(grace, leaves).await?)) {
-            return outcome;
-        }
-        tab.until(deadline.left_ms(), |state| !state.navigating).await?;
-        tab.admit_page(call).await?;
-        match load_error(tab) {
-            // The page tried a download or an empty reply, and is still there.
-            Some(error) if matches!(error.kind, Kind::Download | Kind::NoContent) && outcome.is_ok() => {
+        // A navigation that is aborted, as for an empty reply, leaves the document in place.
+        let is_replaced = |state: &TabState| state.commits != commits || state.shows_error_page();
+        let reading = async { Some(read_document(call, tab, style, wait_ms, deadline).await) };
+        if let Some(outcome) = clock::either(tab.when(|state| is_replaced(state).then_some(None)), reading).await {
+            tab.until(deadline.left_ms(), |state| !state.navigating).await?;
+            // A call into a document that is being replaced fails before the event says so.
+            let grace = if outcome.as_ref().is_err_and(|error| error.kind == Kind::Browser) { 1_000 } else { 0 };
+            if !tab.state(is_replaced) && (grace == 0 || !tab.until(grace, is_replaced).await?) {
                 return outcome;
             }
-            Some(error) => return Err(error),
-            None => {}
+        }
+        tab.admit_page(call).await?;
+        load_error(tab).map_or(Ok(()), Err)?;
+        if deadline.passed() {
+            let hint = "Open it with browser_snapshot to see where it goes.";
+            return Err(Error::new(Kind::Timeout, "the page keeps reloading or moving on", hint));
         }
     }
 }
@@ -208,7 +206,7 @@ fn patience_ms(signs: &Signs, pulse: Pulse, grown: bool, is_challenge: bool) -> 
 
 /// Waits until no request is open and the DOM rests. Also says whether it came to that.
 pub async fn quiet(tab: &Tab, deadline: Deadline, least_ms: u32) -> Result<(Pulse, bool)> {
-    let fetching = |state: &crate::worker::TabState| state.is_fetching(0.0, REQUEST_MS.into());
+    let fetching = |state: &TabState| state.is_fetching(0.0, REQUEST_MS.into());
     let (began, cap) = (clock::now(), Deadline::after(QUIET_CAP_MS.min(deadline.left_ms())));
     loop {
         let pulse: Pulse = tab.top().call(Script::READING, "pulse", json!([])).await?;

@@ -3,7 +3,7 @@
 use serde_json::json;
 use url::Url;
 
-use super::state::{FrameId, TOP_FRAME};
+use super::state::{ABORTED, FrameId, TOP_FRAME};
 use super::{Call, Tab, host};
 use crate::policy::host_of;
 use crate::{Error, Kind, Result};
@@ -88,7 +88,7 @@ pub fn load_error(tab: &Tab) -> Option<Error> {
             let message = format!("{} answered HTTP {}, which has no content", response.url, response.status);
             Some(Error::new(Kind::NoContent, message, "Check that the address is a page."))
         }
-        (Some((_, code)), Some(response)) if code == "net::ERR_ABORTED" => Some(response.download_error()),
+        (Some((_, code)), Some(response)) if code == ABORTED => Some(response.download_error()),
         (failure, _) => failure.map(|(url, code)| network_error(&url, &code)),
     }
 }
@@ -98,6 +98,7 @@ fn network_error(url: &str, code: &str) -> Error {
         "NAME_NOT_RESOLVED" | "NAME_RESOLUTION_FAILED" => {
             (Kind::Dns, "DNS does not know the host", "Check the host's spelling.")
         }
+        "ABORTED" => (Kind::Network, "the load was stopped", "Chrome may be closing. Try again."),
         name if name.contains("CERT") || name.contains("SSL") => (
             Kind::Tls,
             "the TLS connection is not trustworthy",

@@ -9,6 +9,8 @@ use super::replies::Recording;
 
 pub type FrameId = i64;
 pub const TOP_FRAME: FrameId = 0;
+/// Chrome's code for a navigation that ended with no new document.
+pub const ABORTED: &str = "net::ERR_ABORTED";
 
 #[derive(Default)]
 pub struct TabState {
@@ -68,6 +70,10 @@ pub struct Dialog {
 }
 
 impl TabState {
+    pub fn shows_error_page(&self) -> bool {
+        self.failure.as_ref().is_some_and(|(_, code)| code != ABORTED)
+    }
+
     /// Whether a request that began at or after `since` is open and younger than `max_age_ms`.
     /// Older ones are taken for streams and long polls.
     pub fn is_fetching(&self, since: f64, max_age_ms: f64) -> bool {
