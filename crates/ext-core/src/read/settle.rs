@@ -70,10 +70,13 @@ pub async fn read(call: &Call, tab: &Tab, style: Style, wait_ms: Option<u32>) ->
         // A navigation that is aborted, as for an empty reply, leaves the document in place.
         let is_replaced = |state: &TabState| state.commits != commits || state.shows_error_page();
         let reading = async { Some(read_document(call, tab, style, wait_ms, deadline).await) };
-        if let Some(outcome) = clock::either(tab.when(|state| is_replaced(state).then_some(None)), reading).await {
+        if let Some(outcome) =
+            clock::either(tab.when(|state| is_replaced(state).then_some(None)), reading).await
+        {
             tab.until(deadline.left_ms(), |state| !state.navigating).await?;
             // A call into a document that is being replaced fails before the event says so.
-            let grace = if outcome.as_ref().is_err_and(|error| error.kind == Kind::Browser) { 1_000 } else { 0 };
+            let grace =
+                if outcome.as_ref().is_err_and(|error| error.kind == Kind::Browser) { 1_000 } else { 0 };
             if !tab.state(is_replaced) && (grace == 0 || !tab.until(grace, is_replaced).await?) {
                 return outcome;
             }

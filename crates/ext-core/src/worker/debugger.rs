@@ -28,6 +28,8 @@ pub enum Cdp {
     EnablePage,
     #[serde(rename = "Page.handleJavaScriptDialog")]
     HandleDialog,
+    #[serde(rename = "Page.startScreencast")]
+    StartScreencast,
 }
 
 impl Tab {
@@ -48,6 +50,11 @@ impl Tab {
         })?;
         self.update(|state| state.attached = true);
         self.post(Cdp::EnablePage, json!({}));
+        // A tab that nothing draws gets one frame a second, and screenshots of it hang.
+        self.post(
+            Cdp::StartScreencast,
+            json!({"format": "jpeg", "quality": 1, "maxWidth": 16, "maxHeight": 16}),
+        );
         self.send(Cdp::EmulateFocus, json!({"enabled": true})).await
     }
 
