@@ -1,4 +1,4 @@
-import { capture, capturedJson, json, page, redirect, script } from "./mock.js";
+import { capture, capturedJson, endlessList, json, page, redirect, script } from "./mock.js";
 
 export const VIDEO = "7581293824027435899";
 

@@ -45,7 +45,7 @@ export function script(main, ...values) {
  * Calls `loadMore` each time the end of the page comes into view, until it returns false. Like the
  * real lists, this never fires in a tab that Chrome takes as hidden.
  */
-function endlessList(loadMore) {
+export function endlessList(loadMore) {
   const end = document.body.appendChild(document.createElement("div"));
   const grow = () => end.before(Object.assign(document.createElement("div"), { style: "height: 3000px" }));
   end.style.height = "10px";

@@ -1,4 +1,4 @@
-import { capture, page, script } from "./mock.js";
+import { capture, endlessList, page, script } from "./mock.js";
 
 export const POST = "/r/aivideos/comments/1ooeuoq/which_one_is_ai/";
 const PAGE_SIZE = 7;

@@ -45,7 +45,7 @@ function site(id, loginUrl, tools, more = () => {}) {
           const loads = loadsOf(id);
           const { kind, hint } = await rig.client.fails(tool, args);
           assert.deepEqual([kind, hint.includes(loginUrl)], ["login_required", true], tool);
-          assert.ok(loadsOf(id) - loads <= 2, "one load, and perhaps its redirect");
+          assert.equal(loadsOf(id) - loads, id === "x" ? 2 : 1, "X redirects to its login page");
         }
         const { state, login_url } = await status();
         assert.deepEqual([state, login_url, await tabsOf(id)], ["logged_out", loginUrl, []]);

@@ -1,4 +1,4 @@
-import { capture, capturedJson, json, page, redirect, script } from "./mock.js";
+import { capture, capturedJson, endlessList, json, page, redirect, script } from "./mock.js";
 
 const SITE = "https://www.xiaohongshu.com";
 const API = "https://edith.xiaohongshu.com";

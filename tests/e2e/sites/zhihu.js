@@ -1,4 +1,4 @@
-import { capture, capturedJson, json, page, redirect, script } from "./mock.js";
+import { capture, capturedJson, endlessList, json, page, redirect, script } from "./mock.js";
 
 const DOCUMENTS = {
   "/question/35977425/answer/1957384674738435667": "answer-logged-in.html",

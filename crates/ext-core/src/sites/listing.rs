@@ -91,9 +91,14 @@ impl<T: Item> Listing<T> {
         let parsed: Vec<_> = entries.into_iter().map(|entry| parse(entry, &mut self.gaps)).collect();
         if parsed.iter().any(Option::is_some) || (parsed.is_empty() && has_more == Some(false)) {
             self.extend(parsed.into_iter().flatten());
-            self.has_more = has_more.unwrap_or(true);
-            self.page_ends.push(self.items.len());
+            self.end_page(has_more);
         }
+    }
+
+    /// Counts a page that was understood, even if it had nothing that is wanted.
+    pub fn end_page(&mut self, has_more: Option<bool>) {
+        self.has_more = has_more.unwrap_or(true);
+        self.page_ends.push(self.items.len());
     }
 
     /// A list of one page, if that page is understood.

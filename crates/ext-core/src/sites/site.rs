@@ -105,7 +105,12 @@ impl Site {
                 "The tab is left open in Chrome. Ask the user to complete the check and close that tab, \
                  then call again.",
             ),
-            Obstacle::RateLimited(sign) | Obstacle::Refused(sign) => Error::new(
+            Obstacle::Refused(sign) => Error::new(
+                Kind::RateLimited,
+                format!("{name} keeps refusing the request ({sign})"),
+                "It is busy or it is limiting requests. Wait a few minutes.",
+            ),
+            Obstacle::RateLimited(sign) => Error::new(
                 Kind::RateLimited,
                 format!("{name} is limiting requests ({sign})"),
                 "Wait a few minutes. More calls now can lengthen the limit.",

@@ -93,10 +93,16 @@ impl<'p, P: Page> Visit<'p, P> {
 
     async fn follow<T: Post>(&mut self, short: &Url) -> Result<T> {
         self.open(short).await?;
-        self.soon(QUIET, |seen| T::at(&seen.url).is_some()).await?;
+        let site = self.site;
+        let wall = |seen: &Seen| {
+            (site.has(&seen.url) && site.login(seen) == Login::Out).then_some(Obstacle::LoggedOut)
+        };
+        let has_arrived =
+            |seen: &Seen| T::at(&seen.url).is_some() || wall(seen).or((site.obstacle)(seen)).is_some();
+        self.soon(QUIET, has_arrived).await?;
         let seen = self.look().await?;
         let Some(post) = T::at(&seen.url) else {
-            return Err(match self.obstacle(&seen) {
+            return Err(match wall(&seen).or(self.obstacle(&seen)) {
                 Some(obstacle) => self.stop(obstacle).await,
                 None => Error::invalid(
                     format!("the short link leads to no {} post: {}", self.site.name, seen.summary()),

@@ -1,5 +1,6 @@
 //! The three places where a Douyin page can carry data.
 
+use dom_query::Selection;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
@@ -7,8 +8,10 @@ use super::SHARE_PAGE;
 use crate::sites::Seen;
 use crate::sites::convert::{Json, embedded};
 
+/// The application's state. The server stream has a second copy.
 pub fn render_data(seen: &Seen) -> Value {
-    decoded(&seen.dom().select("script#RENDER_DATA").text()).unwrap_or_default()
+    let streamed = || stream_pieces(seen).iter().find_map(|piece| decoded(piece).filter(Value::is_object));
+    decoded(&seen.dom().select("script#RENDER_DATA").text()).or_else(streamed).unwrap_or_default()
 }
 
 fn decoded(text: &str) -> Option<Value> {
@@ -35,14 +38,13 @@ fn find<'v>(value: &'v Value, id: &str) -> Option<&'v Value> {
 /// The rows of React's server stream that mention `id`. A row is `<number>:<JSON>`, and it can be
 /// split over several scripts.
 fn flight_rows(seen: &Seen, id: &str) -> Vec<Value> {
-    let pushed = |script: dom_query::Selection| {
-        embedded::literal(script.text().split_once("__pace_f.push(")?.1)?.text("1")
-    };
-    let (encoded, plain): (Vec<_>, Vec<_>) =
-        seen.dom().select("script").iter().filter_map(pushed).partition(|piece| piece.starts_with("%7B"));
-    let stream = plain.concat();
+    let stream: String = stream_pieces(seen).into_iter().filter(|piece| !piece.starts_with("%7B")).collect();
     let rows = stream.lines().filter(|row| row.contains(id));
-    rows.filter_map(|row| serde_json::from_str(row.split_once(':')?.1).ok())
-        .chain(encoded.iter().filter_map(|piece| decoded(piece)))
-        .collect()
+    rows.filter_map(|row| serde_json::from_str(row.split_once(':')?.1).ok()).collect()
+}
+
+fn stream_pieces(seen: &Seen) -> Vec<String> {
+    let pushed =
+        |script: Selection| embedded::literal(script.text().split_once("__pace_f.push(")?.1)?.text("1");
+    seen.dom().select("script").iter().filter_map(pushed).collect()
 }

@@ -101,6 +101,17 @@ fn the_served_page_is_logged_out_although_it_links_to_a_profile() {
 }
 
 #[test]
+fn the_login_is_also_read_from_the_server_stream() {
+    let html = capture!("douyin", "video-page-logged-out.html").replace("RENDER_DATA", "renamed");
+    let screen = Screen::html(html.replace("isLogin%22%3Afalse", "isLogin%22%3Atrue"))
+        .json(&format!("{API}{DETAIL}"), json!({"aweme_detail": {"aweme_id": "7"}}));
+    assert_has(
+        &Fake::showing(screen).call::<ReadVideo>(json!({"url": "7"})).unwrap(),
+        json!({"aweme_id": "7"}),
+    );
+}
+
+#[test]
 fn tells_obstacles_apart() {
     let filtered = |reason: &str| answering(DETAIL, json!({"filter_detail": {"filter_reason": reason}}));
     for (screen, kind) in [

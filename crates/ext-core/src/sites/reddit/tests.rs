@@ -105,6 +105,14 @@ fn reads_the_old_layout() {
 }
 
 #[test]
+fn searches_in_the_old_layout() {
+    let html = "<body class=loggedin><div class=search-result-link data-fullname=t3_a>
+        <a class=search-title href=/r/tea/comments/a/t/>t</a><span class=search-score>1,204 points</span></div>";
+    let result = Fake::showing(Screen::html(html)).call::<Search>(json!({"keyword": "a"})).unwrap();
+    assert_has(&result["items"], json!({"length": 1, "0": {"post_id": "a", "score": 1204}}));
+}
+
+#[test]
 fn tells_obstacles_apart() {
     for (screen, kind) in [
         (Screen::html("<h1>Prove your humanity</h1>"), Kind::Challenge),

@@ -148,7 +148,7 @@ impl<E: Engine> Search<E> {
                     None => unwrap::<E>(visit, hit.url.clone()).await,
                 };
                 match target.map_err(|obstacle| refusal = Some(obstacle)).ok().flatten() {
-                    Some(url) if E::SITE.has(&url) && E::is_navigation(&url) => {}
+                    Some(url) if is_navigation::<E>(&url) => {}
                     Some(url) => listing.extend([hit.leading_to(url)]),
                     None => listing.extend([hit]),
                 }
@@ -171,8 +171,13 @@ impl<E: Engine> Search<E> {
 /// The results of one page, and the address of the next.
 fn results<E: Engine>(seen: &Seen) -> Option<(Vec<Hit>, Option<Url>)> {
     let next = seen.dom().value_of(E::NEXT, "href").and_then(|href| web_url(&seen.url, &href));
-    let hits = E::hits(seen);
+    let mut hits = E::hits(seen);
+    hits.retain(|hit| !is_navigation::<E>(&hit.url));
     (!hits.is_empty() || E::says_no_results(seen)).then(|| (hits, next.filter(|next| E::SITE.has(next))))
+}
+
+fn is_navigation<E: Engine>(url: &Url) -> bool {
+    E::SITE.has(url) && E::is_navigation(url)
 }
 
 fn is_wrapped<E: Engine>(url: &Url) -> bool {

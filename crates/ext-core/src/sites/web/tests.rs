@@ -59,6 +59,7 @@ fn google_gives_organic_results_only() {
 fn google_tells_empty_pages_apart() {
     let result = search::<Google>(&Fake::showing(Screen::html(capture!("google", "no-results.html"))), 10);
     assert_eq!(result.unwrap()["items"], json!([]));
+    assert_eq!(failure::<Google>(google_page(&["/search?q=more"], "")), Kind::SiteChanged);
     assert_eq!(failure::<Google>(Screen::html(capture!("google", "sorry.html"))), Kind::Challenge);
     assert_eq!(failure::<Google>(Screen::html(capture!("google", "script-check.html"))), Kind::SiteChanged);
     assert_eq!(

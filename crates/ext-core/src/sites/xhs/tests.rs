@@ -138,6 +138,19 @@ fn a_response_without_items_falls_back_to_the_cards_and_then_fails() {
 }
 
 #[test]
+fn lists_also_come_from_the_live_state_and_a_profile_s_cards() {
+    let entry = json!({"id": ID, "xsecToken": "t", "noteCard": {"displayTitle": "stated"}});
+    let page = Fake::showing(logged_in("").state(SEARCH_FEEDS, json!([entry])));
+    assert_eq!(page.call::<Search>(json!({"keyword": "tea"})).unwrap()["items"][0]["title"], "stated");
+
+    let card = format!(
+        "<section class=note-item><a class=cover href='/user/profile/{ID}/{ID}?xsec_token=t'></a></section>"
+    );
+    let result = Fake::showing(logged_in(&card)).call::<UserNotes>(json!({"user_id": ID})).unwrap();
+    assert_has(&result, json!({"complete": false, "items": {"length": 1, "0": {"xsec_token": "t"}}}));
+}
+
+#[test]
 fn sorts_in_the_panel_and_scrolls_to_the_page() {
     let sorted = |page: u32| json!({"page": page, "sort": "time_descending"});
     let panel = "<div class=filter></div><div class=filter-panel><div class=tags>最新</div></div>";
@@ -181,6 +194,18 @@ fn tells_obstacles_apart() {
         let page = Fake::showing(screen);
         assert_eq!(page.call::<ReadNote>(note(ID)).unwrap_err().kind, kind);
         assert_eq!((page.logged("open").len(), page.has_left_tab.get()), (1, kind == Kind::Challenge));
+    }
+}
+
+#[test]
+fn a_short_link_says_where_it_ended() {
+    for (end, kind) in [
+        ("https://www.xiaohongshu.com/login?redirectPath=x", Kind::LoginRequired),
+        ("https://www.xiaohongshu.com/website-login/captcha", Kind::Challenge),
+        (&format!("https://example.com/explore/{ID}?xsec_token=A"), Kind::InvalidArgument),
+    ] {
+        let page = Fake::showing(Screen::default().at(end));
+        assert_eq!(page.call::<ReadNote>(json!({"url": "xhslink.com/a/1"})).unwrap_err().kind, kind);
     }
 }
 

@@ -106,8 +106,14 @@ fn hits(seen: &Seen, wanted: Wanted) -> Read<Listing<Hit>> {
     {
         // The other entries are advertisements and cards.
         let results = body.list("data").iter().filter(|entry| entry["type"] == "search_result");
-        let objects = results.filter_map(|entry| wanted.pick(entry.at("object")));
-        listing.add_page(objects, body.flag("paging.is_end").map(|is_end| !is_end), parse);
+        let objects: Vec<_> = results.map(|entry| entry.at("object")).collect();
+        let picked: Vec<_> = objects.iter().filter_map(|object| wanted.pick(object)).collect();
+        let has_more = body.flag("paging.is_end").map(|is_end| !is_end);
+        if picked.is_empty() && objects.iter().any(|object| Wanted::Content.pick(object).is_some()) {
+            listing.end_page(has_more);
+        } else {
+            listing.add_page(picked, has_more, parse);
+        }
     }
     Read::of(listing.understood(), || {
         let cards = seen.dom().select(".SearchResult-Card").iter();

@@ -112,6 +112,28 @@ fn a_refused_search_is_loaded_again_and_paged_to_its_offset() {
 }
 
 #[test]
+fn a_page_with_no_question_is_scrolled_past() {
+    let results = |kind: &str, is_end: bool| {
+        let entry = json!({"type": "search_result", "object": {"type": kind, "id": "1"}});
+        Screen::html(LOGGED_IN).json(API, json!({"data": [entry], "paging": {"is_end": is_end}}))
+    };
+    let page = Fake::showing(results("article", false)).then_react(results("question", true));
+    let result = page.call::<Search>(json!({"keyword": "a", "search_type": "question"})).unwrap();
+    assert_has(&result["items"], json!({"length": 1, "0": {"kind": "question"}}));
+}
+
+#[test]
+fn a_response_that_is_not_understood_falls_back_to_the_cards() {
+    let card = "<div class=SearchResult-Card><h2><a href=/question/1/answer/2>a <em>b</em></a></h2></div>";
+    let page = Fake::showing(Screen::html(format!("{LOGGED_IN}{card}")).json(API, json!({"results": []})));
+    let hit = json!({"title": "a b", "url": "https://www.zhihu.com/question/1/answer/2"});
+    assert_has(
+        &page.call::<Search>(json!({"keyword": "a"})).unwrap()["items"],
+        json!({"length": 1, "0": hit}),
+    );
+}
+
+#[test]
 fn lists_the_invitations_of_one_day_in_china() {
     let body = capture!("zhihu", "notifications-recent.json");
     let home = || Fake::showing(Screen::html(LOGGED_IN));
