@@ -1,6 +1,14 @@
 // The service worker. Chrome needs its listeners at once, so they wait for the wasm themselves.
 
-importScripts("build.js", "pkg/ext_core.js", "worker/host.js", "worker/main-world.js", "worker/events.js");
+importScripts(
+  "build.js",
+  "pkg/ext_core.js",
+  "worker/host.js",
+  "worker/main-world.js",
+  "worker/events.js",
+  "worker/timers.js",
+  "worker/windows.js",
+);
 
 const core = (async () => {
   // Chrome may run a cached worker over newer files, whose wasm this glue does not fit.

@@ -11,7 +11,11 @@ function argumentRows({ properties = {}, required = [] }, prefix = "") {
   return Object.entries(properties).flatMap(([name, field]) => {
     const range = field.maximum === undefined ? "" : `, ${field.minimum} to ${field.maximum}`;
     const type = field.enum?.map((value) => `\`${value}\``).join(", ") ?? field.type + range;
-    const preset = required.includes(name) ? "required" : "default" in field ? `\`${JSON.stringify(field.default)}\`` : "";
+    const preset = required.includes(name)
+      ? "required"
+      : "default" in field
+        ? `\`${JSON.stringify(field.default)}\``
+        : "";
     const row = `| \`${prefix}${name}\` | ${type} | ${preset} | ${(field.description ?? "").replaceAll("|", "\\|")} |`;
     return [row, ...argumentRows(field.items ?? {}, `${name}[].`)];
   });
@@ -20,13 +24,22 @@ function argumentRows({ properties = {}, required = [] }, prefix = "") {
 /** @param {{name: string, description: string, annotations: Record<string, boolean>, inputSchema: Schema, outputSchema?: Schema}[]} tools */
 export function toolReference(tools) {
   const sections = tools.map(({ name, description, annotations, inputSchema, outputSchema }) => {
-    const effect = annotations.readOnlyHint ? "Read-only." : annotations.destructiveHint ? "May be irreversible." : "Writes.";
+    const effect = annotations.readOnlyHint
+      ? "Read-only."
+      : annotations.destructiveHint
+        ? "May be irreversible."
+        : "Writes.";
     const rows = argumentRows(inputSchema);
-    const table = rows.length > 0 && ["| Argument | Type | Default | Meaning |", "| --- | --- | --- | --- |", ...rows].join("\n");
+    const table =
+      rows.length > 0 && ["| Argument | Type | Default | Meaning |", "| --- | --- | --- | --- |", ...rows].join("\n");
     const fields = Object.keys(outputSchema?.properties ?? {}).map((field) => `\`${field}\``);
-    return [`## ${name}`, `${description} *${effect}*`, table, fields.length > 0 && `Result: ${fields.join(", ")}.`].filter(Boolean).join("\n\n");
+    return [`## ${name}`, `${description} *${effect}*`, table, fields.length > 0 && `Result: ${fields.join(", ")}.`]
+      .filter(Boolean)
+      .join("\n\n");
   });
-  return ["# Tools", "Generated from the catalog by `node scripts/tool-reference.js`.", ...sections].join("\n\n") + "\n";
+  return (
+    ["# Tools", "Generated from the catalog by `node scripts/tool-reference.js`.", ...sections].join("\n\n") + "\n"
+  );
 }
 
 if (process.argv[1] === import.meta.filename) {

@@ -1,15 +1,32 @@
 // Facts about a document as a whole, and its source.
 
-/** Every element, through shadow roots. @param {ParentNode} root @param {Element[]} found */
-function deepElements(root, found = []) {
-  for (const element of root.querySelectorAll("*")) {
-    found.push(element);
-    // Asking Chrome for closed roots is slow. Their hosts are custom elements or look empty.
-    const shadow =
-      element.shadowRoot ?? (!element.firstChild || element.localName.includes("-") ? shadowOf(element) : null);
-    if (shadow) deepElements(shadow, found);
+/** The shadow root of an element that may well have one. Asking Chrome for a closed one is slow. @param {Element} element */
+function likelyShadowOf(element) {
+  return !element.firstChild || builtIn(element, "localName").includes("-")
+    ? shadowOf(element)
+    : builtIn(element, "shadowRoot");
+}
+
+/**
+ * Every element, through shadow roots.
+ * @param {Document | ShadowRoot} root @param {Element[]} found @param {ShadowRoot[]} roots Gets the roots on the way.
+ */
+function deepElements(root, found = [], roots = []) {
+  const elements = root.querySelectorAll("*");
+  for (let at = 0; at < elements.length; at++) {
+    found.push(elements[at]);
+    const shadow = likelyShadowOf(elements[at]);
+    if (shadow && roots.push(shadow)) deepElements(shadow, found, roots);
   }
   return found;
+}
+
+/** The document and all shadow roots, each of which needs its own observer. */
+function deepRoots() {
+  /** @type {ShadowRoot[]} */
+  const roots = [];
+  deepElements(document, [], roots);
+  return [document, ...roots];
 }
 
 /** @param {Window} parent @param {Window | null} child */

@@ -24,12 +24,9 @@ function observeChanges(root) {
 function pulse() {
   observeChanges(document);
   const scripted = [...document.scripts].some((script) => /^(|module|.*script)$/i.test(script.type));
-  for (const element of scripted ? deepElements(document) : []) {
-    const root = element.getRootNode();
-    if (root !== document) observeChanges(root);
-    // A hidden tab would never load these.
-    if (element instanceof HTMLIFrameElement && element.loading === "lazy") element.loading = "eager";
-  }
+  if (scripted) deepRoots().forEach(observeChanges);
+  // A hidden tab would never load these.
+  for (const frame of document.querySelectorAll('iframe[loading="lazy" i]')) frame.setAttribute("loading", "eager");
   // Handles count up across the page's world and ours, so they show whether the page took any.
   const timer = setTimeout(() => {});
   const frame = requestAnimationFrame(() => {});

@@ -5,8 +5,21 @@ const watched = new Map();
 
 /** The only headers and CDP events that leave this file. Cookies are in none of them. */
 const HEADERS = /^(content-(type|length|disposition|security-policy(-report-only)?)|www-authenticate)$/i;
-const CDP_EVENTS =
-  /^(Page\.javascriptDialog(Opening|Closed)|Network\.(requestWillBeSent|responseReceived|loadingFinished|loadingFailed))$/;
+const CDP_EVENTS = new Set([
+  "Input.dragIntercepted",
+  "Inspector.targetCrashed",
+  "Network.loadingFailed",
+  "Network.loadingFinished",
+  "Network.requestWillBeSent",
+  "Network.responseReceived",
+  "Page.downloadWillBegin",
+  "Page.fileChooserOpened",
+  "Page.javascriptDialogClosed",
+  "Page.javascriptDialogOpening",
+  "Runtime.executionContextCreated",
+  "Target.attachedToTarget",
+  "Target.detachedFromTarget",
+]);
 
 /** @param {number | undefined} tabId @param {string} name @param {unknown} [details] */
 function forward(tabId, name, details) {
@@ -62,6 +75,10 @@ for (const [event, step] of /** @type {[any, string][]} */ ([
 
 chrome.tabs.onRemoved.addListener((tabId) => forward(tabId, "tab.removed"));
 chrome.debugger.onDetach.addListener(({ tabId }, reason) => forward(tabId, "debugger.detached", reason));
-chrome.debugger.onEvent.addListener(({ tabId }, method, details) => {
-  if (CDP_EVENTS.test(method)) forward(tabId, method, details);
+chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, details) => {
+  if (CDP_EVENTS.has(method)) forward(tabId, method, { ...details, from: sessionId, ownId: chrome.runtime.id });
 });
+chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) =>
+  forward(sourceTabId, "tab.opened", tabId),
+);
+chrome.tabs.onReplaced.addListener((successor, tabId) => forward(tabId, "tab.replaced", successor));

@@ -62,7 +62,9 @@ var host = {
   },
 
   /** @param {number} tabId */
-  closeTab: (tabId) => chrome.tabs.remove(tabId),
+  async closeTab(tabId) {
+    await chrome.tabs.remove(tabId).finally(closeEmptyWorkspace);
+  },
   /** @param {number} tabId */
   watchTab: (tabId) => watchTab(tabId),
   /** @param {number} tabId */

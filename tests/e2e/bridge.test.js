@@ -11,7 +11,8 @@ import { bareRig, connected, sharedRig } from "./support/rig.js";
 import { gate, until } from "./support/wait.js";
 
 const rig = sharedRig();
-const reads = async (client, web = rig.web) => assert.match((await client.ok("browser_read", { url: web.page("Fine") })).content, /Fine/);
+const reads = async (client, web = rig.web) =>
+  assert.match((await client.ok("browser_read", { url: web.page("Fine") })).content, /Fine/);
 const inFolder = (name, { extensionDir } = rig) => join(extensionDir, name);
 
 /** Starts a read that lasts until `release` opens, and resolves once its request has arrived. */
@@ -24,7 +25,12 @@ async function heldRead(client, how, { web } = rig) {
 
 /** Resolves with the HTTP status of a WebSocket upgrade, and the socket if it was taken. */
 async function upgrade(port, headers) {
-  const websocket = { connection: "Upgrade", upgrade: "websocket", "sec-websocket-version": 13, "sec-websocket-key": "dGhlIHNhbXBsZSBub25jZQ==" };
+  const websocket = {
+    connection: "Upgrade",
+    upgrade: "websocket",
+    "sec-websocket-version": 13,
+    "sec-websocket-key": "dGhlIHNhbXBsZSBub25jZQ==",
+  };
   const request = http.get({ host: "127.0.0.1", port, headers: { ...websocket, ...headers } });
   const [response, socket, head] = await Promise.race([once(request, "upgrade"), once(request, "response")]);
   return { status: response.statusCode, socket, head };
@@ -39,7 +45,10 @@ function frame(message, masked) {
 
 test("status reports a working round trip", async () => {
   const status = await rig.client.ok("browser_status");
-  assert.deepEqual([status.state, status.paused, status.extension_version, status.profiles], ["connected", false, status.server_version, [status.profile]]);
+  assert.deepEqual(
+    [status.state, status.paused, status.extension_version, status.profiles],
+    ["connected", false, status.server_version, [status.profile]],
+  );
   assert.ok(readFileSync(inFolder("build.js"), "utf8").includes(status.extension_build_id));
 });
 
@@ -89,9 +98,13 @@ test("a closed Chrome fails the call in flight, and reconnects when it is restar
 test("the bridge is on loopback, and refuses a web origin, a foreign Host and a wrong secret", async (t) => {
   const client = await (await bareRig(t)).relay();
   const port = (await client.ok("browser_status")).bridge_port;
-  assert.match(readFileSync("/proc/net/tcp", "utf8"), new RegExp(`0100007F:${port.toString(16).toUpperCase()} 00000000:0000 0A`));
+  assert.match(
+    readFileSync("/proc/net/tcp", "utf8"),
+    new RegExp(`0100007F:${port.toString(16).toUpperCase()} 00000000:0000 0A`),
+  );
   const origin = "chrome-extension://abc";
-  for (const headers of [{}, { origin: "https://site.test" }, { origin, host: `site.test:${port}` }]) assert.equal((await upgrade(port, headers)).status, 403);
+  for (const headers of [{}, { origin: "https://site.test" }, { origin, host: `site.test:${port}` }])
+    assert.equal((await upgrade(port, headers)).status, 403);
 
   const { socket, head } = await upgrade(port, { origin });
   let heard = head.toString("latin1");
@@ -107,14 +120,18 @@ test("the extension gives a squatter on a listed port neither the secret nor a c
   let heard = "";
   const squatter = http.createServer((_, response) => response.end());
   squatter.on("upgrade", (request, socket) => {
-    const accept = createHash("sha1").update(request.headers["sec-websocket-key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11").digest("base64");
-    socket.write(`HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`);
+    const accept = createHash("sha1")
+      .update(request.headers["sec-websocket-key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11")
+      .digest("base64");
+    socket.write(
+      `HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`,
+    );
     socket.write(frame({ challenge: { nonce: "n" } }));
     socket.write(frame({ welcome: { proof: "00", session: "s", settings: { policy: { allowed: ["*.test"] } } } }));
     socket.write(frame({ call: { id: 1, client: "", tool: "browser_read", arguments: { url: target } } }));
     socket.on("error", () => {});
     socket.on("data", (chunk) => {
-      for (let rest = chunk; rest.length; ) {
+      for (let rest = chunk; rest.length;) {
         const at = (rest[1] & 127) === 126 ? 4 : 2;
         const end = at + 4 + (at === 4 ? rest.readUInt16BE(2) : rest[1] & 127);
         heard += Buffer.from(rest.subarray(at + 4, end).map((byte, index) => byte ^ rest[at + (index % 4)]));
@@ -124,7 +141,10 @@ test("the extension gives a squatter on a listed port neither the secret nor a c
     });
   });
   const listed = readFileSync(inFolder("ports.json"), "utf8");
-  writeFileSync(inFolder("ports.json"), JSON.stringify([...JSON.parse(listed), { port: await rig.web.listen(squatter), session: "s" }]));
+  writeFileSync(
+    inFolder("ports.json"),
+    JSON.stringify([...JSON.parse(listed), { port: await rig.web.listen(squatter), session: "s" }]),
+  );
   await closed;
   writeFileSync(inFolder("ports.json"), listed);
   assert.deepEqual(Object.keys(JSON.parse(heard)), ["hello"]);
@@ -137,7 +157,8 @@ test("a new build reloads the extension once, and an older relay does not take i
   const first = await own.relay();
   const current = /"(.+)"/.exec(readFileSync(inFolder("build.js", own), "utf8"))[1];
   const pretend = (id) => writeFileSync(inFolder("build.js", own), `var BUILD_ID = "${id}";`);
-  const runs = (id) => until(async () => (await first.ok("browser_status")).extension_build_id === id, `build ${id}`, 60_000);
+  const runs = (id) =>
+    until(async () => (await first.ok("browser_status")).extension_build_id === id, `build ${id}`, 60_000);
   pretend("0-old");
   const chrome = own.openChrome();
   await runs("0-old");
@@ -160,13 +181,20 @@ test("with two profiles the first stays chosen, and the other can be named", asy
   const first = own.openChrome();
   const { profile } = await connected(client);
   own.openChrome();
-  const both = await until(async () => ((status) => status.profiles.length === 2 && status)(await client.ok("browser_status")), "both", 60_000);
+  const both = await until(
+    async () => ((status) => status.profiles.length === 2 && status)(await client.ok("browser_status")),
+    "both",
+    60_000,
+  );
   const other = both.profiles.find((id) => id !== profile);
   assert.equal(both.profile, profile);
   assert.equal((await connected(await own.relay())).profile, profile);
   assert.equal((await connected(await own.relay({ env: { BROWSER_MCP_PROFILE: other } }))).profile, other);
   await first.close();
-  assert.match((await client.ok("browser_status")).detail, new RegExp(`${profile} is not connected.*BROWSER_MCP_PROFILE.*${other}`));
+  assert.match(
+    (await client.ok("browser_status")).detail,
+    new RegExp(`${profile} is not connected.*BROWSER_MCP_PROFILE.*${other}`),
+  );
 });
 
 test("reading works beside another extension's frame and a discarded tab", async (t) => {
@@ -175,13 +203,25 @@ test("reading works beside another extension's frame and a discarded tab", async
   const other = join(own.dir, "other");
   mkdirSync(other);
   const [matches, resources] = [["https://*/*"], ["menu.html"]];
-  const manifest = { manifest_version: 3, name: "other", version: "1", content_scripts: [{ matches, js: ["add.js"], run_at: "document_end" }], web_accessible_resources: [{ matches, resources }] };
+  const manifest = {
+    manifest_version: 3,
+    name: "other",
+    version: "1",
+    content_scripts: [{ matches, js: ["add.js"], run_at: "document_end" }],
+    web_accessible_resources: [{ matches, resources }],
+  };
   writeFileSync(join(other, "manifest.json"), JSON.stringify(manifest));
   writeFileSync(join(other, "menu.html"), "Saved passwords");
-  writeFileSync(join(other, "add.js"), 'document.body.appendChild(document.createElement("iframe")).src = chrome.runtime.getURL("menu.html")');
+  writeFileSync(
+    join(other, "add.js"),
+    'document.body.appendChild(document.createElement("iframe")).src = chrome.runtime.getURL("menu.html")',
+  );
   const browser = own.openChrome({ extensions: [own.extensionDir, other] });
   await connected(client);
-  await browser.inWorker(async (url) => chrome.tabs.discard((await chrome.tabs.create({ url, active: false })).id), own.web.page("Asleep"));
+  await browser.inWorker(
+    async (url) => chrome.tabs.discard((await chrome.tabs.create({ url, active: false })).id),
+    own.web.page("Asleep"),
+  );
   assert.match((await client.ok("browser_read", { url: own.web.page("Fine") })).content, /\n\nFine\s*$/);
   assert.equal(await browser.inWorker(async () => (await chrome.tabs.query({ discarded: true })).length), 1);
 });
@@ -192,7 +232,9 @@ test("the popup lists clients and calls, and Pause stops work until it is switch
   const popup = await rig.chrome.send("Target.createTarget", { url });
   const shown = () => rig.chrome.evaluate(popup, () => document.body?.innerText);
   const toggle = () => rig.chrome.evaluate(popup, () => document.getElementById("paused").click());
-  await until(async () => /Connected clients\s+test-client\s+port \d+.*browser_read site\.test\s+test-client: ok/s.test(await shown()));
+  await until(async () =>
+    /Connected clients\s+test-client\s+port \d+.*browser_read site\.test\s+test-client: ok/s.test(await shown()),
+  );
 
   const { result } = await heldRead(rig.client, "fails");
   await toggle();

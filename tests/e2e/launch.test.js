@@ -11,21 +11,32 @@ const run = promisify(execFile);
 test("read falls back to a launched Chrome, says so, and keeps its logins between runs", async (t) => {
   const rig = await bareRig(t);
   const env = { ...rig.env, ...launchEnv(rig) };
-  const login = rig.web.page(`<h2>Hello</h2><p>${"long ".repeat(9000)}\x1b[2Jend</p>`, { headers: { "set-cookie": "sid=1; Max-Age=3600" } });
+  const login = rig.web.page(`<h2>Hello</h2><p>${"long ".repeat(9000)}\x1b[2Jend</p>`, {
+    headers: { "set-cookie": "sid=1; Max-Age=3600" },
+  });
   const { stdout, stderr } = await run(BINARY, ["read", login], { env });
   assert.match(stdout, /^# Test page\nURL: .*\n\n## Hello\n\n(long ){9000}.{1,5}end\n$/);
   assert.ok(!stdout.includes("\x1b"));
   assert.match(stderr, /No extension is connected.*--launch/);
 
-  const again = await run(BINARY, ["--launch", "read", rig.web.serve((_, request) => `Cookie ${request.headers.cookie}`)], { env });
+  const again = await run(
+    BINARY,
+    ["--launch", "read", rig.web.serve((_, request) => `Cookie ${request.headers.cookie}`)],
+    { env },
+  );
   assert.deepEqual([/Cookie sid=1/.test(again.stdout), again.stderr], [true, ""]);
-  await assert.rejects(run(BINARY, ["read", "--launch", "https://site.test/missing"], { env }), { code: 1, stderr: /HTTP 404.*\nkind: http\nhint: / });
+  await assert.rejects(run(BINARY, ["read", "--launch", "https://site.test/missing"], { env }), {
+    code: 1,
+    stderr: /HTTP 404.*\nkind: http\nhint: /,
+  });
 });
 
 test("read uses the user's Chrome when its extension is connected", async (t) => {
   const rig = await bareRig(t);
   await rig.start();
-  const { stdout, stderr } = await run(BINARY, ["read", rig.web.page("Hello")], { env: { ...rig.env, BROWSER_MCP_CHROME: "false" } });
+  const { stdout, stderr } = await run(BINARY, ["read", rig.web.page("Hello")], {
+    env: { ...rig.env, BROWSER_MCP_CHROME: "false" },
+  });
   assert.deepEqual([stdout.endsWith("\nHello\n"), stderr], [true, ""]);
 });
 
@@ -43,7 +54,10 @@ test("relays share a launched branded Chrome, which outlives the first and quits
 
 test("a Chrome that cannot start is a tool error", async (t) => {
   const rig = await bareRig(t);
-  for (const [program, cause] of [["no-such-chrome", /BROWSER_MCP_CHROME is "no-such-chrome"/], ["false", /Chrome quit with/]]) {
+  for (const [program, cause] of [
+    ["no-such-chrome", /BROWSER_MCP_CHROME is "no-such-chrome"/],
+    ["false", /Chrome quit with/],
+  ]) {
     const client = await rig.relay({ args: ["--launch"], env: { BROWSER_MCP_CHROME: program } });
     assert.match((await client.fails("browser_read", { url: "https://site.test/" })).message, cause);
   }

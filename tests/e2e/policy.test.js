@@ -23,7 +23,12 @@ test("refuses a private address in any spelling, and names the setting", async (
 });
 
 test("refuses other schemes and embedded credentials", async () => {
-  for (const url of [`file://${rig.extensionDir}/manifest.json`, "chrome://version", "javascript:1", "https://me:pw@site.test/"]) {
+  for (const url of [
+    `file://${rig.extensionDir}/manifest.json`,
+    "chrome://version",
+    "javascript:1",
+    "https://me:pw@site.test/",
+  ]) {
     assert.equal((await rig.client.fails("browser_read", { url })).kind, "url_refused", url);
   }
 });
@@ -56,21 +61,39 @@ test("BROWSER_MCP_ALLOW_HOSTS lets a host through, for that relay alone", async 
 });
 
 const canUnshare = spawnSync("unshare", ["-rm", "true"]).status === 0;
-test("checks what names resolve to, and keeps fake-IP proxies working", { skip: !canUnshare && "needs unshare for a private /etc/hosts" }, async () => {
-  // Only the relay reads this file. Chrome reaches every name at the loopback server.
-  const hosts = join(rig.dir, "hosts");
-  writeFileSync(hosts, "127.0.0.1 inside.example\n198.18.0.21 proxied.example\n");
-  const client = await rig.relay({ command: "unshare", args: ["-rm", "sh", "-c", 'mount --bind "$0" /etc/hosts && exec "$1"', hosts, BINARY] });
-  const inside = rig.web.page("Private", { origin: "https://inside.example" });
+test(
+  "checks what names resolve to, and keeps fake-IP proxies working",
+  { skip: !canUnshare && "needs unshare for a private /etc/hosts" },
+  async () => {
+    // Only the relay reads this file. Chrome reaches every name at the loopback server.
+    const hosts = join(rig.dir, "hosts");
+    writeFileSync(hosts, "127.0.0.1 inside.example\n198.18.0.21 proxied.example\n");
+    const client = await rig.relay({
+      command: "unshare",
+      args: ["-rm", "sh", "-c", 'mount --bind "$0" /etc/hosts && exec "$1"', hosts, BINARY],
+    });
+    const inside = rig.web.page("Private", { origin: "https://inside.example" });
 
-  assert.match((await client.fails("browser_read", { url: inside })).message, /resolves to 127\.0\.0\.1/);
-  assert.ok(!wasRequested(inside));
-  const passing = rig.web.serve({ status: 302, headers: { location: rig.web.page("Public") } }, "https://inside.example");
-  for (const url of [redirect(inside), redirect(passing)]) assert.equal((await client.fails("browser_read", { url })).kind, "url_refused");
-  const framed = await client.ok("browser_read", { url: rig.web.page(`Public<iframe src="${inside}"></iframe>`) });
-  assert.ok(!framed.content.includes("Private") && /refused: inside\.example/.test(framed.warnings.join()));
-  const traffic = await client.ok("browser_read", { url: rig.web.page(`Hi<script>fetch("${inside}", { mode: "no-cors" })</script>`), extract: "xhr" });
-  assert.ok(!traffic.content.includes("inside.example"));
+    assert.match((await client.fails("browser_read", { url: inside })).message, /resolves to 127\.0\.0\.1/);
+    assert.ok(!wasRequested(inside));
+    const passing = rig.web.serve(
+      { status: 302, headers: { location: rig.web.page("Public") } },
+      "https://inside.example",
+    );
+    for (const url of [redirect(inside), redirect(passing)])
+      assert.equal((await client.fails("browser_read", { url })).kind, "url_refused");
+    const framed = await client.ok("browser_read", { url: rig.web.page(`Public<iframe src="${inside}"></iframe>`) });
+    assert.ok(!framed.content.includes("Private") && /refused: inside\.example/.test(framed.warnings.join()));
+    const traffic = await client.ok("browser_read", {
+      url: rig.web.page(`Hi<script>fetch("${inside}", { mode: "no-cors" })</script>`),
+      extract: "xhr",
+    });
+    assert.ok(!traffic.content.includes("inside.example"));
 
-  assert.match((await client.ok("browser_read", { url: rig.web.page("Proxied", { origin: "https://proxied.example" }) })).content, /Proxied/);
-});
+    assert.match(
+      (await client.ok("browser_read", { url: rig.web.page("Proxied", { origin: "https://proxied.example" }) }))
+        .content,
+      /Proxied/,
+    );
+  },
+);

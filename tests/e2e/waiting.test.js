@@ -20,7 +20,9 @@ for (const [name, shell] of [
   ["empty cards", `<h1>Shop</h1><div id="root"><div class="card"></div><div class="card"></div></div>`],
 ]) {
   test(`waits for content that replaces ${name} long after the load`, async () => {
-    const result = await readPage(`${shell}<script>setTimeout(() => (root.textContent = "Late content"), 2500)</script>`);
+    const result = await readPage(
+      `${shell}<script>setTimeout(() => (root.textContent = "Late content"), 2500)</script>`,
+    );
     assert.match(result.content, /Late content/);
     assert.deepEqual(result.warnings, []);
   });
@@ -34,14 +36,24 @@ test("waits for a slow request, and for the one that follows it", async () => {
 
 test("follows a page that moves on by itself", async () => {
   const target = rig.web.page("Arrived");
-  for (const body of [`<script>setTimeout(() => location.replace("${target}"), 300)</script>`, `Moved<meta http-equiv="refresh" content="0; ${target}">`]) {
+  for (const body of [
+    `<script>setTimeout(() => location.replace("${target}"), 300)</script>`,
+    `Moved<meta http-equiv="refresh" content="0; ${target}">`,
+  ]) {
     const result = await readPage(body);
     assert.deepEqual([result.final_url, result.content.endsWith("Arrived")], [target, true]);
   }
 });
 
 test("wakes a page that draws from animation frames", async () => {
-  assert.match((await readPage(`<h1>Feed</h1><ul id="feed"></ul><script>requestAnimationFrame(() => feed.append("Drawn"))</script>`)).content, /Drawn/);
+  assert.match(
+    (
+      await readPage(
+        `<h1>Feed</h1><ul id="feed"></ul><script>requestAnimationFrame(() => feed.append("Drawn"))</script>`,
+      )
+    ).content,
+    /Drawn/,
+  );
 });
 
 test("loads a lazy list to its end", async () => {
@@ -54,7 +66,8 @@ test("loads a lazy list to its end", async () => {
 });
 
 test("collects a virtual list once per row, and says that it reached the end", async () => {
-  const result = await readPage(`<h1>Rows</h1><div id="pane" style="height:600px;overflow:auto"><div id="track" style="height:15000px;position:relative"></div></div><script>
+  const result =
+    await readPage(`<h1>Rows</h1><div id="pane" style="height:600px;overflow:auto"><div id="track" style="height:15000px;position:relative"></div></div><script>
     const rows = Array.from({ length: 22 }, () => track.appendChild(document.createElement("div")));
     (pane.onscroll = () => rows.forEach((row, i) => {
       const index = Math.min(478, Math.floor(pane.scrollTop / 30)) + i;
@@ -66,7 +79,9 @@ test("collects a virtual list once per row, and says that it reached the end", a
 });
 
 test("a page that never finishes loading gives what it has", async () => {
-  const streaming = rig.web.serve((_, __, response) => void response.writeHead(200, { "content-type": "text/html" }).write(html(PROSE)));
+  const streaming = rig.web.serve(
+    (_, __, response) => void response.writeHead(200, { "content-type": "text/html" }).write(html(PROSE)),
+  );
   for (const result of await Promise.all([readPage(`${PROSE}<img src="${hanging()}">`), read(streaming)])) {
     assert.match(result.content, /The river rose/);
     assert.equal(result.load_timed_out, true);
@@ -77,7 +92,9 @@ test("a page that never finishes loading gives what it has", async () => {
 test("a page that polls, changes or loads for ever is returned, with a note if it looks unfinished", async () => {
   const [poller, ticker, loader] = await Promise.all([
     readPage(`${PROSE}<script>(async () => { for (;;) await fetch("${rig.web.serve("ok")}") })()</script>`),
-    readPage(`${PROSE}<b id="clock"></b><script>const c = new MessageChannel(); (c.port1.onmessage = () => { clock.textContent = Date.now(); setTimeout(() => c.port2.postMessage(0), 20) })()</script>`),
+    readPage(
+      `${PROSE}<b id="clock"></b><script>const c = new MessageChannel(); (c.port1.onmessage = () => { clock.textContent = Date.now(); setTimeout(() => c.port2.postMessage(0), 20) })()</script>`,
+    ),
     readPage(`<p>Loading…</p><script>setInterval(() => {}, 100)</script>`),
   ]);
   for (const result of [poller, ticker]) assert.match(result.content, /The river rose/);
@@ -85,17 +102,30 @@ test("a page that polls, changes or loads for ever is returned, with a note if i
 });
 
 test("wait_ms waits at least that long", async () => {
-  assert.match((await readPage(`${PROSE}<script>setTimeout(() => document.body.append("Appendix"), 1000)</script>`, { wait_ms: 3000 })).content, /Appendix/);
+  assert.match(
+    (
+      await readPage(`${PROSE}<script>setTimeout(() => document.body.append("Appendix"), 1000)</script>`, {
+        wait_ms: 3000,
+      })
+    ).content,
+    /Appendix/,
+  );
 });
 
 test("a dialog on load does not block a read", async () => {
-  assert.match((await readPage(`<script>alert("Hi"); document.write("Answer: " + confirm("Sure?"))</script>`, { wait_ms: 0 })).content, /Answer: false/);
+  assert.match(
+    (await readPage(`<script>alert("Hi"); document.write("Answer: " + confirm("Sure?"))</script>`, { wait_ms: 0 }))
+      .content,
+    /Answer: false/,
+  );
 });
 
 test("eight reads run at once, in inactive tabs and with no debugger", async () => {
   const release = gate();
   let arrived = 0;
-  const reads = range(8).map((n) => read(rig.web.serve(() => (arrived++, release.then(() => html(`${PROSE}Host ${n}`))), `https://h${n}.test`)));
+  const reads = range(8).map((n) =>
+    read(rig.web.serve(() => (arrived++, release.then(() => html(`${PROSE}Host ${n}`))), `https://h${n}.test`)),
+  );
   await until(() => arrived === 8);
   const [active, attached] = await rig.chrome.inWorker(async () => [
     (await chrome.tabs.query({ active: true })).map((tab) => tab.url),
@@ -103,12 +133,17 @@ test("eight reads run at once, in inactive tabs and with no debugger", async () 
   ]);
   assert.deepEqual([active, attached], [["about:blank"], []]);
   release.open();
-  assert.deepEqual((await Promise.all(reads)).map(({ content }) => numbers(content, "Host")[0]), range(8));
+  assert.deepEqual(
+    (await Promise.all(reads)).map(({ content }) => numbers(content, "Host")[0]),
+    range(8),
+  );
   assert.equal((await rig.chrome.targets("page")).length, 1);
 });
 
 test("a stuck page does not stall another call", async () => {
-  const stuck = rig.client.begin("browser_read", { url: rig.web.page("<script>for (;;);</script>", { origin: "https://stuck.test" }) });
+  const stuck = rig.client.begin("browser_read", {
+    url: rig.web.page("<script>for (;;);</script>", { origin: "https://stuck.test" }),
+  });
   await until(async () => (await rig.chrome.pages()).length === 1);
   assert.match((await readPage(PROSE)).content, /The river rose/);
   stuck.cancel();
@@ -117,7 +152,8 @@ test("a stuck page does not stall another call", async () => {
 
 test("a long call sends rising progress, and cancelling it closes its tab and sends no reply", async () => {
   const call = rig.client.begin("browser_read", { url: hanging() }, { progressToken: "t" });
-  const progress = () => rig.client.messages.filter(({ method }) => method === "notifications/progress").map(({ params }) => params);
+  const progress = () =>
+    rig.client.messages.filter(({ method }) => method === "notifications/progress").map(({ params }) => params);
   await until(() => progress().length >= 2 && progress().at(-1).message === "Loading site.test");
   assert.ok(progress()[1].progress > progress()[0].progress && progress()[0].progressToken === "t");
   assert.equal((await rig.chrome.targets("page")).length, 2);

@@ -7,6 +7,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 use crate::Result;
 use crate::dom::Dom;
 use crate::extract::{Embeds, Style};
+use crate::outline;
 use crate::read::{reading, virtual_list};
 
 #[derive(Serialize, Deserialize)]
@@ -15,6 +16,10 @@ pub enum Job {
     Read { style: Style, embeds: Embeds },
     /// Gives the [`virtual_list::Row`]s below the capture's root.
     Rows,
+    /// Gives an [`outline::Outline`].
+    Outline(outline::Scope),
+    /// Gives the root's [`outline::Fingerprint`], or nothing for an empty capture: its element is gone.
+    Identify,
 }
 
 /// Takes a [`Job`] and a capture as JSON, and returns the job's `Result` as JSON.
@@ -24,8 +29,14 @@ pub fn analyse(job: &str, capture: &str) -> String {
 }
 
 fn run(job: &str, capture: &str) -> Result<String> {
+    let job = serde_json::from_str(job)?;
+    if matches!(job, Job::Identify) && capture.is_empty() {
+        return Ok(outcome(Ok(())));
+    }
     let dom = Dom::parse(capture)?;
-    Ok(match serde_json::from_str(job)? {
+    Ok(match job {
+        Job::Outline(scope) => outcome(Ok(outline::outline(&dom, &scope))),
+        Job::Identify => outcome(Ok(outline::identify(&dom))),
         Job::Read { style, embeds } => outcome(Ok(reading::read(&dom, style, &embeds))),
         Job::Rows => outcome(Ok(virtual_list::rows(&dom))),
     })

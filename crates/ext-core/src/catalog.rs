@@ -6,7 +6,7 @@ use crate::sites::{self, bilibili, douyin, reddit, web, x, xhs, zhihu};
 use crate::tool::{Effect, Output, Reply, Run, Tool};
 use crate::toolsets::CORE;
 use crate::worker::{Call, clock};
-use crate::{Error, Kind, Result, read, schema, status};
+use crate::{Error, Kind, Result, operate, read, schema, status};
 
 macro_rules! catalog {
     (
@@ -41,6 +41,16 @@ catalog! {
     ],
     worker: [
         read::Read,
+        operate::tools::Snapshot,
+        operate::tools::Click,
+        operate::tools::Scroll,
+        operate::tools::Type,
+        operate::tools::Press,
+        operate::tools::Select,
+        operate::tools::Dialog,
+        operate::tools::Tabs,
+        operate::tools::Upload,
+        operate::steps::Steps,
         sites::login::LoginStatus,
     ],
     sites: [

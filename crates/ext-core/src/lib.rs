@@ -13,6 +13,8 @@ pub mod error;
 pub mod extract;
 pub mod keyboard;
 pub mod link;
+pub mod operate;
+pub mod outline;
 pub mod policy;
 pub mod protocol;
 pub mod read;

@@ -73,6 +73,17 @@ pub enum ToRelay {
 pub enum Question {
     /// The addresses of a host name.
     Resolve(String),
+    /// The [`FileFacts`] of a file that may be uploaded.
+    File(String),
+    /// A part of such a file, in base64.
+    FilePart { path: String, offset: u64, bytes: u64 },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FileFacts {
+    pub name: String,
+    pub media_type: String,
+    pub bytes: u64,
 }
 
 /// One relay's choices. The worker applies them to that relay's calls alone.
@@ -83,6 +94,8 @@ pub struct Settings {
     pub permissions: Permissions,
     /// Whether page tools add their state as data.
     pub structured: bool,
+    /// How long the tabs of page tools stay open without a call.
+    pub tab_idle_ms: u32,
     /// The factor on the pauses between requests to a site.
     pub site_pace: Option<f64>,
 }

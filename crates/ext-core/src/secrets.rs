@@ -33,7 +33,12 @@ fn is_secret(name: &str) -> bool {
 /// Masks secret fields in JSON, query strings and forms, and any JSON Web Token. It works on the
 /// text, so numbers keep every digit and a cut-off body is still masked.
 pub fn mask(text: &str) -> String {
-    mask_words(&mask_json(text))
+    mask_words(&mask_json(text), is_secret)
+}
+
+/// Masks only passwords, which a form may have put into an address. Its other tokens may be needed.
+pub fn mask_passwords(url: &str) -> String {
+    mask_words(url, |name| ["pass", "pwd"].iter().any(|part| name.to_ascii_lowercase().contains(part)))
 }
 
 /// Masks every string that a secret field holds, alone or in a list.
@@ -61,7 +66,7 @@ fn mask_json(text: &str) -> String {
     out + rest
 }
 
-fn mask_words(text: &str) -> String {
+fn mask_words(text: &str, is_secret: fn(&str) -> bool) -> String {
     const ENDS: [char; 10] = ['&', '?', '#', ';', '"', '\'', ' ', '\n', '<', '\\'];
     let mut out = String::with_capacity(text.len());
     for piece in text.split_inclusive(ENDS) {

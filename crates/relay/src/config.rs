@@ -23,6 +23,8 @@ pub struct Config {
     /// `None` stands for the parent process, and 0 for no owner.
     pub owner_pid: Option<u32>,
     pub log_level: LevelFilter,
+    /// The folders that uploads may come from.
+    pub upload_dirs: Vec<PathBuf>,
     pub call_log: bool,
     pub toolsets: Selection,
     pub settings: Settings,
@@ -47,6 +49,11 @@ impl Config {
             first_port: setting("BRIDGE_PORT", "a port from 1 to 65526", port)?.unwrap_or(17880),
             data_dir,
             extension_dir: folder("EXTENSION_DIR")?,
+            upload_dirs: setting("UPLOAD_DIRS", "absolute paths, separated as in PATH", |text| {
+                let paths = std::env::split_paths(text).filter(|path| !path.as_os_str().is_empty());
+                paths.map(|path| absolute(path.to_str()?.trim(), home.as_deref())).collect()
+            })?
+            .unwrap_or_default(),
             profile: setting("PROFILE", "a profile id", |text| Some(text.to_lowercase()))?,
             owner_pid: setting("OWNER_PID", "a process id, or 0", |text| text.parse().ok())?,
             log_level: setting("LOG_LEVEL", "DEBUG, INFO, WARNING, ERROR or CRITICAL", log_level)?
@@ -62,6 +69,11 @@ impl Config {
                         .unwrap_or_default(),
                 },
                 permissions: Permissions::default(),
+                tab_idle_ms: 1000
+                    * setting("TAB_IDLE_SECONDS", "1 to 86400 seconds", |text| {
+                        text.parse().ok().filter(|seconds| (1..=86_400).contains(seconds))
+                    })?
+                    .unwrap_or(1800),
                 structured: setting("STRUCTURED", "1 or 0", switch)?.unwrap_or_default(),
                 site_pace: setting("SITE_PACE", "a factor from 0.1 to 4", |text| {
                     text.parse().ok().filter(|factor| (0.1..=4.0).contains(factor))

@@ -14,6 +14,7 @@ mod server;
 mod status;
 mod stdio;
 mod store;
+mod uploads;
 
 pub use progress::{Progress, Update};
 pub use relay::{Answer, Launcher, Relay};

@@ -2,7 +2,7 @@
 
 mod file;
 pub mod reading;
-mod settle;
+pub mod settle;
 mod traffic;
 pub mod virtual_list;
 

@@ -17,7 +17,7 @@ use crate::worker::{Call, Framed, Place, Script, Tab, TabState, load_error};
 use crate::{Error, Kind, Result};
 
 /// The whole wait, from the first byte.
-const SETTLE_MS: u32 = 20_000;
+pub const SETTLE_MS: u32 = 20_000;
 /// A document that is still streaming after this long is read as it stands.
 const PARSE_MS: u32 = 8_000;
 /// How long images and frames may hold up a parsed document.
@@ -29,6 +29,8 @@ const QUIET_MS: u32 = 100;
 const REQUEST_MS: u32 = 6_000;
 /// How long an unfinished page may try by itself before the debugger wakes it.
 const HIDDEN_MS: u32 = 500;
+/// How long a page that is to be operated may take to replace its placeholders.
+const FILL_MS: u32 = 4_000;
 /// An endless feed is scrolled this many times.
 const MAX_SCROLLS: u32 = 20;
 /// Below this a page may be just its frame: a heading, a menu and a footer.
@@ -65,11 +67,45 @@ struct Look {
 
 pub async fn read(call: &Call, tab: &Tab, style: Style, wait_ms: Option<u32>) -> Result<Settled> {
     let deadline = Deadline::after(SETTLE_MS + wait_ms.unwrap_or(0));
+    on_final_document(call, tab, deadline, || read_document(call, tab, style, wait_ms, deadline)).await
+}
+
+/// For a page that is to be operated: waits only while it plainly lacks its content, and never
+/// scrolls. Says whether it finished loading.
+pub async fn await_page(call: &Call, tab: &Tab) -> Result<bool> {
+    let deadline = Deadline::after(SETTLE_MS);
+    let wait = || async {
+        let (loaded, patience) = (await_load(tab).await?, Deadline::after(FILL_MS));
+        loop {
+            let (pulse, _) = quiet(tab, deadline, 0).await?;
+            if !pulse.scheduled || patience.passed() {
+                return Ok(loaded);
+            }
+            let signs = look(call, tab, Style::Text, Embeds::new()).await?.signs;
+            let lacks_content = signs.text_bytes == 0
+                || (signs.text_bytes < RICH_BYTES && (signs.placeholder || signs.hollow));
+            if !lacks_content || !stirs(tab, pulse, patience.left_ms()).await? {
+                return Ok(loaded);
+            }
+        }
+    };
+    tab.admit_page(call).await?;
+    load_error(tab).filter(|_| tab.state(TabState::shows_error_page)).map_or(Ok(()), Err)?;
+    on_final_document(call, tab, deadline, wait).await
+}
+
+/// Runs `work` on the tab's document, and anew on each document that replaces it meanwhile.
+async fn on_final_document<T, F: Future<Output = Result<T>>>(
+    call: &Call,
+    tab: &Tab,
+    deadline: Deadline,
+    work: impl Fn() -> F,
+) -> Result<T> {
     loop {
         let commits = tab.state(|state| state.commits);
         // A navigation that is aborted, as for an empty reply, leaves the document in place.
         let is_replaced = |state: &TabState| state.commits != commits || state.shows_error_page();
-        let reading = async { Some(read_document(call, tab, style, wait_ms, deadline).await) };
+        let reading = async { Some(work().await) };
         if let Some(outcome) =
             clock::either(tab.when(|state| is_replaced(state).then_some(None)), reading).await
         {
@@ -102,10 +138,7 @@ async fn read_document(
     {
         return Ok(Settled::new(response.url.into(), extracted, false, Place::Worker));
     }
-    // Start to watch for changes while the document still loads.
-    let _: Pulse = tab.top().call(Script::READING, "pulse", json!([])).await?;
-    tab.until(PARSE_MS, |state| state.parsed).await?;
-    let loaded = tab.until(LOAD_MS, |state| state.loaded).await?;
+    let loaded = await_load(tab).await?;
     if let Some(ms) = wait_ms.filter(|ms| *ms > 0) {
         tab.until(ms, |_| false).await?;
     }
@@ -124,6 +157,14 @@ async fn read_document(
             .push("The page had not settled, so content may be missing. Try a longer wait_ms.".into());
     }
     Ok(page)
+}
+
+/// Says whether the document finished loading in time.
+async fn await_load(tab: &Tab) -> Result<bool> {
+    // Start to watch for changes while the document still loads.
+    let _: Pulse = tab.top().call(Script::READING, "pulse", json!([])).await?;
+    tab.until(PARSE_MS, |state| state.parsed).await?;
+    tab.until(LOAD_MS, |state| state.loaded).await
 }
 
 /// Returns the last look, and whether the page seemed finished.
@@ -240,7 +281,7 @@ pub async fn quiet(tab: &Tab, deadline: Deadline, least_ms: u32) -> Result<(Puls
 async fn stirs(tab: &Tab, since: Pulse, ms: u32) -> Result<bool> {
     let (top, before) = (tab.top(), tab.state(|state| state.last_request_at));
     let changes = top.call::<()>(Script::READING, "nextChange", json!([since.changes]));
-    let requests = async { Ok(tab.when(|state| (state.last_request_at > before).then_some(())).await) };
+    let requests = tab.when(|state| (state.last_request_at > before).then_some(Ok(())));
     Ok(tab.race(ms, clock::either(changes, requests)).await?.is_some())
 }
 

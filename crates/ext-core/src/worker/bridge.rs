@@ -68,6 +68,7 @@ async fn read_own_file<T: serde::de::DeserializeOwned>(name: &str) -> Option<T> 
 async fn tend(relay: Listing, identity: Identity) {
     while connect(&relay, &identity).await.is_some() {}
     owners::release(|owner| owner.session == relay.session).await;
+    crate::operate::forget_session(&relay.session);
     clock::sleep(RETRY_MS).await;
     TENDED.with_borrow_mut(|tended| tended.remove(&relay.session));
 }

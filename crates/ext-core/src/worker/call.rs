@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use std::rc::Rc;
 
 use futures_channel::oneshot;
+use futures_util::future::{FutureExt, Shared, join_all};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
@@ -24,6 +25,12 @@ thread_local! {
     static SESSIONS: RefCell<Vec<Rc<Session>>> = RefCell::default();
 }
 
+struct Turn {
+    call: u64,
+    _holder: oneshot::Sender<()>,
+    ended: Shared<oneshot::Receiver<()>>,
+}
+
 /// One connected relay.
 pub(super) struct Session {
     pub relay: Listing,
@@ -35,6 +42,8 @@ pub(super) struct Session {
     running: RefCell<HashMap<u64, oneshot::Sender<Error>>>,
     questions: RefCell<HashMap<u64, oneshot::Sender<Result<Value>>>>,
     asked: Cell<u64>,
+    /// The calls that take turns, oldest first. Dropping a sender lets the later ones go on.
+    queue: RefCell<Vec<Turn>>,
 }
 
 pub(super) fn sessions() -> Vec<Rc<Session>> {
@@ -63,8 +72,8 @@ fn cancelled() -> Error {
 
 impl Session {
     pub fn new(relay: Listing, settings: Settings, socket: WebSocket) -> Self {
-        let (client, running, questions, asked) = Default::default();
-        Self { relay, client, settings, socket, running, questions, asked }
+        let (client, running, questions, asked, queue) = Default::default();
+        Self { relay, client, settings, socket, running, questions, asked, queue }
     }
 
     pub fn send(&self, message: &ToRelay) {
@@ -122,9 +131,25 @@ impl Call {
             clock::either(stop, host::contain_panic(catalog::dispatch(&tool, arguments, &self))).await
         };
         self.session.running.borrow_mut().remove(&self.id);
+        self.session.queue.borrow_mut().retain(|turn| turn.call != self.id);
         owners::release(|owner| owner.session == self.session_id() && owner.call == Some(self.id)).await;
         panel::end(entry, outcome.as_ref().err().map(|error| error.kind));
         self.session.send(&ToRelay::Done { id: self.id, outcome });
+    }
+
+    /// Waits until all of this relay's calls that asked earlier have ended, in whatever way.
+    pub async fn turn(&self) {
+        let earlier: Vec<_> = self
+            .session
+            .queue
+            .borrow()
+            .iter()
+            .filter(|turn| turn.call != self.id)
+            .map(|turn| turn.ended.clone())
+            .collect();
+        let (_holder, ended) = oneshot::channel();
+        self.session.queue.borrow_mut().push(Turn { call: self.id, _holder, ended: ended.shared() });
+        join_all(earlier).await;
     }
 
     pub(super) fn is_running(&self) -> bool {

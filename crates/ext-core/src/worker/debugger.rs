@@ -10,26 +10,59 @@ use crate::{Error, Kind, Result};
 
 const COMMAND_MS: u32 = 15_000;
 
+/// The debugger's session for a frame in another process, or `None` for the tab itself.
+pub(super) type Target = Option<String>;
+
 #[derive(Clone, Copy, Debug, Serialize)]
 pub enum Cdp {
+    #[serde(rename = "DOM.getDocument")]
+    Document,
+    #[serde(rename = "DOM.resolveNode")]
+    ResolveNode,
+    #[serde(rename = "DOMDebugger.getEventListeners")]
+    EventListeners,
     #[serde(rename = "Emulation.setFocusEmulationEnabled")]
     EmulateFocus,
+    #[serde(rename = "Input.dispatchDragEvent")]
+    Drag,
     #[serde(rename = "Input.dispatchKeyEvent")]
     Key,
     #[serde(rename = "Input.dispatchMouseEvent")]
     Mouse,
     #[serde(rename = "Input.insertText")]
     InsertText,
+    #[serde(rename = "Input.setInterceptDrags")]
+    InterceptDrags,
     #[serde(rename = "Network.enable")]
     EnableNetwork,
     #[serde(rename = "Network.getResponseBody")]
     ResponseBody,
+    #[serde(rename = "Page.captureScreenshot")]
+    Screenshot,
     #[serde(rename = "Page.enable")]
     EnablePage,
+    #[serde(rename = "Page.getNavigationHistory")]
+    History,
     #[serde(rename = "Page.handleJavaScriptDialog")]
     HandleDialog,
+    #[serde(rename = "Page.navigateToHistoryEntry")]
+    GoToHistoryEntry,
+    #[serde(rename = "Page.setInterceptFileChooserDialog")]
+    InterceptFileChooser,
     #[serde(rename = "Page.startScreencast")]
     StartScreencast,
+    #[serde(rename = "Runtime.callFunctionOn")]
+    CallFunction,
+    #[serde(rename = "Runtime.disable")]
+    DisableRuntime,
+    #[serde(rename = "Runtime.enable")]
+    EnableRuntime,
+    #[serde(rename = "Runtime.releaseObject")]
+    ReleaseObject,
+    #[serde(rename = "Runtime.releaseObjectGroup")]
+    ReleaseGroup,
+    #[serde(rename = "Target.setAutoAttach")]
+    AutoAttach,
 }
 
 impl Tab {
@@ -48,7 +81,8 @@ impl Tab {
             ),
             _ => error,
         })?;
-        self.update(|state| state.attached = true);
+        self.update(|state| (state.attached, state.handover) = (true, Default::default()));
+        self.attach_children(&None);
         self.post(Cdp::EnablePage, json!({}));
         // A tab that nothing draws gets one frame a second, and screenshots of it hang.
         self.post(
@@ -64,7 +98,24 @@ impl Tab {
     }
 
     pub async fn query<T: DeserializeOwned>(&self, method: Cdp, parameters: Value) -> Result<T> {
-        self.expect(COMMAND_MS, host::invoke("debugger.sendCommand", self.envelope(method, parameters))).await
+        self.query_in(&None, method, parameters).await
+    }
+
+    pub(super) async fn query_in<T: DeserializeOwned>(
+        &self,
+        target: &Target,
+        method: Cdp,
+        parameters: Value,
+    ) -> Result<T> {
+        let reply = host::invoke("debugger.sendCommand", self.envelope(target, method, parameters));
+        self.expect(COMMAND_MS, reply).await.map_err(|error| match error.kind {
+            Kind::Browser if !self.state(|state| state.attached) => Error::new(
+                Kind::DebuggerDetached,
+                "Chrome took the debugger off the tab, as it does when another extension, such as a password manager, adds a frame",
+                "Take a browser_snapshot, which attaches again and shows how far the action got.",
+            ),
+            _ => error,
+        })
     }
 
     pub async fn send(&self, method: Cdp, parameters: Value) -> Result<()> {
@@ -73,10 +124,14 @@ impl Tab {
 
     /// Sends a command without waiting for its result. Commands keep their order.
     pub fn post(&self, method: Cdp, parameters: Value) {
-        host::notify("debugger.sendCommand", self.envelope(method, parameters));
+        self.post_to(&None, method, parameters);
     }
 
-    fn envelope(&self, method: Cdp, parameters: Value) -> Value {
-        json!([{"tabId": self.id()}, method, parameters])
+    pub(super) fn post_to(&self, target: &Target, method: Cdp, parameters: Value) {
+        host::notify("debugger.sendCommand", self.envelope(target, method, parameters));
+    }
+
+    fn envelope(&self, target: &Target, method: Cdp, parameters: Value) -> Value {
+        json!([{"tabId": self.id(), "sessionId": target}, method, parameters])
     }
 }

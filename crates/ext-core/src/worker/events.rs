@@ -4,9 +4,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 use wasm_bindgen::prelude::wasm_bindgen;
+use wasm_bindgen_futures::spawn_local;
 
 use super::state::{FrameId, Response, TOP_FRAME, TabState};
-use super::{Cdp, Tab, clock, owners};
+use super::{Cdp, Tab, TabId, clock, host, owners};
 
 /// The fields that we use of all `webRequest` and `webNavigation` events.
 #[derive(Default, Deserialize)]
@@ -26,7 +27,7 @@ struct Details {
 /// `name` is a CDP event, or one of the names that `extension/worker/events.js` gives.
 #[wasm_bindgen(js_name = onTabEvent)]
 pub fn on_tab_event(tab: i32, name: &str, details: &str) {
-    let Some((_, tab)) = owners::find(tab) else { return };
+    let Some((owner, tab)) = owners::find(tab) else { return };
     let details: Value = serde_json::from_str(details).unwrap_or_default();
     match name.split_once('.') {
         Some(("request", step)) => {
@@ -36,6 +37,14 @@ pub fn on_tab_event(tab: i32, name: &str, details: &str) {
             tab.update(|state| on_navigation(state, step, Details::deserialize(details).unwrap_or_default()))
         }
         Some(("Network", step)) => tab.on_network(step, &details),
+        Some((_, "opened")) => tab.adopt_popup(details.as_i64().unwrap_or_default() as TabId),
+        // A discarded tab comes back under another id, and a crashed one is of no more use.
+        Some((_, "replaced" | "targetCrashed")) => {
+            if !owner.borrowed && details.is_number() {
+                host::notify("closeTab", json!([details]));
+            }
+            spawn_local(owners::release(move |other| other.tab == owner.tab));
+        }
         Some((_, "removed")) => tab.update(|state| state.closed = true),
         Some((_, "detached")) => tab.update(|state| {
             (state.attached, state.dialog) = (false, None);
@@ -43,8 +52,34 @@ pub fn on_tab_event(tab: i32, name: &str, details: &str) {
         }),
         Some((_, "javascriptDialogOpening")) => on_dialog(&tab, details),
         Some((_, "javascriptDialogClosed")) => tab.update(|state| state.dialog = None),
-        _ => {}
+        Some((_, event)) => on_debugger_event(&tab, event, details),
+        None => {}
     }
+}
+
+fn on_debugger_event(tab: &Tab, event: &str, details: Value) {
+    let text = |value: &Value| value.as_str().map(String::from);
+    let (from, child) = (text(&details["from"]), text(&details["sessionId"]));
+    if event == "attachedToTarget" {
+        tab.attach_children(&child);
+        tab.post_to(&child, Cdp::EnablePage, json!({}));
+    }
+    let context = &details["context"];
+    let is_ours = context["origin"].as_str().and_then(|origin| origin.strip_prefix("chrome-extension://"))
+        == details["ownId"].as_str();
+    tab.update(|state| match event {
+        "attachedToTarget" => state.handover.children.extend(child),
+        "detachedFromTarget" => state.handover.children.retain(|other| Some(other) != child.as_ref()),
+        "executionContextCreated" if is_ours => {
+            state.handover.contexts.extend(context["id"].as_i64().map(|id| (from, id)))
+        }
+        "fileChooserOpened" => {
+            state.handover.chooser = details["backendNodeId"].as_i64().map(|node| (from, node))
+        }
+        "downloadWillBegin" => state.downloads.extend(text(&details["suggestedFilename"])),
+        "dragIntercepted" => state.dragged = Some(details["data"].clone()),
+        _ => {}
+    });
 }
 
 fn on_request(state: &mut TabState, step: &str, details: Details) {
@@ -81,6 +116,8 @@ fn on_navigation(state: &mut TabState, step: &str, details: Details) {
         return;
     }
     if step == "committed" {
+        // Node ids start again in a new process.
+        state.handover.known_listeners.clear();
         match state.arriving.remove(&details.frame_id) {
             Some(response) => {
                 let names = ["content-security-policy", "content-security-policy-report-only"];

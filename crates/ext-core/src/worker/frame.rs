@@ -78,6 +78,7 @@ struct Listed {
     parent_frame_id: FrameId,
     document_id: String,
     url: String,
+    error_occurred: bool,
 }
 
 impl Frame {
@@ -99,6 +100,15 @@ impl Frame {
         self.tab
             .expect(CALL_MS, host::invoke("callMainWorld", json!([self.target(), function, arguments])))
             .await
+    }
+
+    /// As [`Self::call`], but sent at once and not waited for.
+    pub fn post(&self, script: Script, function: &str, arguments: Value) {
+        host::notify("callPage", json!([self.target(), script, function, arguments]));
+    }
+
+    pub fn post_main(&self, function: &str, arguments: Value) {
+        host::notify("callMainWorld", json!([self.target(), function, arguments]));
     }
 
     fn target(&self) -> Value {
@@ -155,19 +165,37 @@ impl Tab {
         Frame { tab: self.clone(), id: TOP_FRAME, document: None }
     }
 
+    async fn list_frames(&self) -> Result<Vec<Listed>> {
+        let listed: Option<Vec<Listed>> =
+            host::invoke("webNavigation.getAllFrames", json!([{"tabId": self.id()}])).await?;
+        Ok(listed.unwrap_or_default())
+    }
+
+    /// The ids of all documents in the tab, hidden ones too.
+    pub async fn documents(&self) -> Result<Vec<String>> {
+        Ok(self.list_frames().await?.into_iter().map(|frame| frame.document_id).collect())
+    }
+
     /// The top document and the drawn frames that the policy admits, parents first. The second
     /// list names the frames that were left out.
     pub async fn frames(&self, call: &Call) -> Result<(Vec<Framed>, Vec<String>)> {
-        let listed: Option<Vec<Listed>> =
-            host::invoke("webNavigation.getAllFrames", json!([{"tabId": self.id()}])).await?;
-        let listed = listed.unwrap_or_default();
+        let listed = self.list_frames().await?;
         let top = listed.iter().find(|frame| frame.frame_id == TOP_FRAME);
-        if let Some(url) = top.and_then(|top| top.url.parse().ok()) {
+        if let Some(url) = top.filter(|top| top.url != "about:blank").and_then(|top| top.url.parse().ok()) {
             self.admit_frame(call, TOP_FRAME, Some(url)).await?;
         }
         let document = top.map(|top| top.document_id.clone());
         let (top, description) = Frame { document, ..self.top() }.describe(&listed).await?;
         let (mut frames, mut slots_of, mut left_out) = (vec![top], vec![description.slots], Vec::new());
+        // Chrome collapses the element of a frame that a rule blocked, so no slot stands for it.
+        for frame in listed.iter().filter(|frame| frame.error_occurred) {
+            let refusal = frame.url.parse().ok().and_then(|url| call.settings().policy.check(&url).err());
+            left_out.extend(
+                refusal.map(|cause| {
+                    format!("The frame {:.200} was refused: {cause}. {}", frame.url, cause.hint)
+                }),
+            );
+        }
         let mut parent = 0;
         while parent < frames.len() {
             let mut slots = std::mem::take(&mut slots_of[parent]);

@@ -1,7 +1,7 @@
 //! Trusted mouse and keyboard input. The tab must be attached.
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Cdp, Tab};
 use crate::Result;
@@ -45,6 +45,16 @@ impl Tab {
         Ok(())
     }
 
+    /// Presses the left button, to begin a drag by pointer events or by HTML drag and drop.
+    pub async fn pick_up(&self, point: Point) -> Result<Drag<'_>> {
+        self.update(|state| state.dragged = None);
+        self.post(Cdp::InterceptDrags, json!({"enabled": true}));
+        let drag = Drag { tab: self, at: point, entered: false, released: false };
+        self.hover(point).await?;
+        self.send(Cdp::Mouse, drag.mouse("mousePressed")).await?;
+        Ok(drag)
+    }
+
     /// Turns the wheel over a point. Positive distances go right and down.
     pub async fn wheel(&self, Point { x, y }: Point, across: f64, down: f64) -> Result<()> {
         self.send(Cdp::Mouse, json!({"type": "mouseWheel", "x": x, "y": y, "deltaX": across, "deltaY": down}))
@@ -69,5 +79,60 @@ impl Tab {
         self.post(Cdp::Key, event.clone());
         (event["type"], event["text"], event["commands"]) = (json!("keyUp"), json!(""), json!([]));
         self.send(Cdp::Key, event).await
+    }
+}
+
+/// A held button. Dropping this lets go of it.
+pub struct Drag<'a> {
+    tab: &'a Tab,
+    at: Point,
+    entered: bool,
+    released: bool,
+}
+
+impl Drag<'_> {
+    pub async fn move_to(&mut self, point: Point) -> Result<()> {
+        self.at = point;
+        if !self.is_html() {
+            return self.tab.send(Cdp::Mouse, self.mouse("mouseMoved")).await;
+        }
+        if !std::mem::replace(&mut self.entered, true) {
+            self.tab.send(Cdp::Drag, self.html("dragEnter")).await?;
+        }
+        self.tab.send(Cdp::Drag, self.html("dragOver")).await
+    }
+
+    pub async fn drop_at(mut self, point: Point) -> Result<()> {
+        // A target accepts a drop in `dragover`, which follows the event that enters it.
+        self.move_to(point).await?;
+        self.released = true;
+        match self.is_html() {
+            true => self.tab.send(Cdp::Drag, self.html("drop")).await,
+            false => self.tab.send(Cdp::Mouse, self.mouse("mouseReleased")).await,
+        }
+    }
+
+    fn is_html(&self) -> bool {
+        self.tab.state(|state| state.dragged.is_some())
+    }
+
+    fn mouse(&self, kind: &str) -> Value {
+        let buttons = u8::from(kind != "mouseReleased");
+        json!({"type": kind, "x": self.at.x, "y": self.at.y, "button": "left", "buttons": buttons, "clickCount": 1})
+    }
+
+    fn html(&self, kind: &str) -> Value {
+        json!({"type": kind, "x": self.at.x, "y": self.at.y, "data": self.tab.state(|state| state.dragged.clone())})
+    }
+}
+
+impl Drop for Drag<'_> {
+    fn drop(&mut self) {
+        match (self.released, self.is_html()) {
+            (true, _) => {}
+            (false, true) => self.tab.post(Cdp::Drag, self.html("dragCancel")),
+            (false, false) => self.tab.post(Cdp::Mouse, self.mouse("mouseReleased")),
+        }
+        self.tab.post(Cdp::InterceptDrags, json!({"enabled": false}));
     }
 }

@@ -44,7 +44,9 @@ impl Tab {
 
     /// Checks the top document's address and every hop that led to it.
     pub async fn admit_page(&self, call: &Call) -> Result<()> {
-        let (url, failed) = self.state(|state| (state.url.clone(), state.failure.clone()));
+        let (url, failed) = self.state(|state| {
+            (state.url.clone().filter(|url| url.as_str() != "about:blank"), state.failure.clone())
+        });
         // A hop that a rule blocked shows only as a failure.
         if let Some(blocked) = failed.and_then(|(url, _)| url.parse().ok()) {
             self.admit(call, &blocked).await?;

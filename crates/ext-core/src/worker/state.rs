@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::handover::Handover;
 use super::replies::Recording;
 
 pub type FrameId = i64;
@@ -51,6 +52,16 @@ pub struct TabState {
     pub holds_dialogs: bool,
     pub dialog: Option<Dialog>,
     pub(super) recording: Option<Recording>,
+    pub(super) handover: Handover,
+    /// What is being dragged, once Chrome has begun an HTML drag.
+    pub(super) dragged: Option<serde_json::Value>,
+
+    /// Whether an action of ours is under way.
+    pub(super) acting: bool,
+    pub is_popup: bool,
+    /// The tabs that the page has opened and the files that it has begun to download, until they are reported.
+    pub(super) popups: Vec<super::TabId>,
+    pub downloads: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -144,8 +144,7 @@ impl Tab {
 
     /// Waits at most `ms` for a state, and says whether it came.
     pub async fn until(&self, ms: u32, mut reached: impl FnMut(&TabState) -> bool) -> Result<bool> {
-        let state = self.when(|state| reached(state).then_some(()));
-        Ok(self.race(ms, async { Ok(state.await) }).await?.is_some())
+        Ok(self.race(ms, self.when(|state| reached(state).then_some(Ok(())))).await?.is_some())
     }
 
     /// Runs `work` for at most `ms`. It ends early, with the reason, if the tab is closed, the

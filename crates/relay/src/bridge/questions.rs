@@ -8,13 +8,22 @@ use ext_core::protocol::Question;
 use serde_json::{Value, json};
 
 use crate::config::Config;
+use crate::uploads;
 
 const RESOLVE_TIME: Duration = Duration::from_secs(5);
 
-pub async fn answer(question: Question, _config: Config) -> Result<Value> {
+pub async fn answer(question: Question, config: Config) -> Result<Value> {
     match question {
         Question::Resolve(host) => Ok(json!(resolve(&host).await.unwrap_or_default())),
+        Question::File(path) => off_thread(move || Ok(json!(uploads::describe(&path, &config)?))).await,
+        Question::FilePart { path, offset, bytes } => {
+            off_thread(move || Ok(uploads::read_part(&path, offset, bytes, &config)?.into())).await
+        }
     }
+}
+
+async fn off_thread(work: impl FnOnce() -> Result<Value> + Send + 'static) -> Result<Value> {
+    tokio::task::spawn_blocking(work).await.map_err(ext_core::Error::internal)?
 }
 
 async fn resolve(host: &str) -> Option<Vec<IpAddr>> {

@@ -1,0 +1,292 @@
+// Captures a document for `outline/`: the reading capture's rows, plus what operating a page needs.
+// Attributes that begin with a colon are facts that no real attribute gives.
+
+/** The bits of `outline::state`. */
+var STATE = {
+  POINTER: 1 << 16,
+  LISTENS: 1 << 17,
+  FOCUSED: 1 << 18,
+  DISABLED: 1 << 19,
+  EDITABLE: 1 << 20,
+  BLOCKED: 1 << 21,
+  UNDRAWN: 1 << 22,
+};
+
+var CONTROL_ATTRIBUTES = new Set(
+  `id class name role alt title placeholder min max accept required readonly draggable onclick aria-label aria-hidden
+   aria-checked aria-selected aria-pressed aria-expanded aria-invalid aria-required aria-readonly aria-valuetext aria-valuenow`.split(
+    /\s+/,
+  ),
+);
+
+/** Elements whose name may come from their content, which is therefore recorded even out of view. */
+var NAMED_BY_CONTENT =
+  "a[href],button,summary,label,[role=button],[role=link],[role=tab],[role=option],[role^=menuitem],[role=checkbox],[role=radio],[role=switch],[role=treeitem]";
+
+/** The elements that the debugger found mouse listeners on. @type {WeakSet<Element>} */
+var listening = listening ?? new WeakSet();
+/** Fields that were password fields once. A "show password" button changes their type. @type {WeakSet<Element>} */
+var secretFields = secretFields ?? new WeakSet();
+
+/** The debugger calls this. Returns which of the nodes belong to this document. @param {...Node} nodes */
+function claimListeners(...nodes) {
+  return nodes.map((node) => node.ownerDocument === document && Boolean(listening.add(/** @type {Element} */ (node))));
+}
+
+/** The parent as it is drawn. @param {Element} element @returns {Element | null} */
+function parentOf(element) {
+  const parent = builtIn(element, "assignedSlot") ?? builtIn(element, "parentNode");
+  return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
+}
+
+/** The element itself or the nearest ancestor that passes. @param {Element | null} element @param {(element: Element) => unknown} test */
+function climb(element, test) {
+  while (element && !test(element)) element = parentOf(element);
+  return element;
+}
+
+/** @param {Element} outer @param {Element | null} inner */
+function encloses(outer, inner) {
+  return climb(inner, (element) => element === outer) !== null;
+}
+
+/** @param {Element} element @param {string} selector */
+function is(element, selector) {
+  return Element.prototype.matches.call(element, selector);
+}
+
+/** What a click at this point would land on. @param {number} x @param {number} y */
+function hitAt(x, y) {
+  let hit = document.elementFromPoint(x, y);
+  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit && encloses(hit, inner);)
+    hit = inner;
+  return hit;
+}
+
+function focusedElement() {
+  let element = document.activeElement;
+  for (let inner; element && (inner = shadowOf(element)?.activeElement);) element = inner;
+  return element;
+}
+
+/** @param {Element} element */
+function isDisabled(element) {
+  return is(element, ":disabled,[aria-disabled=true]");
+}
+
+/** @param {HTMLInputElement | HTMLTextAreaElement} field */
+function isSecret(field) {
+  if (field.type === "password") secretFields.add(field);
+  return secretFields.has(field) || (field.type === "text" && field.value !== "" && shownValueOf(field) === "");
+}
+
+/** A modal dialog, or a fixed layer over the whole viewport, that takes the clicks meant for what is under it. */
+function findVeil() {
+  /** @param {Element} element */
+  const isVeil = (element) => {
+    const { width, height } = rectOf(element);
+    return (
+      is(element, ":modal") ||
+      (width > innerWidth * 0.9 && height > innerHeight * 0.9 && getComputedStyle(element).position === "fixed")
+    );
+  };
+  return climb(hitAt(4, innerHeight / 2), isVeil) ?? climb(hitAt(innerWidth - 24, innerHeight - 24), isVeil);
+}
+
+/** Whether an element is under the veil. Only a positioned one can rise above it. @param {Element} element @param {Element} veil @param {Row} row @param {boolean} inherited */
+function isUnder(element, veil, [, flags, , , [x, y, width, height] = [0, 0, 0, 0]], inherited) {
+  if (element === veil || encloses(element, veil)) return element !== veil;
+  return (
+    inherited && !(flags & FLAG.POSITIONED && width > 0 && encloses(element, hitAt(x + width / 2, y + height / 2)))
+  );
+}
+
+/** The elements that touch the viewport, and their ancestors. */
+function elementsInView() {
+  /** @type {Set<Element>} */
+  const near = new Set();
+  for (const element of deepElements(document)) {
+    if (touchesViewport(element)) climb(element, (ancestor) => near.has(ancestor) || !near.add(ancestor));
+  }
+  return near;
+}
+
+/** @param {Element} element */
+function touchesViewport(element) {
+  const { top, bottom, left, right } = rectOf(element);
+  return top < innerHeight && bottom > 0 && left < innerWidth && right > 0;
+}
+
+/** The text of a `::before` or `::after`. @param {Element} element @param {string} part */
+function generatedText(element, part) {
+  const { content, display } = getComputedStyle(element, part);
+  if (!content.includes('"') || display === "none") return "";
+  // Text after a slash is the stated alternative.
+  const shown =
+    content
+      .replace(/url\(.*?"\)/g, "")
+      .split(/ \/ (?=")/)
+      .at(-1) ?? "";
+  const text = [...shown.matchAll(/"((?:[^"\\]|\\.)*)"/g)]
+    .map(([, string]) => string.replace(/\\([\da-f]+ ?|.)/g, (_, escaped) => (/["\\]/.test(escaped) ? escaped : " ")))
+    .join("");
+  return display === "inline" ? text : ` ${text} `;
+}
+
+/** The start of the text of the repeated row that holds an element. @param {Element} element */
+function rowText(element) {
+  const own = builtIn(element, "textContent") ?? "";
+  for (
+    let row = parentOf(element), level = 0;
+    row && level < 4 && builtIn(row, "childElementCount") <= 12;
+    row = parentOf(row), level++
+  ) {
+    const { localName } = row;
+    if (![row.previousElementSibling, row.nextElementSibling].some((sibling) => sibling?.localName === localName))
+      continue;
+    const text = builtIn(row, "textContent") ?? "";
+    if (text.trim().length > own.trim().length) return `${own.trim().slice(0, 60)} ${text.trim().slice(0, 100)}`;
+  }
+  return own.trim().slice(0, 60);
+}
+
+/** What a form field shows. @param {Element} element @returns {Record<string, unknown>} */
+function fieldFacts(element) {
+  if (element instanceof HTMLSelectElement) {
+    const labels = Array.from(element.options, (option) => option.label);
+    const more = labels.length > 30 ? [`… ${labels.length} in all`] : [];
+    return {
+      ":value": shownValueOf(element),
+      ":options": [...labels.slice(0, 30).map((label) => label.slice(0, 60)), ...more].join(" | "),
+    };
+  }
+  if (element instanceof HTMLTextAreaElement) return { ":value": element.value.slice(0, 1000) };
+  if (!(element instanceof HTMLInputElement)) return {};
+  const { type, value } = element;
+  const facts = { ":type": type, ":invalid": is(element, ":user-invalid") || undefined };
+  if (type === "checkbox" || type === "radio")
+    return { ...facts, ":checked": element.indeterminate ? "mixed" : element.checked };
+  if (type === "file") return { ...facts, ":value": Array.from(element.files ?? [], (file) => file.name).join(", ") };
+  if (/^(button|submit|reset)$/.test(type))
+    return { ...facts, ":caption": value || { submit: "Submit", reset: "Reset" }[type] };
+  if (type === "image") return { ...facts, ":caption": element.alt || value };
+  return isSecret(element)
+    ? { ...facts, ":value": "", ":filled": value ? "" : undefined }
+    : { ...facts, ":value": value.slice(0, 1000) };
+}
+
+/** How far a box is scrolled, if it can be. @param {Element} element @returns {Record<string, unknown>} */
+function scrollFacts({ scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth }) {
+  const [down, across] = [scrollHeight - clientHeight, scrollWidth - clientWidth];
+  if (Math.max(down, across) < 8) return {};
+  const position = down >= 8 ? `${Math.round(scrollTop)} of ${down}` : `${Math.round(scrollLeft)} of ${across} across`;
+  return { ":scroll": position, ":scrolled": Math.round(scrollTop + scrollLeft) };
+}
+
+/** @param {"view" | "page" | number} scope The viewport, everything, or the element with this key. */
+function recordControls(scope) {
+  /** @type {Row[]} */
+  const rows = [];
+  const root = typeof scope === "number" ? elementOf(scope) : document.documentElement;
+  if (!root) return "";
+  const near = scope === "view" ? elementsInView() : undefined;
+  const [veil, focused] = [typeof scope === "number" ? null : findVeil(), document.hasFocus() && focusedElement()];
+
+  /** The elements that names refer to. It grows while it is walked. @type {Set<Element>} */
+  const references = new Set();
+  /** By row: the cursor, and whether all below is recorded. @type {{cursor: string, whole: boolean}[]} */
+  const above = [];
+
+  /** @param {Iterable<Element> | null | undefined} targets */
+  const refer = (targets) =>
+    [...(targets ?? [])].map((target) => (references.add(target), keyOf(target))).join(" ") || undefined;
+  /** @param {Element} element @param {string} name */
+  const referById = (element, name) => {
+    const ids = attributeOf(element, name);
+    const tree = /** @type {Document} */ (ids && Node.prototype.getRootNode.call(element));
+    return ids ? refer(ids.split(/\s+/).flatMap((id) => tree.getElementById(id) ?? [])) : undefined;
+  };
+
+  /** @param {Element} element @param {number} parent @param {boolean} isCopy @returns {Row | undefined} */
+  const describe = (element, parent, isCopy) => {
+    const up = rows.length ? above[parent] : undefined;
+    if (near && up && !up.whole && !isCopy && !near.has(element) && !touchesViewport(element)) return undefined;
+    const [style, tag] = [getComputedStyle(element), builtIn(element, "localName")];
+    const control = element instanceof HTMLLabelElement ? element.control : null;
+    // The hidden input of a styled checkbox still has to be named.
+    const undrawn = style.display === "none";
+    if (
+      /^(script|style|template)$/.test(tag) ||
+      (undrawn && !isCopy && up && !(element instanceof HTMLInputElement && element.labels?.length))
+    )
+      return undefined;
+    const isNamed = is(element, NAMED_BY_CONTENT);
+    const whole = isCopy || isNamed || Boolean(up?.whole);
+    above[rows.length] = { cursor: style.cursor, whole };
+
+    let flags = undrawn ? STATE.UNDRAWN | FLAG.CONCEALED | FLAG.BLOCK : styleFlags(style);
+    if (/^(pointer|grab|move)$/.test(style.cursor) && style.cursor !== up?.cursor) flags |= STATE.POINTER;
+    if (listening.has(element)) flags |= STATE.LISTENS;
+    if (element === focused) flags |= STATE.FOCUSED;
+    if (isDisabled(element)) flags |= STATE.DISABLED;
+    if (is(element, "[contenteditable]:read-write") && !element.parentElement?.isContentEditable)
+      flags |= STATE.EDITABLE;
+    const isField = "labels" in element && tag !== "form";
+    const facts = {
+      ...(isField && fieldFacts(element)),
+      ...(flags & FLAG.SCROLLS && !isField && tag !== "body" && scrollFacts(element)),
+      ...(tag === "html" && { ":scrolled": Math.round(scrollX + scrollY) }),
+      ...(whole && {
+        ":before": generatedText(element, "::before") || undefined,
+        ":after": generatedText(element, "::after") || undefined,
+      }),
+      ":labelledby": referById(element, "aria-labelledby"),
+      ":owns": whole ? referById(element, "aria-owns") : undefined,
+      ":labels": isField ? refer(/** @type {HTMLInputElement} */ (element).labels) : undefined,
+      ":control": control ? "" : undefined,
+      ":href":
+        element instanceof HTMLAnchorElement && element.hasAttribute("href") ? element.href.slice(0, 2083) : undefined,
+      ":open": tag === "summary" ? element.parentElement?.hasAttribute("open") : undefined,
+      ":row":
+        !isCopy && (isNamed || isField || !up || flags & (STATE.POINTER | STATE.LISTENS)) && tag !== "html"
+          ? rowText(element)
+          : undefined,
+      ...(tag === "svg" && { ":caption": element.querySelector(":scope > title")?.textContent }),
+      ...(flags & STATE.EDITABLE && { ":value": /** @type {HTMLElement} */ (element).innerText.trim().slice(0, 1000) }),
+    };
+    const attributes = attributesOf(element, CONTROL_ATTRIBUTES);
+    for (const [name, fact] of Object.entries(facts))
+      if (fact !== undefined) attributes.push([name, String(fact).toWellFormed()]);
+    /** @type {Row} */
+    const row = [parent, flags, tag, attributes, boxOf(rectOf(element)), keyOf(element)];
+    const inherited = up ? Boolean(rows[parent][1] & STATE.BLOCKED) : true;
+    const blocked =
+      is(element, "[inert],[inert] *") || (veil && !isCopy ? isUnder(element, veil, row, inherited) : false);
+    if (blocked) row[1] |= STATE.BLOCKED;
+    return row;
+  };
+
+  const truncated = walk(rows, root, (element, parent) => describe(element, parent, false));
+  const holder = rows.push([0, FLAG.CONCEALED, ":references"]) - 1;
+  above[holder] = { cursor: "", whole: true };
+  for (const target of references) {
+    const first = rows.length;
+    walk(rows, target, (element, parent) => describe(element, element === target ? holder : parent, true));
+    if (rows[first] && !(rows[first][1] & FLAG.BOXLESS) && !Element.prototype.checkVisibility.call(target))
+      rows[first][1] |= STATE.UNDRAWN;
+  }
+  return captureOf(rows, truncated);
+}
+
+function describeViewport() {
+  const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+  const [width, height, scroll_x, scroll_y] = [innerWidth, innerHeight, Math.abs(scrollX), Math.abs(scrollY)].map(
+    Math.round,
+  );
+  const document_size = { document_width: Math.max(1, scrollWidth), document_height: Math.max(1, scrollHeight) };
+  return [
+    location.href,
+    document.title,
+    { width, height, device_scale_factor: devicePixelRatio, scroll_x, scroll_y, ...document_size },
+  ];
+}

@@ -1,0 +1,118 @@
+// Watches what one action does to a document, for `operate::effects`.
+
+/**
+ * @typedef {object} Watch
+ * @property {AbortController} end
+ * @property {Set<Animation>} earlier The animations that were running before.
+ * @property {number} frameHandle
+ 
+ * @property {{changes: number, scrolls: number, leaving: boolean, links: string[], press: string | null}} seen
+ */
+/** @type {Watch | undefined} */
+var watch;
+
+/** A watch that the worker could not end, because it was stopped, ends by itself. */
+var WATCH_LIMIT_MS = 45_000;
+
+function beginWatch() {
+  endWatch();
+  const end = new AbortController();
+  const signal = AbortSignal.any([end.signal, AbortSignal.timeout(WATCH_LIMIT_MS)]);
+  /** @type {Watch["seen"]} */
+  const seen = { changes: 0, scrolls: 0, leaving: false, links: [], press: null };
+  watch = { end, earlier: new Set(document.getAnimations()), frameHandle: requestAnimationFrame(() => {}), seen };
+  const changed = () => seen.changes++;
+  const observer = new MutationObserver(changed);
+  signal.addEventListener("abort", () => observer.disconnect());
+  for (const root of deepRoots()) {
+    observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+    for (const type of ["input", "change", "focusin", "selectionchange", "invalid"])
+      root.addEventListener(type, changed, { signal, capture: true });
+    root.addEventListener("scroll", () => (seen.scrolls++, changed()), { signal, capture: true });
+  }
+  Reflect.get(window, "navigation")?.addEventListener(
+    "navigate",
+    (/** @type {any} */ event) => {
+      seen.leaving ||= !event.destination.sameDocument;
+    },
+    { signal },
+  );
+  // Chrome's own menu, or a new foreground tab, would take the user's focus.
+  addEventListener("contextmenu", (event) => event.preventDefault(), { signal });
+  addEventListener("click", (event) => holdBackNewTab(event, seen.links), { signal });
+}
+
+/** Notes a link to a new tab for the worker to open, unless the page has handled the click. @param {MouseEvent} event @param {string[]} links */
+function holdBackNewTab(event, links) {
+  const link = event.composedPath().find((part) => part instanceof HTMLAnchorElement);
+  const target = link?.target || document.querySelector("base[target]")?.getAttribute("target");
+  if (event.defaultPrevented || !link || target?.toLowerCase() !== "_blank") return;
+  if (!link.href.startsWith("http") || link.hasAttribute("download") || link.relList.contains("opener")) return;
+  event.preventDefault();
+  links.push(link.href);
+}
+
+/** Tests the next real press again, and swallows it if the page has shifted under the pointer. @param {number} key */
+function guardPress(key) {
+  if (!watch) return;
+  const { seen, end } = watch;
+  const guard = new AbortController();
+  const signal = AbortSignal.any([guard.signal, end.signal, AbortSignal.timeout(WATCH_LIMIT_MS)]);
+  seen.press = "unseen";
+  /** @param {Event} event */
+  const check = (event) => {
+    if (!event.isTrusted || !(event instanceof MouseEvent)) return;
+    const target = elementOf(key);
+    if (seen.press === "unseen")
+      seen.press = target && reaches(target, hitAt(event.clientX, event.clientY)) ? "landed" : "swallowed";
+    if (seen.press === "landed") return guard.abort();
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  for (const type of [
+    "pointerdown",
+    "mousedown",
+    "pointerup",
+    "mouseup",
+    "click",
+    "auxclick",
+    "dblclick",
+    "contextmenu",
+  ]) {
+    addEventListener(type, check, { signal, capture: true });
+  }
+}
+
+/** What became of the guarded press. */
+function pressOutcome() {
+  return watch?.seen.press ?? null;
+}
+
+/** What has happened since the watch began, once the page has drawn another frame. */
+async function effectsSoFar() {
+  const current = watch;
+  if (!current) return null;
+  // Handles count up across the page's world and ours, so a gap is a frame that the page asked for.
+  const drawing = requestAnimationFrame(() => {}) > current.frameHandle + 1;
+  const changes = current.seen.changes;
+  await nextFrame();
+  current.frameHandle = requestAnimationFrame(() => {});
+  const animating = document.getAnimations().some((animation) => {
+    const { endTime = 0 } = animation.effect?.getComputedTiming() ?? {};
+    return !current.earlier.has(animation) && animation.playState === "running" && Number(endTime) <= 2000;
+  });
+  const moving = animating || current.seen.changes > changes;
+  return { ...current.seen, moving, drawing };
+}
+
+function endWatch() {
+  watch?.end.abort();
+  watch = undefined;
+}
+
+/** Removes other extensions' frames, since Chrome lets no debugger into a tab that has one. */
+function removeForeignFrames() {
+  for (const element of deepElements(document)) {
+    if (element instanceof HTMLIFrameElement && element.src.startsWith("chrome-extension:")) element.remove();
+  }
+}
