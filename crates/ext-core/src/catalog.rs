@@ -6,7 +6,7 @@ use crate::sites::{self, bilibili, douyin, reddit, web, x, xhs, zhihu};
 use crate::tool::{Effect, Output, Reply, Run, Tool};
 use crate::toolsets::CORE;
 use crate::worker::{Call, clock};
-use crate::{Error, Kind, Result, operate, read, schema, status};
+use crate::{Error, Kind, Result, comments, operate, read, schema, status};
 
 macro_rules! catalog {
     (
@@ -52,21 +52,32 @@ catalog! {
         operate::tools::Upload,
         operate::steps::Steps,
         sites::login::LoginStatus,
+        comments::tools::SiteComments,
     ],
     sites: [
         zhihu::SITE => [zhihu::search::Search, zhihu::content::ReadContent, zhihu::invitations::Invitations],
         bilibili::SITE => [
             bilibili::search::Search,
             bilibili::video::ReadVideo,
+            bilibili::download::DownloadVideo,
+            bilibili::download::DownloadAudio,
         ],
         xhs::SITE => [
             xhs::search::Search,
             xhs::note::ReadNote,
             xhs::profile::UserNotes,
+            xhs::toggle::Like,
+            xhs::toggle::Collect,
+            xhs::download::Download,
+            comments::tools::XhsComments,
         ],
         douyin::SITE => [
             douyin::search::Search,
             douyin::post::ReadVideo,
+            douyin::toggle::Like,
+            douyin::toggle::Collect,
+            douyin::download::Download,
+            comments::tools::DouyinComments,
         ],
         x::SITE => [x::tools::Search, x::tools::ReadPost],
         reddit::SITE => [reddit::search::Search, reddit::post::ReadPost],

@@ -20,6 +20,7 @@ pub enum Kind {
     // The call
     InvalidArgument,
     UnknownSnapshot,
+    UnknownSession,
     TooLarge,
     Timeout,
 

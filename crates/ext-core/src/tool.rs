@@ -58,6 +58,7 @@ pub enum Reply {
     Record(Value),
     Paged(Paged<Value>),
     View(View),
+    Comments(crate::comments::report::Delivery<Value>),
     Download(Box<crate::download::Plan<Value>>),
 }
 

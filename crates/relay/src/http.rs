@@ -144,6 +144,11 @@ pub(crate) struct Visitor {
 }
 
 impl Visitor {
+    /// The relay of a client that has a session and has made a call.
+    pub fn own(&self) -> Option<Arc<Relay>> {
+        lock(&self.own).clone()
+    }
+
     /// The client's relay, which starts with its first call.
     pub fn relay(&self, client: &str, context: &RequestContext<RoleServer>) -> Result<Arc<Relay>> {
         let or_start =

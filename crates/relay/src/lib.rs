@@ -3,6 +3,7 @@
 mod bridge;
 pub mod build_info;
 mod call_log;
+mod comments;
 pub mod config;
 pub mod download;
 pub mod folder;

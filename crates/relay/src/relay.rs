@@ -1,5 +1,6 @@
 //! Runs one tool call, whoever asked for it.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,7 @@ use serde_json::Value;
 
 use crate::bridge::{Bridge, Link};
 use crate::build_info::Build;
+use crate::comments::Receipts;
 use crate::config::Config;
 use crate::folder::Folder;
 use crate::store::Store;
@@ -40,6 +42,7 @@ pub struct Relay {
     launcher: Option<Launcher>,
     browser_store: Mutex<Store>,
     site_store: Mutex<Store>,
+    pub(crate) receipts: Receipts,
 }
 
 impl Relay {
@@ -57,6 +60,7 @@ impl Relay {
             launcher,
             browser_store: Mutex::default(),
             site_store: Mutex::default(),
+            receipts: Receipts::default(),
         }
     }
 
@@ -81,16 +85,18 @@ impl Relay {
         arguments: Value,
         progress: &Progress,
     ) -> Result<Answer> {
-        let arguments = schema::check(&(tool.arguments)(), arguments)?;
+        let mut arguments = schema::check(&(tool.arguments)(), arguments)?;
         match tool.name {
             Status::NAME => Ok(Answer::Record(serde_json::to_value(self.status().await)?)),
             ReadPage::NAME => self.read_page(Shelf::Browser, serde_json::from_value(arguments)?),
             SiteReadPage::NAME => self.read_page(Shelf::Site, serde_json::from_value(arguments)?),
             name => {
+                let output_file =
+                    self.receipts.prepare(&mut arguments, self.config.settings.permissions.read_only).await?;
                 progress.stage("Waiting for Chrome");
                 let link = self.link(CONNECT_TIME).await?;
                 progress.stage("Working");
-                self.finish(link.call(client, name, arguments, progress).await?, progress).await
+                self.finish(link.call(client, name, arguments, progress).await?, output_file, progress).await
             }
         }
     }
@@ -123,13 +129,21 @@ impl Relay {
         link.ok_or_else(|| bridge.diagnose())
     }
 
-    async fn finish(&self, reply: Reply, progress: &Progress) -> Result<Answer> {
+    async fn finish(
+        &self,
+        reply: Reply,
+        output_file: Option<PathBuf>,
+        progress: &Progress,
+    ) -> Result<Answer> {
         match reply {
             Reply::Record(record) => Ok(Answer::Record(record)),
             Reply::View(view) => Ok(Answer::View(view)),
             Reply::Paged(Paged { shelf, about, text, max_chars }) => {
                 let snapshot_id = lock(self.store(shelf)).add(about, text, Instant::now());
                 self.read_page(shelf, ReadPage { snapshot_id, offset: 0, max_chars })
+            }
+            Reply::Comments(delivery) => {
+                self.receipts.deliver(delivery, output_file).await.map(Answer::Record)
             }
             Reply::Download(plan) => {
                 progress.stage("Downloading");

@@ -6,11 +6,11 @@ use std::time::Duration;
 use ext_core::Error;
 use ext_core::catalog::{self, Definition};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
-    ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CancelledNotificationParam, ContentBlock,
+    Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+    ServerConfig, Tool, ToolAnnotations,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
@@ -52,6 +52,7 @@ impl Server {
             Some(visitor) => visitor.relay(&client, context)?,
             None => self.relay.clone(),
         };
+        relay.receipts.expect(context.id.to_string(), &arguments);
         relay.call(&client, tool, arguments, progress).await
     }
 }
@@ -75,6 +76,13 @@ impl ServerHandler for Server {
         Ok(ListToolsResult::with_all_items(
             config.toolsets.tools(config.settings.permissions).map(publish).collect(),
         ))
+    }
+
+    async fn on_cancelled(&self, notice: CancelledNotificationParam, _: NotificationContext<RoleServer>) {
+        let relay = self.visitor.as_ref().map_or(Some(self.relay.clone()), Visitor::own);
+        if let Some((relay, request)) = relay.zip(notice.request_id) {
+            relay.receipts.cancel(&request.to_string());
+        }
     }
 
     async fn call_tool(

@@ -63,6 +63,11 @@ impl Link {
         Self { stream: stream.into(), from: from.into(), to }
     }
 
+    /// The only page of a stream.
+    pub fn whole(stream: &str) -> Self {
+        Self::new(stream, START, None)
+    }
+
     /// Says that a stream exists, and that none of it has been seen.
     pub fn unread(stream: &str) -> Self {
         Self::new(stream, START, Some(START.into()))

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use ext_core::download::Name;
 use ext_core::{Error, Result};
 
+use crate::config;
+
 /// File systems allow 255 bytes. These leave room for a suffix, a counter and an extension.
 const MAX_TITLE_BYTES: usize = 120;
 const MAX_POST_BYTES: usize = 80;
@@ -13,17 +15,13 @@ const MAX_POST_BYTES: usize = 80;
 pub fn absolute(field: &str, given: &str) -> Result<PathBuf> {
     let text = given.trim();
     let unquoted = ['"', '\''].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote));
-    let path = PathBuf::from(unquoted.unwrap_or(text));
-    let path = match (path.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(below), Some(home)) => home.join(below),
-        _ => path,
-    };
-    if !path.is_absolute() {
-        return Err(Error::invalid(
-            format!("`{field}` must be an absolute path, not {given:?}"),
-            "Start the path at the root or with ~, or leave it out.",
-        ));
-    }
+    let path =
+        config::absolute(unquoted.unwrap_or(text), std::env::home_dir().as_deref()).ok_or_else(|| {
+            Error::invalid(
+                format!("`{field}` must be an absolute path, not {given:?}"),
+                "Start the path at the root or with ~, or leave it out.",
+            )
+        })?;
     Ok(path.components().collect())
 }
 

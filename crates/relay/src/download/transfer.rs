@@ -1,7 +1,7 @@
 //! Brings one file into its part: resuming, retrying and moving from mirror to mirror.
 
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -18,6 +18,7 @@ use super::format::{self, Format};
 use super::http::{self, Failure, Http};
 use super::part::{Edition, Part};
 use super::{Progress, disk_error};
+use crate::lock;
 
 /// How often a mirror may fail without bringing the file any further.
 const ATTEMPTS: u32 = 3;
@@ -49,7 +50,7 @@ impl<'a> Meter<'a> {
     }
 
     fn set(&self, slot: usize, progress: Progress) {
-        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut files = lock(&self.files);
         files[slot] = progress;
         let bytes = files.iter().map(|file| file.bytes).sum();
         (self.report)(Progress { bytes, total: files.iter().map(|file| file.total).sum() });
@@ -82,15 +83,15 @@ impl Shared {
     ) -> impl Future<Output = Result<T, Failure>> + use<T, W> {
         let shared = self.0.clone();
         let task = tokio::task::spawn_blocking(move || {
-            let mut part = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut part = lock(&shared);
             work(&mut part).map_err(|cause| disk_error(part.path().parent().unwrap_or(part.path()), &cause))
         });
         async { task.await.map_err(Error::internal).flatten().map_err(Failure::Final) }
     }
 
     /// For what is held in memory, between two pieces of work.
-    fn peek(&self) -> std::sync::MutexGuard<'_, Part> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    fn peek(&self) -> MutexGuard<'_, Part> {
+        lock(&self.0)
     }
 
     async fn empty(&self) -> Result<(), Failure> {

@@ -1,5 +1,6 @@
 //! Bilibili. Its pages are rendered on the server and carry their data. No login is needed.
 
+mod comments;
 pub mod download;
 pub mod search;
 #[cfg(test)]

@@ -40,6 +40,13 @@ pub fn china_midnight(date: &str) -> Option<Millis> {
     (civil_from_days(days) == (year, month, day_of_month)).then_some(days * DAY - CHINA)
 }
 
+/// The time that `2025-12-08T02:04:24.000Z` names, to the second. Any ending counts as UTC.
+pub fn from_utc(time: &str) -> Option<Millis> {
+    let (date, clock) = time.split_once('T')?;
+    let add = |seconds: i64, part: &str| Some(seconds * 60 + part.parse::<i64>().ok()?);
+    Some(china_midnight(date)? + CHINA + clock.get(..8)?.split(':').try_fold(0, add)? * 1000)
+}
+
 fn day(time: Millis) -> String {
     let (year, month, day) = civil_from_days(time.div_euclid(DAY));
     format!("{year:04}-{month:02}-{day:02}")

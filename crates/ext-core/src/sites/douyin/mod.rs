@@ -1,5 +1,6 @@
 //! Douyin. Its pages sign their own requests, so the adapter only watches them.
 
+mod comments;
 pub mod download;
 mod embedded;
 pub mod post;

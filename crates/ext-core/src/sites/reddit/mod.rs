@@ -1,5 +1,6 @@
 //! Reddit, in its current and its old layout. The data is in the attributes of the markup.
 
+mod comments;
 pub mod post;
 pub mod search;
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! X (Twitter). The page's own GraphQL responses hold more than it shows, so they come first.
 
+mod comments;
 mod rendered;
 #[cfg(test)]
 mod tests;

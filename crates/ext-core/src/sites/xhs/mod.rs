@@ -1,6 +1,7 @@
 //! Xiaohongshu (RedNote). Its pages sign their own requests, so the adapter only watches them.
 
 mod cards;
+mod comments;
 pub mod download;
 pub mod note;
 pub mod profile;

@@ -1,5 +1,6 @@
 //! Zhihu. Content pages carry their data, and lists come from the page's own requests.
 
+mod comments;
 pub mod content;
 pub mod invitations;
 pub mod search;
@@ -22,7 +23,7 @@ pub static SITE: Site = Site {
     sample: "https://www.zhihu.com/search?type=content&q=tea",
     owns: |host| is_under(host, &["zhihu.com"]),
     gap: 3_000,
-    requests: &[SEARCH, "/comment_v5/"],
+    requests: &[SEARCH],
     state: &[],
     gate: Some(Gate { login_url: "https://www.zhihu.com/signin", login }),
     obstacle,
