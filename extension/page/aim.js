@@ -1,10 +1,32 @@
 // Finds the point at which a person's click would reach an element. Answers are `operate::aim::Aim`.
 
+/** How many animation frames we have asked for. @type {number} */
+var ownFrames = ownFrames ?? 0;
+
+/** @param {() => void} work */
+function askForFrame(work) {
+  ownFrames++;
+  return requestAnimationFrame(work);
+}
+
+/** Handles count up across the page's world and ours, so the rest are the page's. */
+function framesAskedByPage() {
+  return askForFrame(() => {}) - ownFrames;
+}
+
+/** Whether an animation is about to move an element, which no frame shows yet. @param {Element} element */
+function startsToMove(element) {
+  return document.getAnimations().some(({ pending, currentTime, playState, effect }) => {
+    const target = effect instanceof KeyframeEffect && effect.target;
+    return playState === "running" && (pending || Number(currentTime) < 50) && target && encloses(target, element);
+  });
+}
+
 /** Resolves after the next frame is drawn. Chrome draws none for a frame that is out of view. @returns {Promise<void>} */
 function nextFrame() {
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, 150);
-    requestAnimationFrame(() => resolve(clearTimeout(timer)));
+    askForFrame(() => resolve(clearTimeout(timer)));
   });
 }
 
@@ -83,7 +105,7 @@ async function aim(key, purpose, align) {
   }
   const before = String(boxOf(rectOf(element)));
   await nextFrame();
-  if (String(boxOf(rectOf(element))) !== before) return "moving";
+  if (String(boxOf(rectOf(element))) !== before || startsToMove(element)) return "moving";
 
   const points = pointsOn(element);
   const open = points.find(isOpen);

@@ -4,7 +4,7 @@
  * @typedef {object} Watch
  * @property {AbortController} end
  * @property {Set<Animation>} earlier The animations that were running before.
- * @property {number} frameHandle
+ * @property {number} framesAsked
  
  * @property {{changes: number, scrolls: number, leaving: boolean, links: string[], press: string | null}} seen
  */
@@ -20,7 +20,7 @@ function beginWatch() {
   const signal = AbortSignal.any([end.signal, AbortSignal.timeout(WATCH_LIMIT_MS)]);
   /** @type {Watch["seen"]} */
   const seen = { changes: 0, scrolls: 0, leaving: false, links: [], press: null };
-  watch = { end, earlier: new Set(document.getAnimations()), frameHandle: requestAnimationFrame(() => {}), seen };
+  watch = { end, earlier: new Set(document.getAnimations()), framesAsked: framesAskedByPage(), seen };
   const changed = () => seen.changes++;
   const observer = new MutationObserver(changed);
   signal.addEventListener("abort", () => observer.disconnect());
@@ -92,11 +92,11 @@ function pressOutcome() {
 async function effectsSoFar() {
   const current = watch;
   if (!current) return null;
-  // Handles count up across the page's world and ours, so a gap is a frame that the page asked for.
-  const drawing = requestAnimationFrame(() => {}) > current.frameHandle + 1;
   const changes = current.seen.changes;
   await nextFrame();
-  current.frameHandle = requestAnimationFrame(() => {});
+  const asked = framesAskedByPage();
+  const drawing = asked > current.framesAsked;
+  current.framesAsked = asked;
   const animating = document.getAnimations().some((animation) => {
     const { endTime = 0 } = animation.effect?.getComputedTiming() ?? {};
     return !current.earlier.has(animation) && animation.playState === "running" && Number(endTime) <= 2000;
@@ -110,9 +110,18 @@ function endWatch() {
   watch = undefined;
 }
 
-/** Removes other extensions' frames, since Chrome lets no debugger into a tab that has one. */
+/**
+ * Removes other extensions' frames, since Chrome lets no debugger into a tab that has one. Attaching
+ * makes a field regain the focus, and its menu come back, so they are kept out for a while.
+ */
 function removeForeignFrames() {
-  for (const element of deepElements(document)) {
-    if (element instanceof HTMLIFrameElement && element.src.startsWith("chrome-extension:")) element.remove();
-  }
+  const remove = () => {
+    for (const element of deepElements(document)) {
+      if (element instanceof HTMLIFrameElement && element.src.startsWith("chrome-extension:")) element.remove();
+    }
+  };
+  const observer = new MutationObserver(remove);
+  for (const root of deepRoots()) observer.observe(root, { subtree: true, childList: true });
+  setTimeout(() => observer.disconnect(), 10_000);
+  remove();
 }

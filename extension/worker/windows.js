@@ -19,6 +19,12 @@ async function findPlaceholder() {
   return (await chrome.tabs.query({})).find((tab) => (tab.pendingUrl || tab.url) === PLACEHOLDER);
 }
 
+/** Our window's id. Input to a window's active tab would take the focus, so a placeholder stays in front. */
+async function workspace() {
+  const create = () => chrome.windows.create({ url: PLACEHOLDER, focused: false, width: 1280, height: 860 });
+  return (await findPlaceholder())?.windowId ?? (await create())?.id;
+}
+
 function closeEmptyWorkspace() {
   return changeWindow(async () => {
     const { id, windowId } = (await findPlaceholder()) ?? {};
@@ -30,12 +36,9 @@ function closeEmptyWorkspace() {
 let attention = { tabs: [] };
 
 Object.assign(host, {
-  /** Input to a window's active tab would take the focus, so a placeholder stays in front of ours. */
   openWorkTab: () =>
     changeWindow(async () => {
-      const create = () => chrome.windows.create({ url: PLACEHOLDER, focused: false, width: 1280, height: 860 });
-      const windowId = (await findPlaceholder())?.windowId ?? (await create())?.id;
-      return (await chrome.tabs.create({ windowId, url: "about:blank", active: false })).id;
+      return (await chrome.tabs.create({ windowId: await workspace(), url: "about:blank", active: false })).id;
     }),
 
   /** The tab that the user is looking at, in any window but ours. */
@@ -50,21 +53,25 @@ Object.assign(host, {
     );
   },
 
+  windowsSettled: () => windowChanges,
+
   async noteAttention() {
     const [window, tabs] = await Promise.all([chrome.windows.getLastFocused(), chrome.tabs.query({ active: true })]);
     attention = { window, tabs };
   },
 
-  /** Undoes what a page's new tab did to the active tab and the focus. @param {number} tabId */
-  async restoreAttention(tabId) {
-    const { window, tabs } = attention;
-    const { windowId } = await chrome.tabs.get(tabId);
-    const front = tabs.find((tab) => tab.windowId === windowId)?.id;
-    if (front) await chrome.tabs.update(front, { active: true });
-    if (window?.focused && window.id) await chrome.windows.update(window.id, { focused: true });
-    // No extension can focus another program, but the window manager does when this window goes.
-    else await chrome.windows.update(windowId, { state: "minimized" });
-  },
+  /** Moves a page's new tab behind our placeholder, and undoes what it did to the user's tab and focus. @param {number} tabId */
+  restoreAttention: (tabId) =>
+    changeWindow(async () => {
+      const { window, tabs } = attention;
+      const [{ windowId: opened }, ours] = [await chrome.tabs.get(tabId), await workspace()];
+      if (opened !== ours) await chrome.tabs.move(tabId, { windowId: ours, index: -1 });
+      const front = tabs.find((tab) => tab.windowId === opened)?.id;
+      if (front) await chrome.tabs.update(front, { active: true });
+      if (window?.focused && window.id) await chrome.windows.update(window.id, { focused: true });
+      // No extension can focus another program, but the window manager does when our window goes.
+      else if (ours && opened === ours) await chrome.windows.update(ours, { state: "minimized" });
+    }),
 
   /** A smaller JPEG. @param {string} base64 @param {number} scale */
   async shrinkImage(base64, scale) {

@@ -168,27 +168,28 @@ test(
   "names agree with the web-platform-tests",
   { skip: !existsSync(CORPUS) && "../shared/corpus is absent" },
   async (t) => {
-    // The cases include elements that get no number. Each is made the only label of one that does.
-    const probe = `<script>
-    document.querySelectorAll("[data-expectedlabel]").forEach((element) => {
-      if (!element.matches("a[href],button,input,select,textarea,summary")) element.draggable = true;
-    })</script>`;
+    // Only what can be operated gets a name, so each case is made draggable and given room. The
+    // title then says where each one lies.
+    const probe = `<script>addEventListener("load", () => {
+    const cases = [...document.querySelectorAll("[data-expectedlabel]")];
+    for (const element of cases) Object.assign(element, { draggable: true }).style.padding = "5px";
+    document.title = JSON.stringify(cases.map((element) => [element.localName, element.getBoundingClientRect()]));
+  })</script>`;
     const client = await rig.relay({ env: { BROWSER_MCP_STRUCTURED: "1" } });
     const misses = [];
     let total = 0;
     for (const [file, cases] of Object.entries(JSON.parse(readFileSync(join(CORPUS, "truth.json"), "utf8")))) {
-      const url = rig.web.serve(readFileSync(join(CORPUS, "pages", file), "utf8") + probe);
-      const names = (await client.ok("browser_snapshot", { url, part: 1, screenshot: false })).elements.map(
-        ({ name }) => name,
-      );
-      for (const { test: title, expected } of cases) {
-        const at = names.indexOf(expected.replace(/[ \t\n]+/g, " ").trim());
-        if (at < 0) misses.push(`${file}: ${title}: ${expected} not in ${JSON.stringify(names).slice(0, 200)}`);
-        else names.splice(at, 1);
+      const url = rig.web.serve(probe + readFileSync(join(CORPUS, "pages", file), "utf8"));
+      const { title, elements } = await client.ok("browser_snapshot", { url, part: 1, screenshot: false });
+      JSON.parse(title).forEach(([tag, box], at) => {
+        const name = elements.find(
+          (element) => element.tag === tag && Math.hypot(element.x - box.x, element.y - box.y) < 1,
+        )?.name;
+        if (name !== cases[at].expected.replace(/[ \t\n]+/g, " ").trim()) misses.push(`${cases[at].test}: ${name}`);
         total++;
-      }
+      });
     }
-    t.diagnostic(`${total - misses.length} of ${total} names match\n${misses.join("\n")}`);
-    assert.ok(total - misses.length >= 205);
+    t.diagnostic(`${total - misses.length} of ${total} names match. The others: ${misses.join("; ")}`);
+    assert.ok(total - misses.length >= 208);
   },
 );

@@ -126,5 +126,7 @@ export class Chrome {
     const stuck = setTimeout(() => this.process.kill("SIGKILL"), 10_000);
     await this.exited;
     clearTimeout(stuck);
+    // A helper process that lingers would hold these open, and with them the test run.
+    for (const pipe of this.process.stdio.slice(3)) pipe.destroy();
   }
 }

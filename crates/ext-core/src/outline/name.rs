@@ -77,11 +77,11 @@ impl Walk<'_> {
                 .into();
         }
         let is_hidden = node.has(UNDRAWN) || node.attribute("aria-hidden") == Some("true");
-        if (is_hidden && !self.includes_hidden)
-            || self.path.contains(&node.key)
-            || self.path.len() > MAX_DEPTH
-        {
+        let is_decoration = node.tag() == "img" && matches!(node.attribute("role"), Some("none" | "presentation"));
+        if (is_hidden && !self.includes_hidden) || is_decoration {
             return String::new();
+        } else if self.path.contains(&node.key) || self.path.len() > MAX_DEPTH {
+            return " ".into();
         }
         let text =
             if node.has(flag::UNSEEN) && !self.includes_hidden { self.content(id) } else { self.element(id) };
@@ -103,7 +103,9 @@ impl Walk<'_> {
         if let Some(text) = self.by_labelledby(id) {
             return text;
         }
-        if !is_subject && (role::holds_value(role) || matches!(role, "listbox" | "menu")) {
+        if !is_subject && role == "menu" {
+            return String::new();
+        } else if !is_subject && (role::holds_value(role) || role == "listbox") {
             return self.embedded_value(id, role);
         }
         let stated =

@@ -19,6 +19,7 @@ impl Tab {
         call.stage(format!("Loading {}", host_of(url)));
         let (commits, before) = self.update(|state| {
             (state.failure, state.response) = (None, None);
+            state.hops.clear();
             (state.commits, state.url.clone())
         });
         host::command(
@@ -47,11 +48,12 @@ impl Tab {
         let (url, failed) = self.state(|state| {
             (state.url.clone().filter(|url| url.as_str() != "about:blank"), state.failure.clone())
         });
-        // A hop that a rule blocked shows only as a failure.
+        self.admit_frame(call, TOP_FRAME, url).await?;
+        // A hop that a rule blocked may show only as a failure.
         if let Some(blocked) = failed.and_then(|(url, _)| url.parse().ok()) {
             self.admit(call, &blocked).await?;
         }
-        self.admit_frame(call, TOP_FRAME, url).await
+        Ok(())
     }
 
     pub(super) async fn admit_frame(&self, call: &Call, frame: FrameId, shown: Option<Url>) -> Result<()> {

@@ -109,6 +109,7 @@ impl Tab {
         let ids = self.update(|state| std::mem::take(&mut state.popups));
         let popups: Vec<Self> = ids.into_iter().filter_map(|id| Self::kept(call, id)).collect();
         for popup in &popups {
+            host::command("windowsSettled", json!([])).await?;
             popup.guard(&call.settings().policy, true).await?;
         }
         Ok(popups)
