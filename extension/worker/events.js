@@ -4,7 +4,7 @@
 const watched = new Map();
 
 /** The only headers and CDP events that leave this file. Cookies are in none of them. */
-const HEADERS = /^(content-(type|length|disposition|security-policy(-report-only)?)|www-authenticate)$/i;
+const HEADERS = /^(content-(type|length|disposition|security-policy(-report-only)?)|retry-after|www-authenticate)$/i;
 const CDP_EVENTS = new Set([
   "Input.dragIntercepted",
   "Inspector.targetCrashed",

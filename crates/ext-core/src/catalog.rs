@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use crate::sites::{self, bilibili, douyin, reddit, web, x, xhs, zhihu};
 use crate::tool::{Effect, Output, Reply, Run, Tool};
-use crate::toolsets::CORE;
+use crate::toolsets::compose::{Compose, Services};
+use crate::toolsets::{CORE, INTERNAL, fetch, load, reader, research};
 use crate::worker::{Call, clock};
 use crate::{Error, Kind, Result, comments, operate, read, schema, status};
 
@@ -12,15 +13,30 @@ macro_rules! catalog {
     (
         relay: [$($local:ty),* $(,)?],
         worker: [$($remote:ty),* $(,)?],
-        sites: [$($site:path => [$($of_site:ty),* $(,)?]),* $(,)?] $(,)?
+        sites: [$($site:path => [$($of_site:ty),* $(,)?]),* $(,)?],
+        toolsets: [$($toolset:expr => [$($of_toolset:ty),* $(,)?]),* $(,)?],
+        composed: [$($home:expr => [$($composed:ty),* $(,)?]),* $(,)?] $(,)?
     ) => {
         pub static SITES: &[&sites::Site] = &[$(&$site),*];
         pub const TOOLS: &[Definition] = &[
             $(Definition::of::<$local>(CORE),)*
             $(Definition::of::<$remote>(CORE),)*
             $($(Definition::of::<$of_site>($site.id),)*)*
+            $($(Definition::of::<$composed>($home),)*)*
+            $($(Definition::of::<$of_toolset>($toolset),)*)*
         ];
-        catalog!(dispatch: $($remote,)* $($($of_site,)*)*);
+        catalog!(dispatch: $($remote,)* $($($of_site,)*)* $($($of_toolset,)*)*);
+
+        /// Runs a tool in the relay. One that is not composed of others goes to the worker whole.
+        pub async fn compose(name: &str, arguments: Value, services: &impl Services) -> Result<Reply> {
+            match name {
+                $($(<$composed>::NAME => {
+                    services.permissions().check(&Definition::of::<$composed>($home))?;
+                    serde_json::from_value::<$composed>(arguments)?.run(services).await?.into_reply()
+                })*)*
+                _ => services.tool(name, arguments).await,
+            }
+        }
     };
     (dispatch: $($remote:ty,)*) => {
         /// Runs a tool in the worker, with arguments that the relay has checked.
@@ -84,6 +100,14 @@ catalog! {
         web::google::SITE => [web::Search<web::google::Google>],
         web::bing::SITE => [web::Search<web::bing::Bing>],
         web::sogou::SITE => [web::Search<web::sogou::Sogou>],
+    ],
+    toolsets: [
+        "reader" => [reader::OpenAndReadUrl],
+        INTERNAL => [load::Load],
+    ],
+    composed: [
+        "research" => [research::Search, research::Open, research::Find],
+        "fetch" => [fetch::Fetch],
     ],
 }
 

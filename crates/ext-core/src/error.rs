@@ -63,6 +63,12 @@ pub enum Kind {
     RateLimited,
     SiteChanged,
 
+    // The names that the `fetch` toolset has for faults of loading
+    NetworkError,
+    RateLimit,
+    AuthOrBotWall,
+    ServerError,
+
     /// A fault of ours, or a kind from a newer build.
     #[serde(other)]
     Internal,

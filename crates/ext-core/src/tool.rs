@@ -57,6 +57,7 @@ impl Effect {
 pub enum Reply {
     Record(Value),
     Paged(Paged<Value>),
+    Excerpt(Paged<Value>),
     View(View),
     Comments(crate::comments::report::Delivery<Value>),
     Download(Box<crate::download::Plan<Value>>),
@@ -123,6 +124,20 @@ impl<T: Serialize + JsonSchema> Output for Paged<T> {
     fn into_reply(self) -> Result<Reply> {
         let Self { shelf, about, text, max_chars } = self;
         Ok(Reply::Paged(Paged { shelf, about: serde_json::to_value(about)?, text, max_chars }))
+    }
+}
+
+/// A long text whose first `max_chars` are returned as plain text. The relay stores the whole.
+pub struct Excerpt<T>(pub Paged<T>);
+
+impl<T: Serialize> Output for Excerpt<T> {
+    fn schema() -> Option<Value> {
+        None
+    }
+
+    fn into_reply(self) -> Result<Reply> {
+        let Paged { shelf, about, text, max_chars } = self.0;
+        Ok(Reply::Excerpt(Paged { shelf, about: serde_json::to_value(about)?, text, max_chars }))
     }
 }
 

@@ -12,6 +12,7 @@ pub mod owner;
 mod progress;
 mod relay;
 mod server;
+mod services;
 mod status;
 mod stdio;
 mod store;

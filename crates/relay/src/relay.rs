@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use ext_core::catalog::Definition;
+use ext_core::catalog::{self, Definition};
 use ext_core::read::ReadPage;
 use ext_core::sites::read_page::SiteReadPage;
 use ext_core::status::Status;
 use ext_core::tool::{Paged, Reply, Shelf, Tool, View};
+use ext_core::toolsets::research::History;
 use ext_core::{Error, Result, schema};
 use futures_util::future::BoxFuture;
 use serde_json::Value;
@@ -18,6 +19,7 @@ use crate::build_info::Build;
 use crate::comments::Receipts;
 use crate::config::Config;
 use crate::folder::Folder;
+use crate::services::Services;
 use crate::store::Store;
 use crate::{Progress, call_log, download, lock};
 
@@ -39,6 +41,7 @@ pub struct Relay {
     pub build: &'static Build,
     /// A bridge that cannot start fails the calls that need it, not the server.
     pub(crate) bridge: Result<Arc<Bridge>>,
+    pub(crate) history: Mutex<History>,
     launcher: Option<Launcher>,
     browser_store: Mutex<Store>,
     site_store: Mutex<Store>,
@@ -57,6 +60,7 @@ impl Relay {
             config,
             build,
             bridge,
+            history: Mutex::default(),
             launcher,
             browser_store: Mutex::default(),
             site_store: Mutex::default(),
@@ -93,12 +97,23 @@ impl Relay {
             name => {
                 let output_file =
                     self.receipts.prepare(&mut arguments, self.config.settings.permissions.read_only).await?;
-                progress.stage("Waiting for Chrome");
-                let link = self.link(CONNECT_TIME).await?;
-                progress.stage("Working");
-                self.finish(link.call(client, name, arguments, progress).await?, output_file, progress).await
+                let services = Services { relay: self, client, progress };
+                self.finish(catalog::compose(name, arguments, &services).await?, output_file, progress).await
             }
         }
+    }
+
+    pub(crate) async fn in_worker(
+        &self,
+        client: &str,
+        name: &str,
+        arguments: Value,
+        progress: &Progress,
+    ) -> Result<Reply> {
+        progress.stage("Waiting for Chrome");
+        let link = self.link(CONNECT_TIME).await?;
+        progress.stage("Working");
+        link.call(client, name, arguments, progress).await
     }
 
     /// Says why the extension's folder or port could not be set up, if so.
@@ -145,6 +160,7 @@ impl Relay {
             Reply::Comments(delivery) => {
                 self.receipts.deliver(delivery, output_file).await.map(Answer::Record)
             }
+            Reply::Excerpt(paged) => Ok(Answer::View(self.excerpt(paged))),
             Reply::Download(plan) => {
                 progress.stage("Downloading");
                 let report = |now: download::Progress| progress.bytes(now.bytes, now.total);
@@ -153,6 +169,19 @@ impl Relay {
                 Ok(Answer::Record(serde_json::to_value(saved)?))
             }
         }
+    }
+
+    fn excerpt(&self, Paged { shelf, about, text: whole, max_chars }: Paged<Value>) -> View {
+        let mut text: String = whole.chars().take(max_chars).collect();
+        let warnings = about["warnings"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let warnings: String = warnings.map(|warning| format!("\n\nWarning: {warning}")).collect();
+        if text.len() < whole.len() {
+            let id = lock(self.store(shelf)).add(about, whole, Instant::now());
+            text += &format!(
+                "\n(truncated) browser_read_page has the rest: snapshot_id {id}, offset {max_chars}."
+            );
+        }
+        View { text: text + &warnings, ..View::default() }
     }
 
     fn read_page(&self, shelf: Shelf, page: ReadPage) -> Result<Answer> {

@@ -59,12 +59,13 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
+        let instructions = [INSTRUCTIONS].into_iter().chain(self.relay.config.toolsets.instructions());
         // Prompts and resources are declared, and empty, for clients that list them regardless.
         ServerConfig::new(
             ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools().build(),
         )
         .with_server_info(Implementation::new("browser-mcp", self.relay.build.version))
-        .with_instructions(INSTRUCTIONS)
+        .with_instructions(instructions.collect::<Vec<_>>().join("\n"))
     }
 
     async fn list_tools(

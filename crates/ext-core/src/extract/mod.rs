@@ -21,7 +21,12 @@ pub enum Style {
     Article,
     /// All that can be seen, as plain text.
     Text,
+    /// All that can be seen, as Markdown without emphasis and with [`IMAGE_SIGN`] for an image's `!`.
+    Document,
 }
+
+/// Unlike `!`, it cannot be the end of a sentence that happens to stand before a link.
+pub const IMAGE_SIGN: char = '\u{fffc}';
 
 /// Finished text that stands in for an element's subtree: a frame's, or a virtual list's rows.
 pub type Embeds = HashMap<Key, String>;
@@ -50,6 +55,10 @@ pub fn extract(dom: &Dom, style: Style, embeds: &Embeds) -> Extracted {
     let mut warnings = Vec::new();
     let body = match style {
         Style::Text => plain::render(&page, 0),
+        Style::Document => {
+            page.bare = true;
+            markdown::render(&page, 0)
+        }
         Style::Article => {
             let root = content::select(&mut page, &title, &mut warnings);
             markdown::render(&page, root)

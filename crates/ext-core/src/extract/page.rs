@@ -50,6 +50,8 @@ pub struct Page<'a> {
     pub own: Vec<Mass>,
     /// For each node, the text of its subtree.
     pub mass: Vec<Mass>,
+    /// Whether it is written in [`super::Style::Document`].
+    pub bare: bool,
 }
 
 impl<'a> Page<'a> {
@@ -62,6 +64,7 @@ impl<'a> Page<'a> {
             weights: vec![],
             own: vec![],
             mass: vec![],
+            bare: false,
         };
         for (id, node) in dom.nodes.iter().enumerate() {
             if page.shown[id] && node.attribute(":formula").is_some() || page.embed(id).is_some() {

@@ -126,7 +126,7 @@ impl Run for Read {
 
 impl Read {
     /// A wall or an error page is never handed on as the content.
-    fn refuse_obstacle(&self, tab: &Tab, asked: &Url, page: &mut Settled) -> Result<()> {
+    pub(crate) fn refuse_obstacle(&self, tab: &Tab, asked: &Url, page: &mut Settled) -> Result<()> {
         let failed = tab.state(|state| state.response.clone()).filter(|response| response.status >= 400);
         let moved = Url::parse(&page.url).is_ok_and(|shown| {
             (shown.host(), shown.path().trim_end_matches('/'))

@@ -1,5 +1,11 @@
 //! Which tools a server offers, and the toolsets that stand in for other browser servers.
 
+pub mod compose;
+pub mod fetch;
+pub mod load;
+pub mod reader;
+pub mod research;
+
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::{Definition, SITES, TOOLS};
@@ -14,7 +20,7 @@ pub const INTERNAL: &str = "internal";
 /// The toolsets that are offered only on request.
 const OPTIONAL: [&str; 4] = ["research", "tabs", "fetch", "reader"];
 /// Toolsets whose long results go on in `browser_read_page`.
-const PAGED: [&str; 4] = [CORE, "tabs", "fetch", "reader"];
+const PAGED: [&str; 3] = [CORE, "tabs", "reader"];
 const EVAL_TOOL: &str = "eval_js";
 
 /// What the user lets tools do. The worker enforces it, whatever the relay lists.
@@ -76,6 +82,11 @@ impl Selection {
     /// What [`Self::parse`] takes, for messages.
     pub fn expected() -> String {
         format!("a comma-separated list from: all, sites, {}", names().collect::<Vec<_>>().join(", "))
+    }
+
+    /// What the server's instructions say about these toolsets.
+    pub fn instructions(&self) -> Option<&'static str> {
+        self.0.contains(&"research").then_some(research::INSTRUCTIONS)
     }
 
     pub fn has(&self, tool: &Definition) -> bool {

@@ -43,12 +43,7 @@ pub struct Guard {
 
 impl Http {
     pub fn new(builder: ClientBuilder, job: &Job, policy: Policy) -> Result<Self> {
-        // This fails only when an earlier download has installed it.
-        #[allow(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, which public media can do without"
-        )]
-        rustls::crypto::ring::default_provider().install_default().ok();
+        install_tls();
         let guard = Guard { hosts: job.hosts.clone(), policy };
         let builder = (builder.redirect(redirect::Policy::none()).user_agent(&job.user_agent))
             .connect_timeout(CONNECT_TIMEOUT)
@@ -116,6 +111,12 @@ impl Resolve for Guard {
             Ok(Box::new(found.into_iter()) as Addrs)
         })
     }
+}
+
+pub fn install_tls() {
+    // This fails only when an earlier request has installed it.
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, which public media can do without")]
+    rustls::crypto::ring::default_provider().install_default().ok();
 }
 
 pub fn text(response: &Response, name: HeaderName) -> Option<&str> {

@@ -11,6 +11,7 @@ mod publish;
 mod tests;
 mod transfer;
 
+pub(crate) use self::http::{install_tls, root_cause};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -4,6 +4,7 @@ use url::Url;
 
 use super::{Markdown, code, heading_level};
 use crate::dom::{Node, NodeId, flag};
+use crate::extract::IMAGE_SIGN;
 use crate::extract::writer::Gap;
 
 impl Markdown<'_> {
@@ -36,7 +37,8 @@ impl Markdown<'_> {
 
     pub(super) fn marked(&mut self, id: NodeId, mark: &'static str) {
         // A mark around blocks would break a fence or a table.
-        if self.writer.is_marked(mark)
+        if self.page.bare
+            || self.writer.is_marked(mark)
             || self.page.children(id).any(|child| self.page.dom[child].has(flag::BLOCK))
         {
             return self.children(id);
@@ -59,6 +61,15 @@ impl Markdown<'_> {
             self.writer.put("^");
         }
         self.children(id);
+    }
+
+    /// Writes a raised or lowered word as TeX does.
+    pub(super) fn script(&mut self, id: NodeId, open: &str) {
+        let word = self.page.line(id);
+        if word.is_empty() || word.contains(' ') || self.page.mass[id].linked > 0 {
+            return self.children(id);
+        }
+        self.writer.put(&format!("{open}{word}}}"));
     }
 
     pub(super) fn link(&mut self, id: NodeId) {
@@ -122,8 +133,9 @@ impl Markdown<'_> {
         }
         let sources = ["data-src", "data-original", "data-lazy-src", "data-actualsrc", "src"];
         let mut sources = sources.iter().filter_map(|name| node.attribute(name)).filter(|it| !it.is_empty());
+        let sign = if self.page.bare { IMAGE_SIGN } else { '!' };
         match sources.find_map(|source| self.address(source)) {
-            Some(address) => self.writer.words(&format!("![{}]({address})", escape_brackets(label))),
+            Some(address) => self.writer.words(&format!("{sign}[{}]({address})", escape_brackets(label))),
             None => self.escaped(caption.unwrap_or_default()),
         }
     }

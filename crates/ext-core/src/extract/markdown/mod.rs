@@ -64,6 +64,8 @@ impl<'a> Markdown<'a> {
             "b" | "strong" => self.marked(id, "**"),
             "i" | "em" => self.marked(id, "*"),
             "s" | "del" | "strike" => self.marked(id, "~~"),
+            "sup" if self.page.bare => self.script(id, "^{"),
+            "sub" if self.page.bare => self.script(id, "_{"),
             "sup" => self.superscript(id),
             "input" | "select" | "textarea" => self.field(id),
             "pre" | "code" if !self.one_line && code::is_block(self.page, id) => {
