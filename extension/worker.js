@@ -8,6 +8,7 @@ importScripts(
   "worker/events.js",
   "worker/timers.js",
   "worker/windows.js",
+  "worker/user-tabs.js",
 );
 
 const core = (async () => {

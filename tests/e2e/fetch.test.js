@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { sharedRig } from "./support/rig.js";
 import { TRANSPORTS, overStdio } from "./support/shell.js";
 import { html } from "./support/web.js";
 
 const rig = sharedRig({ env: { BROWSER_MCP_TOOLS: "fetch" } });
-const CHALLENGE = `<h1>Verify you are human</h1><div class="cf-turnstile"></div><button onclick="fetch('/solved')">Verify</button>`;
+const CHALLENGE = `<h1>Verify you are human</h1><div class="cf-turnstile"></div><script>onclick = () => fetch("/solved")</script>`;
 const challenge = () => rig.web.page(CHALLENGE, { title: "Just a moment...", status: 403 });
 
 for (const [transport, connect] of TRANSPORTS) {
@@ -75,4 +76,84 @@ test("browser_fetch reports a bot check as blocked, and leaves it open for the u
   const page = await client.ok("browser_fetch", { url });
   assert.deepEqual([page.blocked, page.text], [true, undefined]);
   assert.ok((await rig.chrome.pages()).some((tab) => tab.url === url));
+});
+
+const FORM = `<input aria-label="Port"><button onclick="result.textContent = event.isTrusted && 'Tide at ' + this.previousSibling.value"
+  onmouseenter="result.textContent = 'Hovered'">Look up</button><p id="result"></p><div style="height: 3000px"></div>`;
+const idOf = (text, name) => new RegExp(`\\[(e\\d+)\\] \\w+ "${name}"`).exec(text)[1];
+
+for (const [transport, connect] of TRANSPORTS) {
+  test(`browser_action takes each kind of step with trusted input, over ${transport}`, async () => {
+    const [client, url] = [await connect(rig), rig.web.page(FORM)];
+    const act = (action, args) => client.ok("browser_action", { action, ...args });
+    assert.equal((await client.fails("browser_action", { action: "screenshot" })).kind, "no_page");
+    const page = await act("goto", { url });
+    assert.match(await act("move", { element_id: idOf(page, "Look up") }), /Hovered/);
+    await act("click", { x: 40, y: 18 });
+    await act("type", { text: "Brests" });
+    await act("key", { key: "Backspace" });
+    assert.match(await act("click", { element_id: idOf(page, "Look up") }), /Tide at Brest"/);
+    assert.match(await act("scroll", { amount: 500 }), /500 px above/);
+    assert.equal((await client.call("browser_action", { action: "screenshot" })).image.mimeType, "image/jpeg");
+    await act("stop");
+    assert.ok(!(await rig.chrome.pages()).some((tab) => tab.url === url));
+
+    const fetched = await client.call("browser_fetch", { url, include_screenshot: true });
+    assert.deepEqual([fetched.image.mimeType, JSON.parse(fetched.text).text], ["image/jpeg", "Look up"]);
+  });
+
+  test(`browser_agent looks and acts until the model is done, over ${transport}`, async () => {
+    const { env, requests } = scriptedModel(
+      (page) => `Sure.\n\`\`\`json\n{"action": "type", "element_id": "${idOf(page, "Port")}", "text": "Brest"}\n\`\`\``,
+      () => `{"action": "goto", "url": "https://elsewhere.test/"}`,
+      (page) => JSON.stringify({ action: "click", element_id: idOf(page, "Look up") }),
+      (page) => JSON.stringify({ action: "done", answer: /"(Tide at \w+)"/.exec(page)[1] }),
+    );
+    const client = await connect(rig, { env });
+    const report = await client.ok("browser_agent", { url: rig.web.page(FORM), goal: "Find the tide" });
+    assert.deepEqual([report.outcome, report.answer], ["done", "Tide at Brest"]);
+    assert.deepEqual(
+      report.steps.map((step) => step.ok),
+      [true, false, true],
+    );
+    const { model, messages, authorization } = requests.at(-1);
+    assert.deepEqual([model, authorization], ["seer", "Bearer key"]);
+    assert.match(messages[1].content[0].image_url.url, /^data:image\/jpeg;base64,\/9j\//);
+    assert.match(messages[1].content[1].text, /^Goal: Find the tide[^]*`action` must be one of/);
+  });
+}
+
+/** An OpenAI-compatible endpoint that answers with each function in turn, and then repeats the last. */
+function scriptedModel(...script) {
+  const [requests, base] = [[], `${rig.web.serve("", `http://127.0.0.1:${rig.web.httpPort}`)}/v1`];
+  rig.web.route(`${base}/chat/completions`, async (_, request) => {
+    const body = { ...(await json(request)), authorization: request.headers.authorization };
+    const content = (script[requests.push(body) - 1] ?? script.at(-1))(body.messages[1].content.at(-1).text);
+    return content ? JSON.stringify({ choices: [{ message: { content } }] }) : { status: 500, body: "Down" };
+  });
+  return { requests, env: { BROWSER_MCP_MODEL_URL: base, BROWSER_MCP_MODEL: "seer", BROWSER_MCP_MODEL_KEY: "key" } };
+}
+
+test("browser_agent ends at its limits, and still returns its steps", async () => {
+  const task = { url: rig.web.page(FORM), goal: "Wander" };
+  assert.match((await rig.client.fails("browser_agent", task)).message, /BROWSER_MCP_MODEL_URL/);
+  const scroll = () => `{"action": "scroll"}`;
+  for (const [script, max_steps, outcome, steps] of [
+    [[scroll], 2, "out_of_steps", 2],
+    [[() => "I cannot."], 9, "failed", 3],
+    [[scroll, () => null], 9, "failed", 1],
+  ]) {
+    const client = await overStdio(rig, scriptedModel(...script));
+    const report = await client.ok("browser_agent", { ...task, max_steps });
+    assert.deepEqual([report.outcome, report.steps.length, report.answer], [outcome, steps, null]);
+  }
+});
+
+test("neither a step nor the model touches a bot check", async () => {
+  const { env, requests } = scriptedModel(() => `{"action": "click", "x": 30, "y": 90}`);
+  const client = await overStdio(rig, { env });
+  const report = await client.ok("browser_agent", { url: challenge(), goal: "Get in" });
+  assert.deepEqual([report.outcome, report.blocked, requests], ["blocked", true, []]);
+  assert.equal((await client.ok("browser_action", { action: "click", x: 30, y: 90 })).blocked, true);
+  assert.ok(!rig.web.requests.some(({ url }) => url.endsWith("/solved")));
 });

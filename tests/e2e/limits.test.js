@@ -34,6 +34,8 @@ test("--read-only removes every tool that acts or writes, and refuses it when ca
   }
   const fetched = await shell(rig, ["--read-only", "call", "browser_fetch", `{"url": "https://site.test/"}`]);
   assert.match(fetched.stderr, /read-only/);
+  // `call` hands this one to the extension unchecked.
+  assert.match((await shell(rig, ["--read-only", "call", "tab_close", `{"tab": 1}`])).stderr, /read-only/);
 });
 
 test("a denied site is never requested: directly, by a redirect or as a frame", async () => {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::sites::{self, bilibili, douyin, reddit, web, x, xhs, zhihu};
 use crate::tool::{Effect, Output, Reply, Run, Tool};
 use crate::toolsets::compose::{Compose, Services};
-use crate::toolsets::{CORE, INTERNAL, fetch, load, reader, research};
+use crate::toolsets::{CORE, INTERNAL, fetch, load, reader, research, tabs};
 use crate::worker::{Call, clock};
 use crate::{Error, Kind, Result, comments, operate, read, schema, status};
 
@@ -102,12 +102,26 @@ catalog! {
         web::sogou::SITE => [web::Search<web::sogou::Sogou>],
     ],
     toolsets: [
-        "reader" => [reader::OpenAndReadUrl],
+        "tabs" => [
+            tabs::List,
+            tabs::Open,
+            tabs::Select,
+            tabs::Close,
+            tabs::dom::Snapshot,
+            tabs::dom::Click,
+            tabs::dom::Type,
+            tabs::dom::PageText,
+            tabs::inspect::Eval,
+            tabs::inspect::Screenshot,
+            tabs::inspect::ConsoleLogs,
+        ],
+        "fetch" => [fetch::action::Act],
+        "reader" => [reader::ReadActiveTab, reader::OpenAndReadUrl],
         INTERNAL => [load::Load],
     ],
     composed: [
         "research" => [research::Search, research::Open, research::Find],
-        "fetch" => [fetch::Fetch],
+        "fetch" => [fetch::Fetch, fetch::agent::Agent],
     ],
 }
 

@@ -134,6 +134,10 @@ impl Element {
 impl Operator<'_> {
     pub(super) async fn element(&mut self, id: &str) -> Result<Element> {
         let tab = self.tab().await?;
+        self.element_in(tab, id).await
+    }
+
+    pub(super) async fn element_in(&mut self, tab: Tab, id: &str) -> Result<Element> {
         let address = self.desk.ids.find(id)?;
         if address.tab != tab.id() {
             let message =

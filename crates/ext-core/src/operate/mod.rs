@@ -7,6 +7,7 @@ mod fields;
 pub mod ids;
 mod pages;
 mod pointer;
+mod quiet;
 mod render;
 pub mod steps;
 pub mod tools;
@@ -42,6 +43,11 @@ impl<'a> Operator<'a> {
     pub async fn new(call: &'a Call) -> Result<Self> {
         call.turn().await;
         Ok(Self { call, desk: Desk::load(call.session_id()).await?, notes: Vec::new() })
+    }
+
+    /// What a point most likely refers to: the latest screenshot, if there has been one.
+    pub fn usual_space(&self) -> Space {
+        if self.desk.picture.is_some() { Space::Screenshot } else { Space::Viewport }
     }
 
     fn note(&mut self, note: impl Into<String>) {

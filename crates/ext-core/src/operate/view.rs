@@ -274,7 +274,11 @@ fn header(Sighting { url, title, viewport, .. }: &Sighting) -> String {
 
 /// A frame's items with those of its frames in their places, each with its frame's index.
 /// Also returns where this frame was outlined, and whether any capture was cut short.
-async fn gather(frames: &[Framed], at: usize, scope: &Scope) -> Result<(Vec<(usize, Item)>, Place, bool)> {
+pub(super) async fn gather(
+    frames: &[Framed],
+    at: usize,
+    scope: &Scope,
+) -> Result<(Vec<(usize, Item)>, Place, bool)> {
     let extent = if *scope == Scope::Viewport { "view" } else { "page" };
     let (outline, place): (Outline, _) =
         frames[at].analyse("recordControls", json!([extent]), &Job::Outline(scope.clone())).await?;

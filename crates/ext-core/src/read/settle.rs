@@ -285,6 +285,11 @@ async fn stirs(tab: &Tab, since: Pulse, ms: u32) -> Result<bool> {
     Ok(tab.race(ms, clock::either(changes, requests)).await?.is_some())
 }
 
+/// Reads the page as it is now.
+pub async fn glance(call: &Call, tab: &Tab, style: Style) -> Result<Settled> {
+    Ok(look(call, tab, style, Embeds::new()).await?.page)
+}
+
 /// Reads every frame, children first, so that each parent can place their text.
 async fn look(call: &Call, tab: &Tab, style: Style, list: Embeds) -> Result<Look> {
     let (frames, mut warnings) = tab.frames(call).await?;

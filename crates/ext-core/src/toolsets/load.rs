@@ -107,7 +107,12 @@ impl Load {
             true => Some(tab.top().call(Script::READING, "pageHtml", json!([MAX_CHARS])).await?),
             false => None,
         };
-        let screenshot = None;
+        let mut screenshot = None;
+        if self.screenshot {
+            tab.attach().await?;
+            screenshot = tab.screenshot().await.map(|picture| picture.image.base64);
+            page.warnings.extend(screenshot.is_none().then(|| "Chrome drew no picture.".into()));
+        }
         tab.admit_page(call).await?;
         if let Some((cut, _)) = page.body.char_indices().nth(MAX_CHARS) {
             page.body.truncate(cut);

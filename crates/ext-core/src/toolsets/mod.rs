@@ -5,6 +5,7 @@ pub mod fetch;
 pub mod load;
 pub mod reader;
 pub mod research;
+pub mod tabs;
 
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +22,6 @@ pub const INTERNAL: &str = "internal";
 const OPTIONAL: [&str; 4] = ["research", "tabs", "fetch", "reader"];
 /// Toolsets whose long results go on in `browser_read_page`.
 const PAGED: [&str; 3] = [CORE, "tabs", "reader"];
-const EVAL_TOOL: &str = "eval_js";
 
 /// What the user lets tools do. The worker enforces it, whatever the relay lists.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ impl Permissions {
             _ if self.read_only && !tool.effect.read_only => {
                 ("acts or writes, and this server is read-only", "without --read-only")
             }
-            EVAL_TOOL if !self.allow_eval => {
+            tabs::inspect::Eval::NAME if !self.allow_eval => {
                 ("can read all that the page can, so it is off", "with --allow-eval")
             }
             _ => return Ok(()),

@@ -57,6 +57,9 @@ pub enum Cdp {
     DisableRuntime,
     #[serde(rename = "Runtime.enable")]
     EnableRuntime,
+    /// For `eval_js` alone.
+    #[serde(rename = "Runtime.evaluate")]
+    Evaluate,
     #[serde(rename = "Runtime.releaseObject")]
     ReleaseObject,
     #[serde(rename = "Runtime.releaseObjectGroup")]

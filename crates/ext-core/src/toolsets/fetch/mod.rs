@@ -1,5 +1,8 @@
 //! The `fetch` toolset: a page's text and HTML, single steps, and a model that takes the steps.
 
+pub mod action;
+pub mod agent;
+
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
