@@ -124,7 +124,7 @@ test("stops at max_comments, and knows a post without comments", async () => {
 });
 
 test("loses and repeats nothing across a cancelled call and a restart of the worker", async () => {
-  const post = mocks.xhs(rig.web, shape(50, 20, 5));
+  const post = mocks.xhs(rig.web, shape(200, 70, 5, 40));
   const [first, second] = [holdPage(post, 1), holdPage(post, 3)];
   const results = await suspendAt(first, "xhs_comments", post.url);
   const resume = { url: post.url, session_id: results[0].session_id };
@@ -146,8 +146,8 @@ test("loses and repeats nothing across a cancelled call and a restart of the wor
 });
 
 test("a session belongs to one relay and one post, and ends when idle", async () => {
-  const post = mocks.xhs(rig.web, shape(20, 5, 0));
-  const held = holdPage(post, 1);
+  const post = mocks.xhs(rig.web, shape(120, 5, 0, 40));
+  const [held, last] = [holdPage(post, 1), holdPage(post, 2)];
   const other = await rig.relay();
   const [[{ session_id }]] = await Promise.all([
     suspendAt(held, "xhs_comments", post.url),
@@ -160,6 +160,7 @@ test("a session belongs to one relay and one post, and ends when idle", async ()
 
   await other.close();
   await until(async () => (await rig.chrome.pages()).length === 1, "the other relay's tab to close");
+  held.open();
   assert.equal((await rig.client.ok("xhs_comments", { ...resume, time_budget_seconds: 5 })).session_id, session_id);
 
   await rig.chrome.inWorker(() => {
@@ -168,7 +169,7 @@ test("a session belongs to one relay and one post, and ends when idle", async ()
   });
   await until(async () => (await rig.chrome.pages()).length === 0, "the idle tab to close");
   assert.match((await rig.client.fails("xhs_comments", resume)).message, /ended after 5 idle minutes/);
-  held.open();
+  last.open();
 });
 
 test("writes the comments to a new file in place of the reply", async () => {
