@@ -3,8 +3,10 @@
 
 import assert from "node:assert/strict";
 import { setTimeout as pause } from "node:timers/promises";
+import { rows } from "../e2e/support/large.js";
 import { Rig } from "../e2e/support/rig.js";
-import { chosenPeers, memoryOf } from "./support/peers.js";
+import { memoryOf, workerMemoryOf } from "./support/memory.js";
+import { chosenPeers } from "./support/peers.js";
 import { Results, rounds } from "./support/results.js";
 
 const rig = new Rig();
@@ -26,13 +28,7 @@ const form = rig.web.page(`<h1>Checkout</h1><nav>${links(5)}</nav><p>Enter the a
   <button id="add">Add</button> <button>Save</button> <button>Cancel</button><h2 id="count">Items: 0</h2>
   <script>let items = 0; add.onclick = () => (count.textContent = "Items: " + ++items)</script>`);
 
-const large = rig.web.page(
-  repeat(
-    4000,
-    (n) =>
-      `<div><span>Item ${n}</span> <span>${n * 3} in stock</span> <a href="/item/${n}">Open ${n}</a> <button>Buy ${n}</button></div>`,
-  ),
-);
+const large = rig.web.page(rows(4000));
 
 const peers = [];
 for (const [name, peer] of chosenPeers()) {

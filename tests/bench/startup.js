@@ -3,7 +3,8 @@
 
 import { setTimeout as pause } from "node:timers/promises";
 import { Rig } from "../e2e/support/rig.js";
-import { PEERS, chosenPeers, memoryOf } from "./support/peers.js";
+import { memoryOf } from "./support/memory.js";
+import { PEERS, chosenPeers } from "./support/peers.js";
 import { Results, rounds } from "./support/results.js";
 
 const rig = new Rig();

@@ -2,7 +2,7 @@
 // the calls that its own documentation gives. A verb resolves with the text that a model would get.
 
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { launchEnv } from "../../e2e/support/launch.js";
@@ -145,17 +145,4 @@ export const PEERS = {
 export function chosenPeers() {
   const names = process.argv.slice(2);
   return Object.entries(PEERS).filter(([name]) => !names.length || names.includes(name));
-}
-
-/** The resident memory of a process and its descendants in MiB, without browsers. */
-export function memoryOf(pid) {
-  const read = (name) => readFileSync(`/proc/${pid}/${name}`, "utf8");
-  if (/chrom/i.test(read("comm"))) return 0;
-  const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
-    read(`task/${task}/children`).split(" ").filter(Boolean),
-  );
-  return children.reduce(
-    (sum, child) => sum + memoryOf(child),
-    Number(/VmRSS:\s+(\d+)/.exec(read("status"))?.[1] ?? 0) / 1024,
-  );
 }

@@ -34,7 +34,7 @@ export class Rig {
 
   /** Starts the web, one relay as `client`, and `chrome`, and waits until they are connected. */
   async start(chromeOptions) {
-    await this.startWeb();
+    if (!this.web) await this.startWeb();
     this.client = await this.relay();
     this.chrome = this.openChrome(chromeOptions);
     await connected(this.client);
