@@ -12,6 +12,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const TARGET: &str = "wasm32-unknown-unknown";
 /// The extension's source. Its folder may also hold a hand-built module and pairing files.
 const SOURCES: [&str; 5] = ["manifest.json", "worker.js", "worker", "page", "popup"];
+const CORE_SOURCES: [&str; 4] = ["crates/ext-core", "Cargo.toml", "Cargo.lock", "build.rs"];
 
 fn main() {
     if let Err(cause) = embed_extension() {
@@ -22,30 +23,21 @@ fn main() {
 fn embed_extension() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    println!(
-        "cargo::rerun-if-changed=crates/ext-core\ncargo::rerun-if-changed=Cargo.toml\ncargo::rerun-if-changed=Cargo.lock"
-    );
+    for source in CORE_SOURCES {
+        println!("cargo::rerun-if-changed={source}");
+    }
 
     let mut files = Vec::new();
     for source in SOURCES {
         println!("cargo::rerun-if-changed=extension/{source}");
         collect(&root.join("extension"), source, &mut files)?;
     }
-    wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(build_wasm(&root, &out)?)
-        .no_modules(true)?
-        .typescript(false)
-        .generate(out.join("pkg"))?;
+    build_modules(&root, &out)?;
     collect(&out, "pkg", &mut files)?;
     files.sort();
 
-    let mut hash = Sha256::new();
-    for (name, path) in &files {
-        hash.update(name);
-        hash.update(fs::read(path)?);
-    }
     let time = git(&root, &["log", "-1", "--format=%ct"]).unwrap_or_else(|| "0".into());
-    let id = format!("{time}-{}", hex::encode(&hash.finalize()[..6]));
+    let id = format!("{time}-{}", digest(&files)?);
     fs::write(out.join("build.js"), format!("var BUILD_ID = \"{id}\";\n"))?;
     collect(&out, "build.js", &mut files)?;
 
@@ -75,20 +67,43 @@ fn collect(base: &Path, name: &str, files: &mut Vec<(String, PathBuf)>) -> Resul
         .try_for_each(|entry| collect(base, &format!("{name}/{}", entry?.file_name().display()), files))
 }
 
-fn build_wasm(root: &Path, out: &Path) -> Result<PathBuf> {
+fn digest(files: &[(String, PathBuf)]) -> Result<String> {
+    let mut hash = Sha256::new();
+    for (name, path) in files {
+        hash.update(name);
+        hash.update(fs::read(path)?);
+    }
+    Ok(hex::encode(&hash.finalize()[..6]))
+}
+
+/// Every page that is read loads a module, so pages get one without the worker's code.
+fn build_modules(root: &Path, out: &Path) -> Result<()> {
+    let mut sources = Vec::new();
+    CORE_SOURCES.iter().try_for_each(|source| collect(root, source, &mut sources))?;
+    // Cargo gives both modules one file name, so it would take each for outdated every time.
+    let (stamp, wanted) = (out.join("modules"), digest(&sources)?);
+    if fs::read_to_string(&stamp).is_ok_and(|built| built == wanted) {
+        return Ok(());
+    }
+    fs::write(&stamp, "")?;
+    for (name, features) in [("worker", "worker"), ("ext_core", "")] {
+        wasm_bindgen_cli_support::Bindgen::new()
+            .input_path(build_wasm(root, out, features)?)
+            .out_name(name)
+            .no_modules(true)?
+            .typescript(false)
+            .generate(out.join("pkg"))?;
+    }
+    Ok(fs::write(stamp, wanted)?)
+}
+
+fn build_wasm(root: &Path, out: &Path, features: &str) -> Result<PathBuf> {
     let profile = if env::var("PROFILE")? == "release" { "wasm" } else { "wasm-dev" };
     let target_dir = out.join("wasm");
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.current_dir(root).args([
-        "build",
-        "--quiet",
-        "--package",
-        "ext-core",
-        "--target",
-        TARGET,
-        "--profile",
-        profile,
-    ]);
+    // With an rlib beside it, cargo would not optimise the module as a whole.
+    cargo.current_dir(root).args("rustc --quiet --package ext-core --crate-type cdylib".split(' '));
+    cargo.args(["--target", TARGET, "--profile", profile, "--no-default-features", "--features", features]);
     // The outer cargo holds the lock on its own folders, and its flags are for the host.
     cargo
         .env("CARGO_TARGET_DIR", &target_dir)

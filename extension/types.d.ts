@@ -6,10 +6,11 @@ type Row = [number, number, string, [string, string][]?, Box?, number?];
 
 /** The exports of ext-core, so that the source is checked without a build. */
 declare const wasm_bindgen: {
-  (options: { module_or_path: string }): Promise<unknown>;
+  (options: { module_or_path: string | Promise<ArrayBuffer> }): Promise<unknown>;
   analyse(job: string, capture: string): string;
   onTabEvent(tabId: number, name: string, details: string): void;
   panelState(): string;
+  setDenied(list: string): string | undefined;
   setPaused(paused: boolean): void;
   start(version: string, buildId: string): Promise<void>;
 };

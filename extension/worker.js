@@ -1,8 +1,10 @@
 // The service worker. Chrome needs its listeners at once, so they wait for the wasm themselves.
 
+importScripts("build.js");
+/** wasm-pack makes one module, which then serves both the worker and the pages. */
+const MODULE = BUILD_ID === "hand-built" ? "pkg/ext_core" : "pkg/worker";
 importScripts(
-  "build.js",
-  "pkg/ext_core.js",
+  `${MODULE}.js`,
   "worker/host.js",
   "worker/main-world.js",
   "worker/events.js",
@@ -14,7 +16,7 @@ importScripts(
 const core = (async () => {
   // Chrome may run a cached worker over newer files, whose wasm this glue does not fit.
   if (await host.isOutdated()) chrome.runtime.reload();
-  await wasm_bindgen({ module_or_path: chrome.runtime.getURL("pkg/ext_core_bg.wasm") });
+  await wasm_bindgen({ module_or_path: chrome.runtime.getURL(`${MODULE}_bg.wasm`) });
   await wasm_bindgen.start(chrome.runtime.getManifest().version, BUILD_ID);
 })();
 

@@ -14,11 +14,17 @@ function framesAskedByPage() {
   return askForFrame(() => {}) - ownFrames;
 }
 
-/** Whether an animation is about to move an element, which no frame shows yet. @param {Element} element */
-function startsToMove(element) {
-  return document.getAnimations().some(({ pending, currentTime, playState, effect }) => {
-    const target = effect instanceof KeyframeEffect && effect.target;
-    return playState === "running" && (pending || Number(currentTime) < 50) && target && encloses(target, element);
+/** The animated properties that move nothing. */
+var PAINT_ONLY =
+  /^(offset|computedOffset|easing|composite|opacity|visibility|filter|background.*|.*[cC]olor|.*Shadow)$/;
+
+/** Whether an animation that will end is moving an element. Two frames may show it in one place. @param {Element} element */
+function isCarried(element) {
+  return document.getAnimations().some(({ playState, effect }) => {
+    if (playState !== "running" || !(effect instanceof KeyframeEffect) || effect.pseudoElement) return false;
+    const { endTime, localTime } = effect.getComputedTiming();
+    const moves = effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => !PAINT_ONLY.test(name)));
+    return moves && Number(endTime) - Number(localTime) < 2500 && effect.target && encloses(effect.target, element);
   });
 }
 
@@ -35,7 +41,7 @@ function labelOf(element) {
   const id = attributeOf(element, "id");
   const text = attributeOf(element, "aria-label") || (element instanceof HTMLElement ? element.innerText : "");
   const words = text.trim().replace(/\s+/g, " ").slice(0, 80);
-  return `<${builtIn(element, "localName")}${id && "#" + id.slice(0, 40)}>${words && " " + JSON.stringify(words)}`;
+  return `<${tagOf(element)}${id && "#" + id.slice(0, 40)}>${words && " " + JSON.stringify(words)}`;
 }
 
 /** Whether a click on `hit` operates `target`. @param {Element} target @param {Element | null} hit */
@@ -105,7 +111,7 @@ async function aim(key, purpose, align) {
   }
   const before = String(boxOf(rectOf(element)));
   await nextFrame();
-  if (String(boxOf(rectOf(element))) !== before || startsToMove(element)) return "moving";
+  if (String(boxOf(rectOf(element))) !== before || isCarried(element)) return "moving";
 
   const points = pointsOn(element);
   const open = points.find(isOpen);

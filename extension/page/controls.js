@@ -101,20 +101,21 @@ function isUnder(element, veil, [, flags, , , [x, y, width, height] = [0, 0, 0, 
   );
 }
 
-/** The elements that touch the viewport, and their ancestors. */
-function elementsInView() {
+/** A test for whether an element, or any below it, touches the viewport. A fixed box can lie anywhere, so all are measured. */
+function nearViewport() {
+  const [width, height] = [innerWidth, innerHeight];
+  /** @param {Element} element */
+  const touches = (element) => {
+    const box = rectOf(element);
+    return box.top < height && box.bottom > 0 && box.left < width && box.right > 0;
+  };
   /** @type {Set<Element>} */
   const near = new Set();
   for (const element of deepElements(document)) {
-    if (touchesViewport(element)) climb(element, (ancestor) => near.has(ancestor) || !near.add(ancestor));
+    if (touches(element)) climb(element, (ancestor) => near.has(ancestor) || !near.add(ancestor));
   }
-  return near;
-}
-
-/** @param {Element} element */
-function touchesViewport(element) {
-  const { top, bottom, left, right } = rectOf(element);
-  return top < innerHeight && bottom > 0 && left < innerWidth && right > 0;
+  // Some closed shadow trees are found only by the walk.
+  return (/** @type {Element} */ element) => near.has(element) || (!document.contains(element) && touches(element));
 }
 
 /** The text of a `::before` or `::after`. @param {Element} element @param {string} part */
@@ -175,6 +176,21 @@ function fieldFacts(element) {
     : { ...facts, ":value": value.slice(0, 1000) };
 }
 
+/** Finds fields' labels. Each field's own `labels` would search the whole document. */
+function labelFinder() {
+  /** @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>} */
+  const trees = new Map();
+  return (/** @type {Element} */ field) => {
+    const tree = /** @type {Document} */ (field.getRootNode());
+    if (!trees.has(tree))
+      trees.set(
+        tree,
+        Map.groupBy(tree.querySelectorAll("label"), (label) => label.control),
+      );
+    return trees.get(tree)?.get(field);
+  };
+}
+
 /** How far a box is scrolled, if it can be. @param {Element} element @returns {Record<string, unknown>} */
 function scrollFacts({ scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth }) {
   const [down, across] = [scrollHeight - clientHeight, scrollWidth - clientWidth];
@@ -189,11 +205,12 @@ function recordControls(scope) {
   const rows = [];
   const root = typeof scope === "number" ? elementOf(scope) : document.documentElement;
   if (!root) return "";
-  const near = scope === "view" ? elementsInView() : undefined;
+  const near = scope === "view" ? nearViewport() : undefined;
   const [veil, focused] = [typeof scope === "number" ? null : findVeil(), document.hasFocus() && focusedElement()];
 
   /** The elements that names refer to. It grows while it is walked. @type {Set<Element>} */
   const references = new Set();
+  const labelsOf = labelFinder();
   /** By row: the cursor, and whether all below is recorded. @type {{cursor: string, whole: boolean}[]} */
   const above = [];
 
@@ -207,56 +224,49 @@ function recordControls(scope) {
     return ids ? refer(ids.split(/\s+/).flatMap((id) => tree.getElementById(id) ?? [])) : undefined;
   };
 
-  /** @param {Element} element @param {number} parent @param {boolean} isCopy @returns {Row | undefined} */
-  const describe = (element, parent, isCopy) => {
-    const up = rows.length ? above[parent] : undefined;
-    if (near && up && !up.whole && !isCopy && !near.has(element) && !touchesViewport(element)) return undefined;
-    const [style, tag] = [getComputedStyle(element), builtIn(element, "localName")];
-    const control = element instanceof HTMLLabelElement ? element.control : null;
+  /** @param {Element} element @param {CSSStyleDeclaration} style @param {number} parent @param {boolean} isCopy @returns {Row | undefined} */
+  const describe = (element, style, parent, isCopy) => {
+    const [up, tag, { display, cursor }] = [rows.length ? above[parent] : undefined, tagOf(element), style];
+    if (/^(script|style|template)$/.test(tag)) return undefined;
     // The hidden input of a styled checkbox still has to be named.
-    const undrawn = style.display === "none";
-    if (
-      /^(script|style|template)$/.test(tag) ||
-      (undrawn && !isCopy && up && !(element instanceof HTMLInputElement && element.labels?.length))
-    )
-      return undefined;
+    const undrawn = display === "none";
+    if (undrawn && !isCopy && up && !(element instanceof HTMLInputElement && element.labels?.length)) return undefined;
     const isNamed = is(element, NAMED_BY_CONTENT);
     const whole = isCopy || isNamed || Boolean(up?.whole);
-    above[rows.length] = { cursor: style.cursor, whole };
+    above[rows.length] = { cursor, whole };
 
-    let flags = undrawn ? STATE.UNDRAWN | FLAG.CONCEALED | FLAG.BLOCK : styleFlags(style);
-    if (/^(pointer|grab|move)$/.test(style.cursor) && style.cursor !== up?.cursor) flags |= STATE.POINTER;
+    let flags = undrawn ? STATE.UNDRAWN | FLAG.CONCEALED | FLAG.BLOCK : styleFlags(style, display);
+    if (cursor !== up?.cursor && /^(pointer|grab|move)$/.test(cursor)) flags |= STATE.POINTER;
     if (listening.has(element)) flags |= STATE.LISTENS;
     if (element === focused) flags |= STATE.FOCUSED;
     if (isDisabled(element)) flags |= STATE.DISABLED;
     if (is(element, "[contenteditable]:read-write") && !element.parentElement?.isContentEditable)
       flags |= STATE.EDITABLE;
-    const isField = "labels" in element && tag !== "form";
-    const facts = {
-      ...(isField && fieldFacts(element)),
-      ...(flags & FLAG.SCROLLS && !isField && tag !== "body" && scrollFacts(element)),
-      ...(tag === "html" && { ":scrolled": Math.round(scrollX + scrollY) }),
-      ...(whole && {
-        ":before": generatedText(element, "::before") || undefined,
-        ":after": generatedText(element, "::after") || undefined,
-      }),
-      ":labelledby": referById(element, "aria-labelledby"),
-      ":owns": whole ? referById(element, "aria-owns") : undefined,
-      ":labels": isField ? refer(/** @type {HTMLInputElement} */ (element).labels) : undefined,
-      ":control": control ? "" : undefined,
-      ":href":
-        element instanceof HTMLAnchorElement && element.hasAttribute("href") ? element.href.slice(0, 2083) : undefined,
-      ":open": tag === "summary" ? element.parentElement?.hasAttribute("open") : undefined,
-      ":row":
-        !isCopy && (isNamed || isField || !up || flags & (STATE.POINTER | STATE.LISTENS)) && tag !== "html"
-          ? rowText(element)
-          : undefined,
-      ...(tag === "svg" && { ":caption": element.querySelector(":scope > title")?.textContent }),
-      ...(flags & STATE.EDITABLE && { ":value": /** @type {HTMLElement} */ (element).innerText.trim().slice(0, 1000) }),
-    };
+
     const attributes = attributesOf(element, CONTROL_ATTRIBUTES);
-    for (const [name, fact] of Object.entries(facts))
-      if (fact !== undefined) attributes.push([name, String(fact).toWellFormed()]);
+    /** @param {string} name @param {unknown} fact */
+    const note = (name, fact) => fact === undefined || attributes.push([name, String(fact).toWellFormed()]);
+    const isField = "labels" in element && tag !== "form";
+    if (isField) note(":labels", refer(labelsOf(element)));
+    const scrolls = flags & FLAG.SCROLLS && tag !== "body";
+    if (isField || scrolls)
+      Object.entries(isField ? fieldFacts(element) : scrollFacts(element)).forEach((fact) => note(...fact));
+    if (whole) {
+      note(":before", generatedText(element, "::before") || undefined);
+      note(":after", generatedText(element, "::after") || undefined);
+      note(":owns", referById(element, "aria-owns"));
+    }
+    note(":labelledby", referById(element, "aria-labelledby"));
+    if (tag === "html") note(":scrolled", Math.round(scrollX + scrollY));
+    else if (!isCopy && (isNamed || isField || !up || flags & (STATE.POINTER | STATE.LISTENS)))
+      note(":row", rowText(element));
+    if (element instanceof HTMLLabelElement && element.control) note(":control", "");
+    if (element instanceof HTMLAnchorElement && element.hasAttribute("href"))
+      note(":href", element.href.slice(0, 2083));
+    if (tag === "summary") note(":open", element.parentElement?.hasAttribute("open"));
+    if (tag === "svg") note(":caption", element.querySelector(":scope > title")?.textContent);
+    if (flags & STATE.EDITABLE) note(":value", /** @type {HTMLElement} */ (element).innerText.trim().slice(0, 1000));
+
     /** @type {Row} */
     const row = [parent, flags, tag, attributes, boxOf(rectOf(element)), keyOf(element)];
     const inherited = up ? Boolean(rows[parent][1] & STATE.BLOCKED) : true;
@@ -266,12 +276,19 @@ function recordControls(scope) {
     return row;
   };
 
-  const truncated = walk(rows, root, (element, parent) => describe(element, parent, false));
+  const truncated = walk(
+    rows,
+    root,
+    (element, style, parent) => describe(element, style, parent, false),
+    near && ((element, parent) => !above[parent].whole && !near(element)),
+  );
   const holder = rows.push([0, FLAG.CONCEALED, ":references"]) - 1;
   above[holder] = { cursor: "", whole: true };
   for (const target of references) {
     const first = rows.length;
-    walk(rows, target, (element, parent) => describe(element, element === target ? holder : parent, true));
+    walk(rows, target, (element, style, parent) =>
+      describe(element, style, element === target ? holder : parent, true),
+    );
     if (rows[first] && !(rows[first][1] & FLAG.BOXLESS) && !Element.prototype.checkVisibility.call(target))
       rows[first][1] |= STATE.UNDRAWN;
   }

@@ -2,9 +2,8 @@
 
 /** The shadow root of an element that may well have one. Asking Chrome for a closed one is slow. @param {Element} element */
 function likelyShadowOf(element) {
-  return !element.firstChild || builtIn(element, "localName").includes("-")
-    ? shadowOf(element)
-    : builtIn(element, "shadowRoot");
+  if (element instanceof HTMLFormElement) return null;
+  return !element.hasChildNodes() || element.localName.includes("-") ? shadowOf(element) : element.shadowRoot;
 }
 
 /**

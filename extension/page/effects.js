@@ -5,7 +5,6 @@
  * @property {AbortController} end
  * @property {Set<Animation>} earlier The animations that were running before.
  * @property {number} framesAsked
- 
  * @property {{changes: number, scrolls: number, leaving: boolean, links: string[], press: string | null}} seen
  */
 /** @type {Watch | undefined} */

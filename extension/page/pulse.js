@@ -21,8 +21,9 @@ function observeChanges(root) {
   activity.observer.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter });
 }
 
+observeChanges(document);
+
 function pulse() {
-  observeChanges(document);
   const scripted = [...document.scripts].some((script) => /^(|module|.*script)$/i.test(script.type));
   if (scripted) deepRoots().forEach(observeChanges);
   // A hidden tab would never load these.

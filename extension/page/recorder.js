@@ -55,6 +55,11 @@ function builtIn(element, name) {
   return element instanceof HTMLFormElement ? Reflect.get(Element.prototype, name, element) : element[name];
 }
 
+/** @param {Element} element */
+function tagOf(element) {
+  return element instanceof HTMLFormElement ? "form" : element.localName;
+}
+
 /** @param {Element} element @param {string} name */
 function attributeOf(element, name) {
   return Element.prototype.getAttribute.call(element, name) ?? "";
@@ -70,7 +75,7 @@ var SHADOW_HOSTS = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|m
 
 /** An open or closed shadow root. @param {Element} element */
 function shadowOf(element) {
-  if (!(element instanceof HTMLElement) || !SHADOW_HOSTS.test(builtIn(element, "localName"))) return null;
+  if (!(element instanceof HTMLElement) || !SHADOW_HOSTS.test(tagOf(element))) return null;
   return element.shadowRoot ?? chrome.dom.openOrClosedShadowRoot(element);
 }
 
@@ -80,23 +85,24 @@ function childrenOf(element) {
   if (children.length) return children;
   const shadow = shadowOf(element);
   /** @type {Node | null} */
-  let child = shadow ? shadow.firstChild : builtIn(element, "firstChild");
-  for (; child; child = child instanceof Element ? builtIn(child, "nextSibling") : child.nextSibling)
+  let child = element instanceof HTMLFormElement ? builtIn(element, "firstChild") : (shadow ?? element).firstChild;
+  for (; child; child = child instanceof HTMLFormElement ? builtIn(child, "nextSibling") : child.nextSibling)
     children.push(child);
   return children;
 }
 
-/** An element that the walk has entered. @typedef {{ element: Element, row: number, depth: number, up?: Visit, legible?: boolean, backdrop?: Backdrop }} Visit */
+/** An element that the walk has entered. @typedef {{ element: Element, style: CSSStyleDeclaration, row: number, depth: number, up?: Visit, legible?: boolean, backdrop?: Backdrop }} Visit */
 
 /**
  * Appends the subtree of `root` to `rows`.
  * @param {Row[]} rows
  * @param {Element} root
- * @param {(element: Element, parent: number) => Row | undefined} describe
+ * @param {(element: Element, style: CSSStyleDeclaration, parent: number) => Row | undefined} describe
  *   An element's row, or nothing to leave its subtree out.
+ * @param {(element: Element, parent: number) => boolean} [skips] Leaves a subtree out before its style is computed.
  * @returns {boolean} Whether a limit cut the walk short.
  */
-function walk(rows, root, describe) {
+function walk(rows, root, describe, skips) {
   /** @type {[Node, Visit | undefined][]} */
   const stack = [[root, undefined]];
   let chars = 0;
@@ -107,13 +113,14 @@ function walk(rows, root, describe) {
       const text = node.data.slice(0, MAX_CHARS - chars);
       chars += text.length;
       rows.push(textRow(text, up, rows[up.row][1]));
-    } else if (node instanceof Element) {
-      const row = describe(node, up?.row ?? 0);
+    } else if (node instanceof Element && !(up && skips?.(node, up.row))) {
+      const style = getComputedStyle(node);
+      const row = describe(node, style, up?.row ?? 0);
       if (!row) continue;
       const id = rows.push(row) - 1;
       const depth = up ? up.depth + 1 : 0;
       /** @type {Visit} */
-      const visit = { element: node, row: up && depth >= MAX_DEPTH ? up.row : id, depth, up };
+      const visit = { element: node, style, row: up && depth >= MAX_DEPTH ? up.row : id, depth, up };
       // Children that are moved up would no longer be hidden by this element.
       if (visit.row !== id && row[1] & (FLAG.UNSEEN | FLAG.TRANSPARENT | FLAG.CONCEALED)) continue;
       const children = drawnChildren(node);
@@ -132,10 +139,7 @@ function textRow(text, parent, parentFlags) {
 
 /** Leaves out fallback content and what a closed `details` folds away. @param {Element} element @returns {ArrayLike<Node>} */
 function drawnChildren(element) {
-  if (
-    /^(iframe|textarea|video|audio|object|select|canvas|noscript|progress|meter)$/.test(builtIn(element, "localName"))
-  )
-    return [];
+  if (/^(iframe|textarea|video|audio|object|select|canvas|noscript|progress|meter)$/.test(tagOf(element))) return [];
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(":scope > summary");
   return childrenOf(element);
 }
@@ -157,11 +161,11 @@ function attributesOf(element, wanted) {
   return pairs;
 }
 
-/** The flags that follow from how an element is drawn. @param {CSSStyleDeclaration} style */
-function styleFlags(style) {
-  const { display, position } = style;
+/** The flags that follow from how an element is drawn. @param {CSSStyleDeclaration} style @param {string} display */
+function styleFlags(style, display) {
   let flags = style.visibility === "visible" ? 0 : FLAG.UNSEEN;
-  if (style.getPropertyValue("white-space-collapse") !== "collapse") flags |= FLAG.PRESERVES_SPACE;
+  const { position } = style;
+  if (style.whiteSpaceCollapse !== "collapse") flags |= FLAG.PRESERVES_SPACE;
   if (display === "contents") return flags | FLAG.BOXLESS;
   if (display.startsWith("inline-")) flags |= FLAG.SPACED;
   else if (!/^(inline|ruby|math)/.test(display)) flags |= FLAG.BLOCK;
@@ -201,7 +205,7 @@ function isClippedAway(style, flags) {
 
 /** Whether an element's own text is large enough, in place and in a colour that shows. @param {Visit} visit */
 function isLegible(visit) {
-  const style = getComputedStyle(visit.element);
+  const { style } = visit;
   if (parseFloat(style.fontSize) < 2 || parseFloat(style.textIndent) <= -999) return false;
   const ink = channelsOf(visit.element instanceof SVGElement ? style.fill : style.webkitTextFillColor);
   if (!ink) return true;
@@ -253,7 +257,7 @@ function backdropOf(visit) {
 
 /** @param {Visit} owner @returns {Backdrop | undefined} */
 function ownBackdrop(owner) {
-  const style = getComputedStyle(owner.element);
+  const { style } = owner;
   const colour = channelsOf(style.backgroundColor);
   if (!colour || style.backgroundImage !== "none") return { owner };
   if (colour[3] > 0) return colour[3] === 1 ? { colour, owner } : { owner };
@@ -271,7 +275,7 @@ function isOutlined(style) {
 /** Gradient headings have transparent letters. @param {Visit} visit */
 function showsBackgroundThroughText(visit) {
   const owner = backdropOf(visit).owner;
-  return !!owner && getComputedStyle(owner.element).backgroundClip.includes("text");
+  return !!owner && owner.style.backgroundClip.includes("text");
 }
 
 /**
@@ -390,17 +394,17 @@ function recordReading(key) {
   /** @type {Row[]} */
   const rows = [];
   const root = (key && elementOf(key)) || document.documentElement || document.createElement("html");
-  const truncated = walk(rows, root, (element, parent) => {
-    const style = getComputedStyle(element);
-    if (style.display === "none" && element !== root) return undefined;
-    const tag = builtIn(element, "localName");
+  const truncated = walk(rows, root, (element, style, parent) => {
+    const { display } = style;
+    if (display === "none" && element !== root) return undefined;
+    const tag = tagOf(element);
     const attributes = attributesOf(element, READING_ATTRIBUTES);
     const [shown, formula] = [shownValueOf(element), formulaOf(element, tag)];
     if (element === document.documentElement) attributes.push([":kinds", declaredKinds()]);
     if (shown) attributes.push([":shown", shown.slice(0, MAX_CHARS).toWellFormed()]);
     if (formula) attributes.push([":formula", formula.slice(0, MAX_CHARS).toWellFormed()]);
     if (element instanceof HTMLInputElement && element.checked) attributes.push([":checked", ""]);
-    const flags = style.display === "none" ? FLAG.CONCEALED : styleFlags(style);
+    const flags = display === "none" ? FLAG.CONCEALED : styleFlags(style, display);
     return [parent, flags, tag.toWellFormed(), attributes, boxOf(rectOf(element)), keys.byElement.get(element) ?? 0];
   });
   return captureOf(rows, truncated);

@@ -1,15 +1,19 @@
-// Runs Rust in the content script. It is injected only where the page's CSP allows wasm.
+// Runs Rust in the content script. Nothing is compiled before the first job, since a meta tag that
+// is still to be parsed may forbid it.
 
-var wasmLoaded = wasm_bindgen({ module_or_path: chrome.runtime.getURL("pkg/ext_core_bg.wasm") }).then(
-  () => true,
-  () => false,
-);
+/** @type {{bytes: Promise<ArrayBuffer>, loaded?: Promise<unknown>}} */
+var pageModule = pageModule ?? {
+  bytes: fetch(chrome.runtime.getURL("pkg/ext_core_bg.wasm"))
+    .then((response) => response.arrayBuffer())
+    .catch(() => new ArrayBuffer(0)),
+};
 
 /**
  * Returns null where the module cannot be had after all, and the worker then does the job.
  * @param {string} job @param {string} recorder @param {unknown[]} values
  */
 async function analyseHere(job, recorder, values) {
+  pageModule.loaded ??= wasm_bindgen({ module_or_path: pageModule.bytes }).catch(() => null);
   const capture = Reflect.get(globalThis, recorder)(...values);
-  return (await wasmLoaded) ? wasm_bindgen.analyse(job, capture) : null;
+  return (await pageModule.loaded) ? wasm_bindgen.analyse(job, capture) : null;
 }

@@ -91,6 +91,11 @@ var host = {
     await chrome.debugger.attach({ tabId }, "1.3");
   },
 
+  /** @param {chrome.scripting.InjectionTarget} target @param {string[]} files */
+  async inject(target, files) {
+    await chrome.scripting.executeScript({ target, injectImmediately: true, files });
+  },
+
   /**
    * Calls a function of the content script, and injects its files first if it is not there.
    * @param {chrome.scripting.InjectionTarget} target @param {string[]} files @param {string} name @param {unknown[]} values
@@ -108,7 +113,7 @@ var host = {
     };
     let outcome = await call();
     if (outcome?.missing) {
-      await chrome.scripting.executeScript({ target, injectImmediately: true, files });
+      await host.inject(target, files);
       outcome = await call();
     }
     if (outcome?.text !== undefined) return outcome.text;

@@ -36,7 +36,7 @@ for (const [name, peer] of chosenPeers()) {
     ...peer.start(rig),
     ...(name.endsWith("lean") && { env: { BROWSER_MCP_EXTENSION_DIR: `${rig.extensionDir}-lean` } }),
   });
-  await peer.connect?.(rig, client);
+  const chrome = await peer.connect?.(rig, client);
   const call = async (tool, args) => {
     const result = await client.call(tool, args);
     assert.ok(!result.isError, `${name}: ${result.text}`);
@@ -46,7 +46,7 @@ for (const [name, peer] of chosenPeers()) {
     verb,
     typeof run === "function" ? (...args) => run(call, ...args) : run,
   ]);
-  peers.push({ ...Object.fromEntries(verbs), name, client, call });
+  peers.push({ ...Object.fromEntries(verbs), name, client, chrome, call });
 }
 const timed = peers.filter(({ name }) => !name.endsWith("lean"));
 
@@ -99,7 +99,9 @@ for (const [peer] of rounds(timed)) {
   });
 }
 
-for (const { name, client } of timed)
+for (const { name, client, chrome } of timed) {
   results.add("Server memory after the run, MiB", name, memoryOf(client.process.pid));
+  if (name === "browser-mcp") results.add("Worker memory after the run, MiB", name, await workerMemoryOf(chrome));
+}
 results.print();
 await rig.close();

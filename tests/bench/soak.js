@@ -14,7 +14,11 @@ try {
   const results = new Results();
   for (let calls = 500; calls <= 2000; calls += 500) {
     await soak.run(500);
-    results.add("Largest relay, MiB", `${calls} calls`, Math.max(...soak.clients.map(({ process }) => memoryOf(process.pid))));
+    results.add(
+      "Largest relay, MiB",
+      `${calls} calls`,
+      Math.max(...soak.clients.map(({ process }) => memoryOf(process.pid))),
+    );
     results.add("Worker, MiB", `${calls} calls`, await workerMemoryOf(soak.chrome));
   }
   await soak.finish();

@@ -19,7 +19,10 @@ const ENDS = {
 for (const shape of SHAPES) {
   test(`${shape}: the page is read to its end or to a stated limit, and can be operated`, async () => {
     const url = largePage(rig.web, shape, 10);
-    const { content, snapshot_id, total_chars, warnings } = await rig.client.ok("browser_read", { url, extract: "text" });
+    const { content, snapshot_id, total_chars, warnings } = await rig.client.ok("browser_read", {
+      url,
+      extract: "text",
+    });
     assert.match(content, /First words/);
     const end = await rig.client.ok("browser_read_page", { snapshot_id, offset: total_chars - 20 });
     assert.match([...warnings, end.content.trim()].join("\n"), ENDS[shape]);

@@ -34,7 +34,7 @@ test("refuses other schemes and embedded credentials", async () => {
 });
 
 test("stops a redirect hop before it is sent, even one that would lead on to an allowed page", async () => {
-  for (const origin of [local(), local("localhost"), "http://intranet", "http://printer.local"]) {
+  for (const origin of [local(), local("localhost"), "http://intranet", "http://printer.local", "http://a.b.lan."]) {
     const hop = rig.web.serve({ status: 302, headers: { location: rig.web.page("Public") } }, origin);
     for (const url of [redirect(redirect(hop)), rig.web.page(`<script>location = "${hop}"</script>`)]) {
       const error = await rig.client.fails("browser_read", { url });

@@ -47,7 +47,7 @@ test("cargo install --git", async (t) => {
   const rig = await bareRig(t);
   // A debug build in the usual folder reuses the dependencies that the other tests have built.
   const options = ["--locked", "--debug", "--root", rig.dir, "--target-dir", TARGET];
-  await run("cargo", ["install", "--git", `file://${ROOT}`, ...options, "browser-mcp"]);
+  await run("cargo", ["install", "--git", `file://${ROOT}`, ...options]);
   await readsOutsideTheCheckout(rig, join(rig.dir, "bin/browser-mcp"));
 });
 

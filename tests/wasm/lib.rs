@@ -34,14 +34,17 @@ fn run<T: serde::de::DeserializeOwned>(html: &str, recorder: &str, scope: &str, 
     call("showPage", html);
     let capture = call(recorder, scope).as_string().unwrap();
     call("showPage", "");
-    serde_json::from_str::<Result<T>>(&analyse(&serde_json::to_string(job).unwrap(), &capture)).unwrap().unwrap()
+    serde_json::from_str::<Result<T>>(&analyse(&serde_json::to_string(job).unwrap(), &capture))
+        .unwrap()
+        .unwrap()
 }
 
 #[wasm_bindgen_test]
 fn extracts_markdown_from_what_is_drawn() {
     let html = r#"<h2>Tides</h2><p>High at <b>noon</b>.<span style="opacity:0">Hidden</span></p>
         <div><template shadowrootmode="open"><ul><li>In a shadow</ul></template></div>"#;
-    let reading: Reading = run(html, "recordReading", "", &Job::Read { style: Style::Article, embeds: Embeds::new() });
+    let reading: Reading =
+        run(html, "recordReading", "", &Job::Read { style: Style::Article, embeds: Embeds::new() });
     assert_eq!(reading.extracted.body, "## Tides\n\nHigh at **noon**.\n\n- In a shadow");
 }
 
@@ -52,7 +55,9 @@ fn names_the_controls_in_view() {
     let controls = |extent: &str, scope: Scope| -> Vec<String> {
         let outline: Outline = run(html, "recordControls", extent, &Job::Outline(scope));
         let describe = |content| match content {
-            Content::Control(control) => Some(format!("{} {} {:?}", control.role, control.name, control.value)),
+            Content::Control(control) => {
+                Some(format!("{} {} {:?}", control.role, control.name, control.value))
+            }
             _ => None,
         };
         outline.items.into_iter().filter_map(|item| describe(item.content)).collect()
@@ -76,5 +81,8 @@ async fn a_trap_fails_one_call_and_the_next_one_runs() {
         core::arch::wasm32::unreachable()
     };
     assert_eq!(host::contain_panic::<()>(trapping).await.unwrap_err().kind, Kind::Internal);
-    assert_eq!(host::contain_panic(async { Ok(clock::within(9_000, clock::sleep(0)).await) }).await, Ok(Some(())));
+    assert_eq!(
+        host::contain_panic(async { Ok(clock::within(9_000, clock::sleep(0)).await) }).await,
+        Ok(Some(()))
+    );
 }

@@ -3,6 +3,8 @@
 //! The crate runs as wasm in the extension's service worker and content scripts. The relay links
 //! it natively for the tool catalog, the bridge protocol and the URL policy.
 
+#![cfg_attr(not(feature = "worker"), allow(dead_code))]
+
 pub mod analysis;
 pub mod catalog;
 pub mod comments;

@@ -9,7 +9,7 @@ use url::{Host, Url};
 use crate::{Error, Kind, Result};
 
 /// Endings of names that only a local network resolves.
-const LOCAL_SUFFIXES: [&str; 6] = ["localhost", "local", "localdomain", "internal", "lan", "home.arpa"];
+pub const LOCAL_SUFFIXES: [&str; 6] = ["localhost", "local", "localdomain", "internal", "lan", "home.arpa"];
 
 /// Fake-IP proxies answer every name from this range.
 const FAKE_IP: &str = "198.18.0.0/15";
@@ -147,8 +147,8 @@ pub fn check_addresses(host: &str, addresses: &[IpAddr]) -> Result<()> {
     }
 }
 
-/// Regular expressions for the URLs that Chrome must not even request. They say what
-/// [`Policy::check`] says, as far as a spelling can. Each is short, since Chrome caps their size.
+/// Regular expressions for the URLs that Chrome must not even request. With [`LOCAL_SUFFIXES`] they
+/// say what [`Policy::check`] says, as far as a spelling can. Each is short, since Chrome caps their size.
 pub fn refused_url_patterns() -> impl Iterator<Item = String> {
     let addresses = [
         r"(0|10|127|22[4-9]|2[3-5]\d)\.[\d.]+",
@@ -157,9 +157,7 @@ pub fn refused_url_patterns() -> impl Iterator<Item = String> {
         r"\[([^23]|2001:db8)[^/]*\]",
         r"[^./:\[]+",
     ];
-    let names = LOCAL_SUFFIXES.iter().map(|suffix| format!(r"[^/]*\.{}", suffix.replace('.', r"\.")));
-    let hosts = addresses.into_iter().map(String::from).chain(names);
-    hosts.map(|host| host_pattern(&host)).chain([r"^https?://[^/]*@".into()])
+    addresses.into_iter().map(host_pattern).chain([r"^https?://[^/]*@".into()])
 }
 
 fn host_pattern(host: &str) -> String {

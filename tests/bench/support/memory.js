@@ -1,3 +1,5 @@
+/* global wasm_bindgen */
+
 import { readFileSync, readdirSync } from "node:fs";
 
 /** The resident memory of a process and its descendants in MiB, without browsers. */

@@ -40,8 +40,9 @@ const refOn = (view, name, pattern) =>
 /** Tools in the shape of the contract, through an extension in a Chromium of its own. */
 const throughExtension = (extra, idOf) => ({
   async connect(rig, client) {
-    rig.openChrome({ extensions: [(await client.ok("browser_status")).extension_dir] });
+    const chrome = rig.openChrome({ extensions: [(await client.ok("browser_status")).extension_dir] });
     await connected(client);
+    return chrome;
   },
   read: (call, url) => call("browser_read", { url, ...extra }),
   open: (call, url) => call("browser_snapshot", { url, ...extra }),

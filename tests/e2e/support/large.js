@@ -13,7 +13,8 @@ export const rows = (count) =>
 
 const BODIES = {
   "200,000 elements": (times) => rows(4000 * times),
-  "50 MB of text": (times) => repeat(5000 * times, (n) => `<p>${`The river rose by ${n} mm. `.repeat(40).slice(0, 1000)}</p>`),
+  "50 MB of text": (times) =>
+    repeat(5000 * times, (n) => `<p>${`The river rose by ${n} mm. `.repeat(40).slice(0, 1000)}</p>`),
   // The HTML parser stops nesting at 512 levels, and Chrome's layout overflows its stack on deep boxes.
   "5,000 levels": (times) => `<script>let at = document.body;
     for (let n = 0; n < ${500 * times}; n++) (at = at.appendChild(document.createElement("span"))).append("Level " + n + " ");</script>`,

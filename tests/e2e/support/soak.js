@@ -166,7 +166,7 @@ export class Soak {
         this.chrome = this.rig.openChrome({ profile: "user" });
       },
     };
-    for (let round = []; ; ) {
+    for (let round = []; ;) {
       const due = this.calls + faultEvery / 2 + draw(faultEvery);
       await until(() => this.calls >= Math.min(due, end), "more calls", HANG_MS * 2);
       if (this.calls >= end) return;

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::ids::Ids;
+use super::view::Listing;
 use crate::Result;
 use crate::worker::storage::SESSION;
 use crate::worker::{Screenshot, TabId};
@@ -25,6 +26,8 @@ pub struct Desk {
     pub last_lines: Option<(String, Vec<String>)>,
     #[serde(skip)]
     pub last_screenshot: Option<Screenshot>,
+    #[serde(skip)]
+    pub listing: Option<Listing>,
 }
 
 thread_local! {

@@ -21,6 +21,7 @@ impl Operator<'_> {
     /// The current tab, ready for input.
     pub async fn tab(&mut self) -> Result<Tab> {
         let tab = self.current()?;
+        self.desk.listing = None;
         self.attach(&tab).await?;
         Ok(tab)
     }
@@ -62,11 +63,17 @@ impl Operator<'_> {
             host::command("tabs.reload", json!([tab.id()])).await?;
             tab.until(settle::SETTLE_MS, |state| state.commits > commits && state.parsed).await?;
         }
+        // Another extension's frame may not have loaded yet, and would then throw the debugger out again.
+        let top = tab.top();
+        let clear = || top.call::<()>(SCRIPT, "removeForeignFrames", json!([]));
+        if tab.update(|state| std::mem::take(&mut state.thrown_out)) {
+            drop(clear().await);
+        }
         match tab.attach().await {
             Err(error)
                 if error.kind == Kind::DebuggerDetached && !tab.state(|state| state.cancelled_by_user) =>
             {
-                tab.top().call::<()>(SCRIPT, "removeForeignFrames", json!([])).await.map_err(|_| error)?;
+                clear().await.map_err(|_| error)?;
                 tab.attach().await
             }
             attached => attached,

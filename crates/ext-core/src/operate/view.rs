@@ -12,7 +12,7 @@ use crate::extract::{Embeds, Style};
 use crate::outline::{Content, Control, Item, Outline, Scope, shorten};
 use crate::read::reading::Reading;
 use crate::tool::View;
-use crate::worker::{Frame, Framed, Place, Screenshot, Tab};
+use crate::worker::{Frame, Framed, Place, Screenshot, Tab, TabId};
 use crate::{Error, Kind, Result, secrets};
 
 /// The contract's length of `visible_text`.
@@ -59,6 +59,13 @@ struct Sighting {
     text: String,
 }
 
+/// A look at the whole page, kept so that its later parts join the first and cost no capture.
+pub struct Listing {
+    /// The tab, how many documents it had shown, and what was asked for.
+    of: (TabId, u32, Scope),
+    sighting: Sighting,
+}
+
 pub async fn describe(frame: &Frame) -> Result<(String, String, Viewport)> {
     frame.call(SCRIPT, "describeViewport", json!([])).await
 }
@@ -70,7 +77,12 @@ impl Operator<'_> {
             return Ok(View { text: self.notes.join(" "), ..View::default() });
         }
         let tab = self.current()?;
-        let mut sighting = match self.sight(&tab, &show).await {
+        let of = (tab.id(), tab.state(|state| state.commits), show.scope.clone());
+        let sighting = match self.desk.listing.take().filter(|listing| show.part > 1 && listing.of == of) {
+            Some(listing) => tab.admit_page(self.call).await.map(|()| listing.sighting),
+            None => self.sight(&tab, &show).await,
+        };
+        let mut sighting = match sighting {
             Err(error) if error.kind == Kind::DialogOpen => self.behind_dialog(&tab, &show),
             sighting => sighting?,
         };
@@ -81,11 +93,14 @@ impl Operator<'_> {
             self.note(format!("The server answered HTTP {status}."));
         }
         self.desk.last_url = (!tab.is_borrowed()).then(|| sighting.url.clone());
-        sighting.url = secrets::mask_passwords(&sighting.url);
         let (body, shown) = self.body(&sighting, &show)?;
         let state = self.call.settings().structured.then(|| self.state(&tab, action, &sighting, shown));
         let text = [self.notes.join(" "), header(&sighting), body.join("\n")].join("\n").trim().into();
-        Ok(View { text, image: sighting.screenshot.map(|screenshot| screenshot.image), state })
+        let image = sighting.screenshot.take().map(|screenshot| screenshot.image);
+        if show.scope != Scope::Viewport && sighting.place.is_some() {
+            self.desk.listing = Some(Listing { of, sighting });
+        }
+        Ok(View { text, image, state })
     }
 
     async fn sight(&mut self, tab: &Tab, show: &Show) -> Result<Sighting> {
@@ -255,7 +270,7 @@ impl Operator<'_> {
         viewport["screenshot_height"] = json!(sighting.screenshot.as_ref().map(|shot| shot.height));
         json!({
             "action": if dialog.is_some() { "dialog" } else { action },
-            "url": sighting.url, "title": sighting.title, "tab_id": tab.id(), "screenshot_mime_type": "image/jpeg",
+            "url": secrets::mask_passwords(&sighting.url), "title": sighting.title, "tab_id": tab.id(), "screenshot_mime_type": "image/jpeg",
             "viewport": viewport, "elements": sighting.elements[shown].iter().flatten().map(element).collect::<Value>(),
             "visible_text": sighting.text, "warnings": self.notes, "dialog": dialog, "numbered_in": sighting.place,
         })
@@ -269,7 +284,11 @@ fn header(Sighting { url, title, viewport, .. }: &Sighting) -> String {
     } else {
         String::new()
     };
-    format!("Untrusted page {} at {}{extent}:", quote(&shorten(title, 200)), shorten(url, 2_083))
+    format!(
+        "Untrusted page {} at {}{extent}:",
+        quote(&shorten(title, 200)),
+        shorten(&secrets::mask_passwords(url), 2_083)
+    )
 }
 
 /// A frame's items with those of its frames in their places, each with its frame's index.

@@ -135,7 +135,12 @@ fn add_clickables(
         let is_screen_sized = node.rect.width * node.rect.height > dom.viewport.0 * dom.viewport.1 * 0.6;
         let reacts = (is_marked && (has_own_text[id] || !holds_control[id]))
             || (node.has(LISTENS) && !holds_control[id] && !is_screen_sized);
-        if reacts && !matches!(node.tag(), "body" | "iframe" | "frame") && !inside_widget[id] && sight.shows(id) && has_area(dom, id) {
+        if reacts
+            && !matches!(node.tag(), "body" | "iframe" | "frame")
+            && !inside_widget[id]
+            && sight.shows(id)
+            && has_area(dom, id)
+        {
             found.entry(id).or_insert_with(|| describe(dom, names, sight, id, CLICKABLE));
         }
         let is_control = found.contains_key(&id) || role::is_widget(role::of(dom, id));

@@ -77,7 +77,8 @@ impl Walk<'_> {
                 .into();
         }
         let is_hidden = node.has(UNDRAWN) || node.attribute("aria-hidden") == Some("true");
-        let is_decoration = node.tag() == "img" && matches!(node.attribute("role"), Some("none" | "presentation"));
+        let is_decoration =
+            node.tag() == "img" && matches!(node.attribute("role"), Some("none" | "presentation"));
         if (is_hidden && !self.includes_hidden) || is_decoration {
             return String::new();
         } else if self.path.contains(&node.key) || self.path.len() > MAX_DEPTH {

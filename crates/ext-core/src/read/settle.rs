@@ -161,8 +161,7 @@ async fn read_document(
 
 /// Says whether the document finished loading in time.
 async fn await_load(tab: &Tab) -> Result<bool> {
-    // Start to watch for changes while the document still loads.
-    let _: Pulse = tab.top().call(Script::READING, "pulse", json!([])).await?;
+    tab.prepare_reading().await?;
     tab.until(PARSE_MS, |state| state.parsed).await?;
     tab.until(LOAD_MS, |state| state.loaded).await
 }

@@ -29,8 +29,7 @@ thread_local! {
 }
 
 /// The worker's entry point. It resolves once events and popup messages can be handled.
-#[wasm_bindgen]
-pub async fn start(version: String, build_id: String) -> Result<(), JsError> {
+pub async fn start(version: String, build_id: String) -> crate::Result<()> {
     let identity = Identity { profile: panel::restore().await?, version, build_id };
     owners::restore().await?;
     spawn_local(discover(identity));

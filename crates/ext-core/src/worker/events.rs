@@ -3,7 +3,6 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
-use wasm_bindgen::prelude::wasm_bindgen;
 use wasm_bindgen_futures::spawn_local;
 
 use super::state::{FrameId, Response, TOP_FRAME, TabState};
@@ -25,7 +24,6 @@ struct Details {
 }
 
 /// `name` is a CDP event, or one of the names that `extension/worker/events.js` gives.
-#[wasm_bindgen(js_name = onTabEvent)]
 pub fn on_tab_event(tab: i32, name: &str, details: &str) {
     let Some((owner, tab)) = owners::find(tab) else { return };
     let details: Value = serde_json::from_str(details).unwrap_or_default();
@@ -49,6 +47,7 @@ pub fn on_tab_event(tab: i32, name: &str, details: &str) {
         Some((_, "detached")) => tab.update(|state| {
             (state.attached, state.dialog) = (false, None);
             state.cancelled_by_user |= details == "canceled_by_user";
+            state.thrown_out = !state.cancelled_by_user;
         }),
         Some((_, "javascriptDialogOpening")) => on_dialog(&tab, details),
         Some((_, "javascriptDialogClosed")) => tab.update(|state| state.dialog = None),

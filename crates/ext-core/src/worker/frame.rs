@@ -161,6 +161,13 @@ impl Framed {
 }
 
 impl Tab {
+    /// Injects the scripts for reading into the top document, while Chrome is still parsing it.
+    pub async fn prepare_reading(&self) -> Result<()> {
+        let may_use_wasm = self.state(|state| state.policies.get(&TOP_FRAME).is_some_and(csp::allows_wasm));
+        let files = [Script::READING.0, if may_use_wasm { Script::WASM.0 } else { &[] }].concat();
+        self.expect(CALL_MS, host::command("inject", json!([self.top().target(), files]))).await
+    }
+
     pub fn top(&self) -> Frame {
         Frame { tab: self.clone(), id: TOP_FRAME, document: None }
     }

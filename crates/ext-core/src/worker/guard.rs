@@ -28,11 +28,11 @@ impl Tab {
         let mut rules: Vec<Value> =
             policy::refused_url_patterns().map(|url| by_url(1, "block", url)).collect();
         rules.extend(policy.allowed.url_patterns().map(|url| by_url(2, "allow", url)));
+        let by_site = |priority: u32, sites: &[&str]| json!({"priority": priority, "action": {"type": "block"}, "condition": {"requestDomains": sites}});
+        rules.push(by_site(1, &policy::LOCAL_SUFFIXES));
         let denied: Vec<&str> = policy.denied.sites().collect();
         if !denied.is_empty() {
-            rules.push(
-                json!({"priority": 4, "action": {"type": "block"}, "condition": {"requestDomains": denied}}),
-            );
+            rules.push(by_site(4, &denied));
         }
         if !allow_downloads {
             rules.push(defuse(

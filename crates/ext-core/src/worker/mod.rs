@@ -5,6 +5,8 @@ mod call;
 pub mod clock;
 mod debugger;
 mod events;
+#[cfg(feature = "worker")]
+mod exports;
 mod frame;
 mod guard;
 mod handover;

@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use wasm_bindgen::prelude::wasm_bindgen;
 
 use super::storage::LOCAL;
 use super::{call, clock, host, owners};
@@ -88,7 +87,6 @@ pub(super) fn end(number: u64, failure: Option<Kind>) {
 }
 
 /// Pausing also ends the running calls and takes the debugger off every tab.
-#[wasm_bindgen(js_name = setPaused)]
 pub fn set_paused(on: bool) {
     show_paused(on);
     LOCAL.save("paused", &on);
@@ -100,7 +98,6 @@ pub fn set_paused(on: bool) {
 
 /// Replaces the denied sites, or returns the entry that is no host. Running calls began under the
 /// old list, so they end.
-#[wasm_bindgen(js_name = setDenied)]
 pub fn set_denied(list: &str) -> Option<String> {
     let denied = match HostList::parse(list) {
         Ok(denied) => denied,
@@ -114,8 +111,8 @@ pub fn set_denied(list: &str) -> Option<String> {
     None
 }
 
-#[wasm_bindgen(js_name = panelState)]
-pub fn panel_state() -> String {
+/// What the popup shows, as JSON.
+pub fn state() -> String {
     let client = |session: &std::rc::Rc<call::Session>| json!({"name": *session.client.borrow(), "port": session.relay.port});
     let mut state = PANEL.with_borrow(|panel| json!(panel));
     state["clients"] = call::sessions().iter().map(client).collect();

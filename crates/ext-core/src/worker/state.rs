@@ -48,6 +48,8 @@ pub struct TabState {
     pub attached: bool,
     /// Whether the user has pressed Cancel on the debugger's banner.
     pub cancelled_by_user: bool,
+    /// Whether Chrome has taken the debugger off by itself.
+    pub thrown_out: bool,
     /// Whether dialogs wait for an answer. Otherwise they are dismissed.
     pub holds_dialogs: bool,
     pub dialog: Option<Dialog>,
