@@ -63,7 +63,7 @@ var host = {
 
   /** @param {number} tabId */
   async closeTab(tabId) {
-    await chrome.tabs.remove(tabId).finally(closeEmptyWorkspace);
+    await chrome.tabs.remove(tabId).finally(() => void closeEmptyWorkspace());
   },
   /** @param {number} tabId */
   watchTab: (tabId) => watchTab(tabId),

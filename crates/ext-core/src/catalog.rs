@@ -18,6 +18,9 @@ macro_rules! catalog {
         composed: [$($home:expr => [$($composed:ty),* $(,)?]),* $(,)?] $(,)?
     ) => {
         pub static SITES: &[&sites::Site] = &[$(&$site),*];
+        /// The relay reads these two, since [`SITES`] would link every site's parsers into it.
+        pub const SITE_IDS: &[&str] = &[$($site.id),*];
+        pub const NEEDS_LOGIN: &[bool] = &[$($site.gate.is_some()),*];
         pub const TOOLS: &[Definition] = &[
             $(Definition::of::<$local>(CORE),)*
             $(Definition::of::<$remote>(CORE),)*
@@ -117,7 +120,7 @@ catalog! {
         ],
         "fetch" => [fetch::action::Act],
         "reader" => [reader::ReadActiveTab, reader::OpenAndReadUrl],
-        INTERNAL => [load::Load],
+        INTERNAL => [load::Load, sites::sample::Sample],
     ],
     composed: [
         "research" => [research::Search, research::Open, research::Find],

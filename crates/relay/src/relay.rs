@@ -1,5 +1,6 @@
 //! Runs one tool call, whoever asked for it.
 
+use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -11,7 +12,7 @@ use ext_core::status::Status;
 use ext_core::tool::{Paged, Reply, Shelf, Tool, View};
 use ext_core::toolsets::research::History;
 use ext_core::{Error, Result, schema};
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, FutureExt};
 use serde_json::Value;
 
 use crate::bridge::{Bridge, Link};
@@ -77,7 +78,10 @@ impl Relay {
         progress: &Progress,
     ) -> Result<Answer> {
         let mut entry = call_log::Entry::begin(&self.config, client, tool.name, &arguments);
-        let outcome = self.run(client, tool, arguments, progress).await;
+        // A panic would otherwise leave the request without a reply.
+        let outcome = AssertUnwindSafe(self.run(client, tool, arguments, progress)).catch_unwind().await;
+        let outcome =
+            outcome.unwrap_or_else(|_| Err(Error::internal("the server panicked; its stderr says where")));
         entry.outcome = outcome.as_ref().map_or_else(|error| error.kind.to_string(), |_| "ok".into());
         outcome
     }

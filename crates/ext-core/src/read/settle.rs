@@ -223,13 +223,8 @@ fn patience_ms(signs: &Signs, pulse: Pulse, grown: bool, is_challenge: bool) -> 
     match signs {
         _ if !pulse.scripted => 0,
         // Some checks let a real browser through by themselves.
-        _ if is_challenge => {
-            if pulse.scheduled {
-                4_000
-            } else {
-                0
-            }
-        }
+        _ if is_challenge && pulse.scheduled => 4_000,
+        _ if is_challenge => 0,
         Signs { text_bytes: 0, .. } => 6_000,
         Signs { placeholder: true, .. } if !rich => {
             if grown && !thin {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::convert::url;
 use super::page::Page;
 use super::{Login, Read, SITES, Seen, Site, SiteTool, Visit};
+use crate::catalog::{NEEDS_LOGIN, SITE_IDS};
 use crate::tool::{Effect, Record, Tool};
 use crate::{Error, Kind, Result};
 
@@ -35,12 +36,8 @@ enum State {
     Unknown,
 }
 
-fn gated() -> impl Iterator<Item = &'static Site> {
-    SITES.iter().copied().filter(|site| site.gate.is_some())
-}
-
 fn platforms() -> Vec<&'static str> {
-    gated().map(|site| site.id).collect()
+    SITE_IDS.iter().zip(NEEDS_LOGIN).filter(|(_, needs)| **needs).map(|(id, _)| *id).collect()
 }
 
 impl Tool for LoginStatus {
@@ -51,7 +48,7 @@ impl Tool for LoginStatus {
 
 impl SiteTool for LoginStatus {
     async fn read(self, page: &impl Page) -> Result<Self::Output> {
-        let site = gated().find(|site| site.id == self.platform);
+        let site = SITES.iter().find(|site| site.id == self.platform && site.gate.is_some());
         let site = site.ok_or_else(|| Error::internal("the platform passed the schema but has no gate"))?;
         let (state, account_label, detail) = match account(page, site).await {
             Ok(label) => (State::LoggedIn, label, format!("Chrome is logged in to {}.", site.name)),

@@ -9,7 +9,7 @@ pub mod tabs;
 
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::{Definition, SITES, TOOLS};
+use crate::catalog::{Definition, SITE_IDS, TOOLS};
 use crate::read::ReadPage;
 use crate::status::Status;
 use crate::tool::Tool;
@@ -58,7 +58,7 @@ impl Default for Selection {
 }
 
 fn sites() -> impl Iterator<Item = &'static str> {
-    SITES.iter().map(|site| site.id)
+    SITE_IDS.iter().copied()
 }
 
 fn names() -> impl Iterator<Item = &'static str> {

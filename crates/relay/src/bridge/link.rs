@@ -89,7 +89,9 @@ impl Link {
             }
             ToRelay::Hello { .. } | ToRelay::Ready(_) => None,
         };
-        drop(waiter.map(|waiter| waiter.send(message)));
+        if let Some(waiter) = waiter {
+            drop(waiter.send(message));
+        }
     }
 
     fn send(&self, message: ToWorker) -> bool {
