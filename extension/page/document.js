@@ -79,3 +79,10 @@ function pageHtml(limit) {
   }
   return html.slice(0, limit);
 }
+
+/** @param {number} limit */
+function noscriptMarkup(limit) {
+  return Array.from(document.querySelectorAll("body noscript"), (part) => part.textContent)
+    .join("")
+    .slice(0, limit);
+}

@@ -110,8 +110,8 @@ function endWatch() {
 }
 
 /**
- * Removes other extensions' frames, since Chrome lets no debugger into a tab that has one. Attaching
- * makes a field regain the focus, and its menu come back, so they are kept out for a while.
+ * Removes other extensions' frames for a while, since Chrome lets no debugger into a tab that has one.
+ * Attaching makes the field regain the focus, which would bring its menu back, so that goes unannounced.
  */
 function removeForeignFrames() {
   const remove = () => {
@@ -119,8 +119,11 @@ function removeForeignFrames() {
       if (element instanceof HTMLIFrameElement && element.src.startsWith("chrome-extension:")) element.remove();
     }
   };
-  const observer = new MutationObserver(remove);
+  const [observer, signal, field] = [new MutationObserver(remove), AbortSignal.timeout(10_000), document.activeElement];
   for (const root of deepRoots()) observer.observe(root, { subtree: true, childList: true });
-  setTimeout(() => observer.disconnect(), 10_000);
+  signal.addEventListener("abort", () => observer.disconnect());
+  /** @param {Event} event */
+  const silence = (event) => event.target === field && event.stopImmediatePropagation();
+  for (const type of ["focus", "focusin"]) addEventListener(type, silence, { signal, capture: true });
   remove();
 }

@@ -96,7 +96,8 @@ test("a closed Chrome fails the call in flight, and reconnects when it is restar
 });
 
 test("the bridge is on loopback, and refuses a web origin, a foreign Host and a wrong secret", async (t) => {
-  const client = await (await bareRig(t)).relay();
+  const alone = await bareRig(t);
+  const client = await alone.relay();
   const port = (await client.ok("browser_status")).bridge_port;
   assert.match(
     readFileSync("/proc/net/tcp", "utf8"),
@@ -106,12 +107,19 @@ test("the bridge is on loopback, and refuses a web origin, a foreign Host and a 
   for (const headers of [{}, { origin: "https://site.test" }, { origin, host: `site.test:${port}` }])
     assert.equal((await upgrade(port, headers)).status, 403);
 
-  const { socket, head } = await upgrade(port, { origin });
-  let heard = head.toString("latin1");
-  socket.on("data", (chunk) => (heard += chunk)).write(frame({ hello: { nonce: "n", proof: "00" } }, true));
-  await once(socket, "close");
-  assert.ok(heard.includes("challenge") && !heard.includes("welcome"));
-  assert.match((await client.ok("browser_status")).detail, /pairing secret differs/);
+  const [{ session: own }] = JSON.parse(readFileSync(inFolder("ports.json", alone)));
+  // The first is another folder's extension, which still lists a relay that had this port.
+  for (const [session, cause] of [
+    ["gone", /has never connected/],
+    [own, /pairing secret differs/],
+  ]) {
+    const { socket, head } = await upgrade(port, { origin });
+    let heard = head.toString("latin1");
+    socket.on("data", (chunk) => (heard += chunk)).write(frame({ hello: { session, nonce: "n", proof: "00" } }, true));
+    await once(socket, "close");
+    assert.ok(heard.includes("challenge") && !heard.includes("welcome"));
+    assert.match((await client.ok("browser_status")).detail, cause);
+  }
 });
 
 test("the extension gives a squatter on a listed port neither the secret nor a call", async () => {

@@ -11,7 +11,7 @@ import { html } from "./support/web.js";
 const rig = sharedRig();
 
 async function readUrl(url, mode = "readability") {
-  const { content } = await rig.client.ok("browser_read", { url, mode });
+  const { content } = await rig.client.ok("browser_read", { url, extract: mode });
   return content.replace(/^(# .*\n)?URL: .*\n/, "").trim();
 }
 const read = (body, mode) => readUrl(rig.web.page(body), mode);
@@ -144,4 +144,14 @@ test("names real challenge pages", { skip: !existsSync(CAPTURES) && `no captures
     const url = rig.web.serve({ headers, body: readFileSync(join(CAPTURES, file)) });
     assert.equal((await rig.client.fails("browser_read", { url })).kind, "challenge", file);
   }
+});
+
+test("gives a page's noscript version only where it stays blank, and says so", async () => {
+  const noscript = `<noscript><nav>Menu</nav><h2>Thread</h2><p>${"A long reply. ".repeat(60)}</p></noscript>`;
+  const { content, warnings } = await rig.client.ok("browser_read", { url: rig.web.page(noscript) });
+  assert.match(content, /\n\n## Thread\n\n(A long reply. ?){60}$/);
+  assert.match(warnings.join(), /noscript version/);
+  assert.doesNotMatch(await read(noscript + "Shown words. ".repeat(9)), /reply/);
+  const url = rig.web.page("<noscript>You need to enable JavaScript.</noscript>");
+  assert.equal((await rig.client.fails("browser_read", { url })).kind, "no_content");
 });

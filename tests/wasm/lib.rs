@@ -24,9 +24,12 @@ const SCRIPTS: [&str; 5] = [
 
 /// Calls a global function, loading the scripts if it is not there yet.
 fn call(name: &str, argument: &str) -> JsValue {
-    let find = || Reflect::get(&js_sys::global(), &name.into()).unwrap().dyn_into::<Function>();
-    let function = find().or_else(|_| js_sys::eval(&SCRIPTS.join("\n")).and_then(|_| find())).unwrap();
-    function.call1(&JsValue::NULL, &argument.into()).unwrap()
+    let find = |name: &str| Reflect::get(&js_sys::global(), &name.into()).unwrap().dyn_into::<Function>();
+    if find(name).is_err() {
+        // Unlike `js_sys::eval`, this declares the scripts' functions in the global scope.
+        find("eval").unwrap().call1(&JsValue::NULL, &SCRIPTS.join("\n").into()).unwrap();
+    }
+    find(name).unwrap().call1(&JsValue::NULL, &argument.into()).unwrap()
 }
 
 /// Shows `html`, captures it with a recorder function, and runs the job on that.

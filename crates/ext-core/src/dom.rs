@@ -142,8 +142,16 @@ impl Dom {
     }
 
     pub fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> + '_ {
-        let within = move |child: NodeId| (child < self[id].end).then_some(child);
-        std::iter::successors(within(id + 1), move |child| within(self[*child].end))
+        self.siblings_in(id + 1..self[id].end)
+    }
+
+    pub fn later_siblings(&self, id: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+        self.siblings_in(self[id].end..self[self[id].parent].end)
+    }
+
+    fn siblings_in(&self, Range { start, end }: Range<NodeId>) -> impl Iterator<Item = NodeId> + '_ {
+        let within = move |id: NodeId| (id < end).then_some(id);
+        std::iter::successors(within(start), move |id| within(self[*id].end))
     }
 
     /// The parent, its parent and so on, up to the root.

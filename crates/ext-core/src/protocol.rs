@@ -44,6 +44,8 @@ pub enum ToWorker {
 #[serde(rename_all = "snake_case")]
 pub enum ToRelay {
     Hello {
+        /// The relay that the worker looks for. Another may have that port by now.
+        session: String,
         nonce: String,
         proof: String,
     },

@@ -1,6 +1,7 @@
 //! `browser_read`: a page as the logged-in user sees it, from a background tab.
 
 mod file;
+mod noscript;
 pub mod reading;
 pub mod settle;
 mod traffic;

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::reading::{Reading, Signs};
-use super::{file, virtual_list};
+use super::{file, noscript, virtual_list};
 use crate::analysis::Job;
 use crate::dom::Key;
 use crate::extract::{Embeds, Extracted, Style, Wall};
@@ -148,6 +148,13 @@ async fn read_document(
         look = with_virtual_list(call, tab, style, look).await?;
     }
     let mut page = look.page;
+    if style == Style::Article
+        && page.is_html
+        && page.wall.is_none()
+        && look.signs.text_bytes < noscript::BLANK_BYTES
+    {
+        noscript::fill(tab, &mut page).await?;
+    }
     if !loaded && !tab.state(|state| state.loaded) {
         page.timed_out = true;
         page.warnings.push("The page did not finish loading. This is what it showed.".into());

@@ -94,7 +94,11 @@ async fn handshake(socket: &mut Socket, relay: &Listing) -> Option<Session> {
     let transcript = Transcript { port: relay.port, relay_nonce: &relay_nonce, worker_nonce: &nonce };
     send(
         &socket.inner,
-        &ToRelay::Hello { nonce: nonce.clone(), proof: transcript.proof(Party::Worker, &secret) },
+        &ToRelay::Hello {
+            session: relay.session.clone(),
+            nonce: nonce.clone(),
+            proof: transcript.proof(Party::Worker, &secret),
+        },
     );
     let ToWorker::Welcome { proof, session, settings } = socket.next().await? else { return None };
     let genuine = transcript.verifies(Party::Relay, &secret, &proof) && session == relay.session;

@@ -64,7 +64,10 @@ impl Callback for FromExtension {
 async fn authenticate(bridge: &Bridge, mut socket: Socket) -> Option<(Socket, Identity)> {
     let relay_nonce = crate::random_id();
     send(&mut socket, &ToWorker::Challenge { nonce: relay_nonce.clone() }).await?;
-    let ToRelay::Hello { nonce, proof } = receive(&mut socket).await? else { return None };
+    let ToRelay::Hello { session, nonce, proof } = receive(&mut socket).await? else { return None };
+    if session != bridge.listing.session {
+        return None;
+    }
     let transcript =
         Transcript { port: bridge.listing.port, relay_nonce: &relay_nonce, worker_nonce: &nonce };
     let Some(secret) =

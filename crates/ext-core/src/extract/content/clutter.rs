@@ -1,8 +1,11 @@
 //! The signs that an element is not part of the content.
 
+use std::collections::HashSet;
+
 use super::genre::Genre;
 use super::names::{self, name};
 use crate::dom::{NodeId, flag};
+use crate::extract::markdown::heading_level;
 use crate::extract::page::{Mass, Page, share};
 
 /// How the heading of a list of other pages begins.
@@ -10,6 +13,8 @@ const FURTHER_READING: &str = "related |you may also|you might also|you may like
     more like this|recommended for|recommended stories|recommended products|similar items|similar products|featured products|\
     recently viewed|customers also|customers who|people also|most read|most popular|popular posts|recent posts|\
     from the blog|read next|up next|leave a reply|leave a comment|share this|about the author|subscribe to|\
+    more to explore|frequently bought|similar threads|similar topics|suggested topics|create an account|\
+    join the conversation|sign up for|热门文章|最新文章|最新发布|延伸阅读|相关帖子|精彩推荐|为你推荐|关于作者|\
     相关阅读|相关新闻|相关文章|相关推荐|推荐阅读|热门推荐|猜你喜欢|大家都在看";
 
 pub struct Clutter {
@@ -123,6 +128,40 @@ impl Clutter {
             && !reads_as_content(page.mass[id])
             && !page.contains(id, self.headline)
             && !self.holds_the_content(page, id)
+    }
+
+    /// The same where no box holds it: such a heading and its siblings, up to the next heading.
+    pub fn further_sections(&self, page: &Page) -> HashSet<NodeId> {
+        let after_headline = self.headline.map_or(0..0, |headline| headline + 1..page.dom.nodes.len());
+        let section = |label: NodeId| {
+            let level = heading_level(&page.dom[label]).unwrap_or(0);
+            let belongs = |id: &NodeId| heading_level(&page.dom[*id]).is_none_or(|other| other > level);
+            let later = page.dom.later_siblings(label).filter(|id| page.is_present(*id));
+            let (mut parts, mut mass) = (vec![label], Mass::default());
+            for part in later.take_while(|id| belongs(id) && !announces_further_reading(page, *id)) {
+                mass += page.mass[part];
+                parts.push(part);
+            }
+            (mass.link_share() > 0.2 && !parts.iter().any(|id| reads_as_content(page.mass[*id])))
+                .then_some(parts)
+        };
+        after_headline
+            .filter(|id| announces_further_reading(page, *id))
+            .filter_map(section)
+            .flatten()
+            .collect()
+    }
+
+    /// A row of other products, each with a picture and a link.
+    pub fn is_shelf(&self, page: &Page, root: NodeId, id: NodeId) -> bool {
+        let has_picture = |id: NodeId| page.dom.subtree(id).any(|id| page.dom[id].tag() == "img");
+        let is_card =
+            |id: &NodeId| page.mass[*id].linked > 0 && page.mass[*id].text < 300 && has_picture(*id);
+        let parts = || page.children(id).filter(|child| page.mass[*child].text > 0);
+        page.mass[id].link_share() > 0.2
+            && self.headline.is_some_and(|headline| !page.contains(id, Some(headline)))
+            && share(page.mass[id].text, page.mass[root].text) < 0.7
+            && parts().filter(is_card).count() >= (parts().count() * 7 / 10).max(3)
     }
 
     /// A footer that does not say so, but ends the page with a copyright or licence line.

@@ -43,9 +43,14 @@ fn tidy(page: &mut Page, clutter: &Clutter) -> NodeId {
 fn narrow(page: &mut Page, clutter: &Clutter, warnings: &mut Vec<String>) -> NodeId {
     remove_clutter(page, clutter, warnings);
     let broad = root::broad(page, clutter.genre, clutter.headline);
-    let Some(article) = root::article(page, clutter.genre, clutter.headline, broad) else { return broad };
-    trim_article(page, clutter, article);
-    article
+    let article = root::article(page, clutter.genre, clutter.headline, broad);
+    match (article, clutter.genre) {
+        (Some(article), _) => trim_article(page, clutter, article),
+        (None, Genre::Product) => trim_product(page, clutter, broad),
+        (None, Genre::Discussion) => remove_link_lists(page, clutter, broad, 0.35),
+        (None, _) => {}
+    }
+    article.unwrap_or(broad)
 }
 
 /// A frame's text has been through its own extraction, so it does not count.
@@ -58,6 +63,8 @@ fn remove_clutter(page: &mut Page, clutter: &Clutter, warnings: &mut Vec<String>
     page.remove(0, |page, id| clutter.is_site_landmark(page, id) || clutter.is_control(page, id));
     page.remove(0, |page, id| clutter.is_named_clutter(page, id) || clutter.is_member_statistics(page, id));
     page.remove(0, |page, id| clutter.is_further_reading(page, id) || clutter.is_small_print(page, id));
+    let further = clutter.further_sections(page);
+    page.remove(0, |_, id| further.contains(&id));
     if clutter.are_comments_an_appendix(page)
         && page.remove(0, |page, id| clutter.is_comments(page, id)).prose > 0
     {
@@ -69,8 +76,17 @@ fn remove_clutter(page: &mut Page, clutter: &Clutter, warnings: &mut Vec<String>
 
 fn trim_article(page: &mut Page, clutter: &Clutter, root: NodeId) {
     page.remove(root, |page, id| clutter.is_trimming(page, root, id));
-    // Where links are a large part of the text, they are what it is about.
-    if page.mass[root].link_share() < 0.15 {
+    remove_link_lists(page, clutter, root, 0.15);
+}
+
+fn trim_product(page: &mut Page, clutter: &Clutter, root: NodeId) {
+    page.remove(root, |page, id| clutter.is_shelf(page, root, id) || clutter.is_trimming(page, root, id));
+    remove_link_lists(page, clutter, root, 0.5);
+}
+
+/// Where links make up more than `most` of the text, they are what it is about.
+fn remove_link_lists(page: &mut Page, clutter: &Clutter, root: NodeId, most: f32) {
+    if page.mass[root].link_share() < most {
         page.remove(root, |page, id| clutter.is_link_list(page, root, id));
     }
 }

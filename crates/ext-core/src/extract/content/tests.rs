@@ -111,3 +111,23 @@ fn the_title_is_not_repeated() {
     assert_eq!(read("<title>Site</title><h1>Hello</h1><p>world").body, "# Hello\n\nworld");
     assert_eq!(read("<h1>Hello</h1><p>world").title, "Hello");
 }
+
+#[test]
+fn further_reading_goes_without_a_box_of_its_own() {
+    let more = "<h2>Related posts</h2><p><a href=/a>JUNK and more</a><p><a href=/b>JUNK and more</a>";
+    check(&format!("<div>{ARTICLE}{more}<h2>Method</h2><p>four…</div>"), "one two three Method four");
+    check(&format!("<div>{ARTICLE}<h2>Related work</h2><p><a href=/a>Cited</a><p>four…</div>"), "Cited four");
+}
+
+#[test]
+fn only_a_product_loses_its_shelf_of_cards() {
+    let shelf = |name: &str| format!("<div><img src=a><a href=/a>{name} of a kind</a> $5</div>").repeat(4);
+    let page = |kinds: &str, name| {
+        format!(
+            "<html :kinds={kinds}><div><h1>Mug</h1><p>one…<p>two…<p>three…<div>{}</div></div>",
+            shelf(name)
+        )
+    };
+    check(&page("Product", "JUNK"), "one two three");
+    check(&page("QAPage", "Answer"), "one two three Answer");
+}

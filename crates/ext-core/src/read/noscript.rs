@@ -1,0 +1,30 @@
+//! The last resort for a page that stays blank: the version that it carries for browsers without scripts.
+
+use dom_query::Document;
+use serde_json::json;
+
+use super::settle::Settled;
+use crate::Result;
+use crate::sites::convert::prose;
+use crate::worker::{Script, Tab};
+
+/// A page that shows fewer bytes of text has not drawn its content.
+pub const BLANK_BYTES: usize = 60;
+/// Anything shorter only asks for JavaScript.
+const LEAST_BYTES: usize = 500;
+const MAX_MARKUP_CHARS: usize = 2_000_000;
+
+pub async fn fill(tab: &Tab, page: &mut Settled) -> Result<()> {
+    let markup: String = tab.top().call(Script::READING, "noscriptMarkup", json!([MAX_MARKUP_CHARS])).await?;
+    let document = Document::from(markup);
+    document.select("nav, header, footer, [hidden], [style*=none], [style*=hidden]").remove();
+    let body = document.select("body");
+    if let Ok(base) = page.url.parse()
+        && body.text().split_whitespace().map(str::len).sum::<usize>() >= LEAST_BYTES
+    {
+        page.body = prose::markdown(&body, &base, |_| None);
+        page.warnings
+            .push("The page stayed blank. This is its noscript version, which Chrome does not show.".into());
+    }
+    Ok(())
+}
