@@ -120,8 +120,9 @@ function nearViewport() {
 
 /** The text of a `::before` or `::after`. @param {Element} element @param {string} part */
 function generatedText(element, part) {
-  const { content, display } = getComputedStyle(element, part);
-  if (!content.includes('"') || display === "none") return "";
+  const style = getComputedStyle(element, part);
+  const { content } = style;
+  if (!content.includes('"') || style.display === "none") return "";
   // Text after a slash is the stated alternative.
   const shown =
     content
@@ -131,7 +132,7 @@ function generatedText(element, part) {
   const text = [...shown.matchAll(/"((?:[^"\\]|\\.)*)"/g)]
     .map(([, string]) => string.replace(/\\([\da-f]+ ?|.)/g, (_, escaped) => (/["\\]/.test(escaped) ? escaped : " ")))
     .join("");
-  return display === "inline" ? text : ` ${text} `;
+  return style.display === "inline" ? text : ` ${text} `;
 }
 
 /** The start of the text of the repeated row that holds an element. @param {Element} element */

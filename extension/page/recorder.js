@@ -209,8 +209,8 @@ function isLegible(visit) {
   if (parseFloat(style.fontSize) < 2 || parseFloat(style.textIndent) <= -999) return false;
   const ink = channelsOf(visit.element instanceof SVGElement ? style.fill : style.webkitTextFillColor);
   if (!ink) return true;
-  const { colour, owner } = backdropOf(visit);
   if (ink[3] < 0.05) return isOutlined(style) || showsBackgroundThroughText(visit);
+  const { colour, owner } = backdropOf(visit);
   const blends = colour && [0, 1, 2].every((i) => Math.abs(ink[i] - colour[i]) * ink[3] < 10);
   return !blends || isOutlined(style) || liesOverSomething(visit, owner);
 }

@@ -91,6 +91,13 @@ var host = {
     await chrome.debugger.attach({ tabId }, "1.3");
   },
 
+  /** @param {number} tabId */
+  async holdElements(tabId) {
+    if ((await chrome.webNavigation.getAllFrames({ tabId }))?.length === 1) return;
+    const target = { tabId, allFrames: true };
+    await chrome.scripting.executeScript({ target, injectImmediately: true, func: holdElements });
+  },
+
   /** @param {chrome.scripting.InjectionTarget} target @param {string[]} files */
   async inject(target, files) {
     await chrome.scripting.executeScript({ target, injectImmediately: true, files });
@@ -149,4 +156,16 @@ async function enterPage(name, values) {
   } catch (error) {
     return { error: `${name} failed: ${error}` };
   }
+}
+
+/** Runs in each frame, and keeps a JavaScript object for each of its elements alive for a while. */
+function holdElements() {
+  /** @param {Document | ShadowRoot} root @returns {Element[]} */
+  const below = (root) =>
+    [...root.querySelectorAll("*")].flatMap((element) => {
+      const shadow = element instanceof HTMLElement && chrome.dom.openOrClosedShadowRoot(element);
+      return shadow ? [element, ...below(shadow)] : element;
+    });
+  const held = below(document);
+  AbortSignal.timeout(5000).onabort = () => (held.length = 0);
 }

@@ -168,3 +168,14 @@ test("closing the tab during a read ends the call with the reason", async () => 
   await rig.chrome.send("Target.closeTarget", await until(async () => (await rig.chrome.pages())[0]));
   assert.equal((await failure).kind, "tab_closed");
 });
+
+test("a tab that crashes during a read ends the call with the reason, and is closed", async () => {
+  const url = rig.web.page("Loading…<script>setInterval(() => {}, 50)</script>");
+  const failing = rig.client.fails("browser_read", { url });
+  const tab = await until(async () =>
+    (await rig.chrome.pages()).find((page) => page.url === url && page.title === "Test page"),
+  );
+  rig.chrome.attached(tab, (send) => send("Page.crash")).catch(() => {});
+  assert.match((await failing).message, /crashed/);
+  await until(async () => (await rig.chrome.pages()).length === 0);
+});

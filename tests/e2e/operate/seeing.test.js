@@ -66,6 +66,14 @@ onBothKindsOfPage(rig, ({ open, serve, click, type, fails, look, meddle }) => {
     assert.equal(resultOf(await click(view, 'clickable "Inner"')), "inner");
   });
 
+  test("lists elements with listeners in a page and in each of its same-origin frames", async () => {
+    const word = (name) => `<b id="b">${name}</b><script>on("#b", "click", () => {})</script>`;
+    const names = Array.from("ABCDEF");
+    const frames = names.map((name) => `<iframe width=150 src="${serve(word(name))}"></iframe>`);
+    const view = await open(word("Top") + frames.join(""));
+    assert.deepEqual(view.match(/(?<=clickable ")\w+/g), ["Top", ...names]);
+  });
+
   test("an id stays with its element, and a gone one is an error that lands nowhere", async () => {
     const body = `<div id="box"><button>Keep</button><button>Drop</button></div><script>on("#box", "click", (event) => report(event.target.textContent))</script>`;
     const view = await open(body);

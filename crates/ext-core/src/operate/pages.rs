@@ -43,7 +43,7 @@ impl Operator<'_> {
     }
 
     pub(super) fn living(&self, id: TabId) -> Option<Tab> {
-        Tab::kept(self.call, id).filter(|tab| !tab.state(|state| state.closed))
+        Tab::kept(self.call, id).filter(|tab| !tab.state(|state| state.closed || state.crashed))
     }
 
     /// Makes a tab the current one.

@@ -1,5 +1,7 @@
 //! The reply of every page tool: what was done, a picture, and the page's text and elements.
 
+use std::ops::Range;
+
 use futures_util::future::{join, join_all};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -52,6 +54,8 @@ struct Sighting {
     /// The top document's id.
     document: String,
     lines: Vec<String>,
+    /// The lines that each part holds.
+    parts: Vec<Range<usize>>,
     /// For each line that is an element: its number, the element and its box.
     elements: Vec<Option<(u32, Box<Control>, Rect)>>,
     place: Option<Place>,
@@ -194,6 +198,7 @@ impl Operator<'_> {
             }
             sighting.elements.resize(sighting.lines.len(), None);
         }
+        sighting.parts = render::parts(&sighting.lines);
     }
 
     /// A dialog stops the page, so all that can be shown is the picture from before it.
@@ -212,14 +217,15 @@ impl Operator<'_> {
         let url = tab.state(|state| state.url.as_ref().map(ToString::to_string)).unwrap_or_default();
         Sighting {
             url,
+            parts: render::parts(&[]),
             screenshot: self.desk.last_screenshot.clone().filter(|_| show.screenshot),
             ..Sighting::default()
         }
     }
 
     /// The lines to send, and which of the sighting's they stand for.
-    fn body(&mut self, sighting: &Sighting, show: &Show) -> Result<(Vec<String>, std::ops::Range<usize>)> {
-        let parts = render::parts(&sighting.lines);
+    fn body(&mut self, sighting: &Sighting, show: &Show) -> Result<(Vec<String>, Range<usize>)> {
+        let parts = &sighting.parts;
         let Some(shown) = parts.get(show.part - 1).cloned() else {
             return Err(Error::invalid(
                 format!("the page has {} parts, not {}", parts.len(), show.part),
@@ -249,7 +255,7 @@ impl Operator<'_> {
     }
 
     /// The contract's page state.
-    fn state(&self, tab: &Tab, action: &str, sighting: &Sighting, shown: std::ops::Range<usize>) -> Value {
+    fn state(&self, tab: &Tab, action: &str, sighting: &Sighting, shown: Range<usize>) -> Value {
         let element = |(number, control, rect): &(u32, Box<Control>, Rect)| {
             let has = |state: &str| control.states.iter().any(|word| word == state);
             let tenths = |length: f32| (f64::from(length) * 10.0).round() / 10.0;

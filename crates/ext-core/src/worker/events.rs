@@ -37,7 +37,8 @@ pub fn on_tab_event(tab: i32, name: &str, details: &str) {
         Some(("Network", step)) => tab.on_network(step, &details),
         Some((_, "opened")) => tab.adopt_popup(details.as_i64().unwrap_or_default() as TabId),
         // A discarded tab comes back under another id, and a crashed one is of no more use.
-        Some((_, "replaced" | "targetCrashed")) => {
+        Some((_, fate @ ("replaced" | "targetCrashed"))) => {
+            tab.update(|state| state.crashed = fate != "replaced");
             if !owner.borrowed && details.is_number() {
                 host::notify("closeTab", json!([details]));
             }

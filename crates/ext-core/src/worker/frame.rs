@@ -13,7 +13,8 @@ use crate::analysis::{self, Job};
 use crate::dom::Key;
 use crate::{Error, Kind, Result, csp};
 
-const CALL_MS: u32 = 20_000;
+/// Chrome alone takes 13 s to lay out 50 MB of text.
+const CALL_MS: u32 = 40_000;
 /// A frame that is stuck must not cost the whole page.
 const CHILD_MS: u32 = 5_000;
 const MAX_FRAMES: usize = 100;

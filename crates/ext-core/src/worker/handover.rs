@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use super::debugger::Target;
-use super::{Cdp, Tab, clock};
+use super::{Cdp, Tab, clock, host};
 use crate::Result;
 
 const MOUSE_EVENTS: [&str; 10] = [
@@ -25,6 +25,8 @@ const MOUSE_EVENTS: [&str; 10] = [
 /// Each node costs a round trip, so one snapshot takes this many and leaves the rest to the next.
 const MAX_NEW_LISTENERS: usize = 600;
 const LISTENERS_MS: u32 = 4_000;
+/// A frame that is stuck must not cost the others their listeners.
+const HOLD_MS: u32 = 1_500;
 /// Chrome keeps what we resolve alive until this group is released.
 const GROUP: &str = "handover";
 
@@ -95,6 +97,11 @@ impl Tab {
             nodes.retain(|node| !state.handover.known_listeners.contains(&(target.clone(), *node)))
         });
         nodes.truncate(MAX_NEW_LISTENERS);
+        if !nodes.is_empty() {
+            // A node's object is made in the frame that first asks for it. Made in another than its
+            // own, it and its children would fail every `instanceof`.
+            clock::within(HOLD_MS, host::command("holdElements", json!([self.id()]))).await;
+        }
         self.hand_over(target, nodes.clone(), "claimListeners").await?;
         self.update(|state| {
             state.handover.known_listeners.extend(nodes.into_iter().map(|node| (target.clone(), node)))
@@ -115,7 +122,13 @@ impl Tab {
         if nodes.is_empty() {
             return Ok(());
         }
-        for context in self.contexts(target).await? {
+        let mut contexts = self.contexts(target).await?;
+        // The oldest is the top document's, which owns most of the nodes.
+        contexts.sort_unstable();
+        for context in contexts {
+            if nodes.is_empty() {
+                break;
+            }
             let resolve = |node: &i64| {
                 let request =
                     json!({"backendNodeId": node, "executionContextId": context, "objectGroup": GROUP});

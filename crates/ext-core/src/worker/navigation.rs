@@ -92,7 +92,12 @@ pub fn load_error(tab: &Tab) -> Option<Error> {
             let message = format!("{} answered HTTP {}, which has no content", response.url, response.status);
             Some(Error::new(Kind::NoContent, message, "Check that the address is a page."))
         }
-        (Some((_, code)), Some(response)) if code == ABORTED => Some(response.download_error()),
+        // A page is aborted too when its tab or Chrome closes as it arrives.
+        (Some((_, code)), Some(response))
+            if code == ABORTED && (response.is_attachment() || !response.is_shown()) =>
+        {
+            Some(response.download_error())
+        }
         (failure, _) => failure.map(|(url, code)| network_error(&url, &code)),
     }
 }

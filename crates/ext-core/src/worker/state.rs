@@ -16,6 +16,7 @@ pub const ABORTED: &str = "net::ERR_ABORTED";
 #[derive(Default)]
 pub struct TabState {
     pub closed: bool,
+    pub crashed: bool,
     /// Whether we are closing the tab or letting go of it.
     pub(super) leaving: bool,
 

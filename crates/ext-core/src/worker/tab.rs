@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use wasm_bindgen_futures::spawn_local;
 
 use super::owners::{self, Owner};
-use super::{Call, Cdp, TabState, clock, guard, host};
+use super::{Call, Cdp, TabInfo, TabState, clock, guard, host};
 use crate::{Error, Kind, Result};
 
 pub type TabId = i32;
@@ -153,6 +153,11 @@ impl Tab {
         match clock::within(ms, clock::either(work, async { Err(self.when(obstacle).await) })).await {
             // Chrome fails the commands in flight before it sends the event that says why.
             Some(Err(error)) if error.kind == Kind::Browser => {
+                // Without the debugger, no event tells of a crash.
+                let info = TabInfo::get(self.id()).await;
+                if info.is_some_and(|info| info.status == "unloaded" && !info.discarded) {
+                    self.update(|state| state.crashed = true);
+                }
                 Err(clock::within(100, self.when(obstacle)).await.unwrap_or(error))
             }
             outcome => outcome.transpose(),
@@ -169,6 +174,10 @@ impl Tab {
 }
 
 fn obstacle(state: &TabState) -> Option<Error> {
+    if state.crashed {
+        let hint = "Open the address again. If it crashes again, Chrome cannot draw this page.";
+        return Some(Error::new(Kind::TabClosed, "the page crashed in Chrome", hint));
+    }
     if state.closed {
         return Some(Error::new(Kind::TabClosed, "the tab was closed in Chrome", "Open the address again."));
     }

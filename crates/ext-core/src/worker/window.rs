@@ -17,6 +17,7 @@ pub struct TabInfo {
     pub title: String,
     pub active: bool,
     pub discarded: bool,
+    pub status: String,
 }
 
 impl TabInfo {
