@@ -5,7 +5,7 @@ import { readFileSync, readdirSync } from "node:fs";
 /** The resident memory of a process and its descendants in MiB, without browsers. */
 export function memoryOf(pid) {
   const read = (name) => readFileSync(`/proc/${pid}/${name}`, "utf8");
-  if (/chrom/i.test(read("comm"))) return 0;
+  if (/^(chromium|chrome|chrome_crashpad)$/.test(read("comm").trim())) return 0;
   const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
     read(`task/${task}/children`).split(" ").filter(Boolean),
   );
