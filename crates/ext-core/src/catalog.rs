@@ -1,6 +1,5 @@
 //! The one list of tools. The relay publishes it, and the worker dispatches from it.
 
-use futures_util::future::LocalBoxFuture;
 use serde_json::Value;
 
 use crate::sites::{self, bilibili, douyin, reddit, web, x, xhs, zhihu};
@@ -46,7 +45,7 @@ macro_rules! catalog {
         /// Runs a tool in the worker, with arguments that the relay has checked.
         pub async fn dispatch(name: &str, arguments: Value, call: &Call) -> Result<Reply> {
             match name {
-                $(<$remote>::NAME => boxed::<$remote>(arguments, call).await,)*
+                $(<$remote>::NAME => Box::pin(run::<$remote>(arguments, call)).await,)*
                 _ => Err(outdated(&format!("has no tool {name}"))),
             }
         }
@@ -161,12 +160,6 @@ impl Definition {
 
 pub fn find(name: &str) -> Option<&'static Definition> {
     TOOLS.iter().find(|tool| tool.name == name)
-}
-
-/// Built in `dispatch` itself, all tools' futures would lie side by side and overflow the wasm stack.
-#[inline(never)]
-fn boxed<T: Run + 'static>(arguments: Value, call: &Call) -> LocalBoxFuture<'_, Result<Reply>> {
-    Box::pin(run::<T>(arguments, call))
 }
 
 async fn run<T: Run>(arguments: Value, call: &Call) -> Result<Reply> {

@@ -1,8 +1,6 @@
 //! Time in the worker, whose timers Chrome neither throttles nor stops for a dialog.
 
-use std::pin::pin;
-
-use futures_util::future::{Either, select};
+use futures_util::future::{Either, FutureExt, select};
 use gloo_timers::future::TimeoutFuture;
 
 /// Milliseconds since the Unix epoch.
@@ -15,18 +13,16 @@ pub async fn sleep(ms: u32) {
 }
 
 /// The work's result, unless it takes longer than `ms`.
-pub async fn within<T>(ms: u32, work: impl Future<Output = T>) -> Option<T> {
-    either(async { Some(work.await) }, async {
-        sleep(ms).await;
-        None
-    })
-    .await
+pub fn within<T>(ms: u32, work: impl Future<Output = T>) -> impl Future<Output = Option<T>> {
+    either(work.map(Some), sleep(ms).map(|()| None))
 }
 
 /// The result of whichever finishes first. A tie goes to `first`.
-pub async fn either<T>(first: impl Future<Output = T>, second: impl Future<Output = T>) -> T {
-    let (Either::Left((value, _)) | Either::Right((value, _))) = select(pin!(first), pin!(second)).await;
-    value
+pub fn either<T>(first: impl Future<Output = T>, second: impl Future<Output = T>) -> impl Future<Output = T> {
+    // Unboxed, futures double in size with each nested race, until they overflow the wasm stack.
+    select(Box::pin(first), Box::pin(second)).map(|winner| match winner {
+        Either::Left((value, _)) | Either::Right((value, _)) => value,
+    })
 }
 
 #[derive(Clone, Copy)]

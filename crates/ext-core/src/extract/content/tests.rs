@@ -121,7 +121,9 @@ fn further_reading_goes_without_a_box_of_its_own() {
 
 #[test]
 fn only_a_product_loses_its_shelf_of_cards() {
-    let shelf = |name: &str| format!("<div><img src=a><a href=/a>{name} of a kind</a> $5</div>").repeat(4);
+    let shelf = |name: &str| {
+        format!("<div><img src=a><a href=/a>{name} of a kind</a> in blue, for $5</div>").repeat(4)
+    };
     let page = |kinds: &str, name| {
         format!(
             "<html :kinds={kinds}><div><h1>Mug</h1><p>one…<p>two…<p>three…<div>{}</div></div>",
