@@ -45,9 +45,15 @@ test("the release archive", async (t) => {
 
 test("cargo install --git", async (t) => {
   const rig = await bareRig(t);
+  // The checkout may be shallow, so the files get a repository of their own.
+  const repository = join(rig.dir, "repository");
+  await run("git", ["checkout-index", "--all", `--prefix=${repository}/`]);
+  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.test", "-c", "commit.gpgsign=false"];
+  for (const command of ["init", "add --all", "commit --message=Snapshot"])
+    await run("git", [...identity, ...command.split(" ")], { cwd: repository });
   // A debug build in the usual folder reuses the dependencies that the other tests have built.
   const options = ["--locked", "--debug", "--root", rig.dir, "--target-dir", TARGET];
-  await run("cargo", ["install", "--git", `file://${ROOT}`, ...options]);
+  await run("cargo", ["install", "--git", `file://${repository}`, ...options]);
   await readsOutsideTheCheckout(rig, join(rig.dir, "bin/browser-mcp"));
 });
 
