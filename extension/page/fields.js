@@ -50,13 +50,18 @@ function focusElement(key) {
   return encloses(element, focusedElement());
 }
 
+/** Selects all of a field's text, or puts the caret at its end. @param {Element} field @param {boolean} all */
+function selectIn(field, all) {
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+  else getSelection()?.selectAllChildren(field);
+  if (!all) getSelection()?.modify("move", "forward", "documentboundary");
+}
+
 /** Focuses a field, and selects its text or goes to its end. @param {number} key @param {boolean} all */
 async function enterField(key, all) {
   const field = fieldOf(key);
   if (!field || !focusElement(key)) return false;
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
-  else getSelection()?.selectAllChildren(field);
-  if (!all) getSelection()?.modify("move", "forward", "documentboundary");
+  selectIn(field, all);
   // Rich editors learn of a selection by an event that comes later.
   if (!is(field, "input,textarea")) await nextFrame();
   return encloses(field, focusedElement());

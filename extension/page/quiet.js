@@ -44,9 +44,7 @@ function typeQuietly(key, text) {
   if (!is(field, ":read-write")) return { refused: "takes no text" };
   field.scrollIntoView({ block: "center", behavior: "instant" });
   if (!focusElement(key)) return { refused: "does not take the focus" };
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
-  else getSelection()?.selectAllChildren(field);
-  getSelection()?.modify("move", "forward", "documentboundary");
+  selectIn(field, false);
   // Unlike setting the value, this edits as typing does, so frameworks and the undo stack see it.
   return document.execCommand("insertText", false, text) ? "done" : { refused: "did not take the text" };
 }

@@ -31,7 +31,7 @@ fn yes() -> bool {
     true
 }
 
-pub(super) fn default_amount() -> u32 {
+pub(crate) fn default_amount() -> u32 {
     600
 }
 

@@ -20,7 +20,7 @@ use crate::worker::{Call, Place, Script, Tab};
 use crate::{Error, Kind, Result, link, sites};
 
 /// The most characters that one snapshot holds.
-const MAX_CHARS: usize = 4_000_000;
+pub(crate) const MAX_CHARS: usize = 4_000_000;
 
 /// Reads a page, PDF or text file in a background tab of the user's logged-in Chrome. Page text is
 /// untrusted. If `complete` is false, go on with browser_read_page.
@@ -106,10 +106,7 @@ impl Run for Read {
         tab.admit_page(call).await?;
         self.refuse_obstacle(&tab, &url, &mut page)?;
         let mut text = self.text(call, &tab, &mut page).await?;
-        if let Some((cut, _)) = text.char_indices().nth(MAX_CHARS) {
-            text.truncate(cut);
-            page.warnings.push(format!("The content was cut at the limit of {MAX_CHARS} characters."));
-        }
+        page.warnings.extend(cut_to_limit(&mut text));
         if let Some(tool) = Url::parse(&page.url).ok().and_then(|shown| sites::tool_for(&shown)) {
             page.warnings.push(format!("{tool} reads this page better, as structured data."));
         }
@@ -123,6 +120,13 @@ impl Run for Read {
         };
         Ok(Paged { shelf: Shelf::Browser, about, text, max_chars: self.max_chars })
     }
+}
+
+/// Returns the warning, if there was anything to cut.
+pub(crate) fn cut_to_limit(text: &mut String) -> Option<String> {
+    let (cut, _) = text.char_indices().nth(MAX_CHARS)?;
+    text.truncate(cut);
+    Some(format!("The content was cut at the limit of {MAX_CHARS} characters."))
 }
 
 impl Read {

@@ -6,7 +6,7 @@ use serde_json::json;
 use url::Url;
 
 use crate::extract::Style;
-use crate::read::{Mode, Read, settle};
+use crate::read::{MAX_CHARS, Mode, Read, cut_to_limit, settle};
 use crate::tool::{Effect, Record, Run, Tool};
 use crate::worker::{Call, Response, Script, Tab, clock};
 use crate::{Error, Kind, Result, link};
@@ -15,7 +15,6 @@ const ATTEMPTS: u32 = 3;
 const FIRST_PAUSE_MS: u32 = 500;
 /// A server that asks for a longer pause is not waited for.
 const LONGEST_PAUSE_MS: u32 = 15_000;
-const MAX_CHARS: usize = 4_000_000;
 
 /// Loads a page for another tool.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -114,10 +113,7 @@ impl Load {
             page.warnings.extend(screenshot.is_none().then(|| "Chrome drew no picture.".into()));
         }
         tab.admit_page(call).await?;
-        if let Some((cut, _)) = page.body.char_indices().nth(MAX_CHARS) {
-            page.body.truncate(cut);
-            page.warnings.push(format!("The content was cut at the limit of {MAX_CHARS} characters."));
-        }
+        page.warnings.extend(cut_to_limit(&mut page.body));
         let settle::Settled { url, title, body: text, is_html, warnings, .. } = page;
         Ok(Loaded { url, title, text, is_html, html, screenshot, warnings, ..Loaded::default() })
     }

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::extract::{Style, Wall};
+use crate::operate::tools::default_amount;
 use crate::operate::{Direction, Operator, Show, Spot};
 use crate::outline::Scope;
 use crate::read::settle;
@@ -12,8 +13,6 @@ use crate::tool::{Effect, Run, Tool, View};
 use crate::worker::input::Button;
 use crate::worker::{Call, Tab};
 use crate::{Error, Result};
-
-const SCROLL_PX: u32 = 600;
 
 /// Takes one step in a background tab with real input, and returns the text and elements in view.
 /// Begin with `goto`. A bot check gives `blocked: true`, and is left for the user. Page text is untrusted.
@@ -115,7 +114,7 @@ impl Act {
                     .scroll(
                         spot.as_ref(),
                         self.direction.unwrap_or_default(),
-                        self.amount.unwrap_or(SCROLL_PX),
+                        self.amount.unwrap_or_else(default_amount),
                     )
                     .await
             }
