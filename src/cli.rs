@@ -2,10 +2,10 @@
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use ext_core::toolsets::{Permissions, Selection};
+use ext_core::tools::{Permissions, Selection};
 use relay::config::Config;
 
-use crate::{call, check_sites, read, setup, tunnel, upgrade};
+use crate::commands::{call, check_sites, read, setup, tunnel, upgrade};
 
 /// Lets an MCP client read, search and operate sites through your own logged-in Chrome.
 #[derive(Parser)]

@@ -1,15 +1,8 @@
 //! The `browser-mcp` command.
 
-mod call;
-mod check_sites;
 mod cli;
-mod connect;
-mod doctor;
-mod launch;
-mod read;
-mod setup;
-mod tunnel;
-mod upgrade;
+mod commands;
+mod serve;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -18,11 +11,13 @@ use std::sync::Arc;
 use clap::CommandFactory;
 use ext_core::{Error, Result};
 use relay::Server;
-use relay::build_info::Build;
 use relay::config::Config;
+use relay::config::build_info::Build;
 
 use crate::cli::{Cli, Command};
-use crate::doctor::Depth;
+use crate::commands::doctor::Depth;
+use crate::commands::{call, check_sites, doctor, read, setup, tunnel, upgrade};
+use crate::serve::{connect, launch};
 
 static BUILD: Build = include!(concat!(env!("OUT_DIR"), "/build.rs"));
 

@@ -1,8 +1,9 @@
 //! Messages on the bridge, and the tool arguments in them.
 #![no_main]
 
-use ext_core::protocol::{ToRelay, ToWorker};
-use ext_core::{catalog, schema};
+use ext_core::wire::protocol::{ToRelay, ToWorker};
+use ext_core::tools::{catalog};
+use ext_core::wire::{schema};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(message) = serde_json::from_str::<ToRelay>(text) {

@@ -1,9 +1,9 @@
 //! The recorder's captures, through every job that takes one.
 #![no_main]
 
-use ext_core::analysis::{Job, analyse};
-use ext_core::extract::{Embeds, Style};
-use ext_core::outline::Scope;
+use ext_core::page::analysis::{Job, analyse};
+use ext_core::page::extract::{Embeds, Style};
+use ext_core::page::outline::{Scope};
 use serde_json::{Value, json};
 
 const TAGS: &str = "body main div p a h1 h3 ul ol li table tr td th caption pre code blockquote b del br img \

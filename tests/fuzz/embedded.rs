@@ -1,7 +1,7 @@
 //! The state in a page's scripts, and the values that adapters take from it.
 #![no_main]
 
-use ext_core::secrets;
+use ext_core::base::{secrets};
 use ext_core::sites::convert::{date, embedded, parse_count, strip_tags};
 
 libfuzzer_sys::fuzz_target!(|source: &str| {

@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 
 // The muxer needs only `std`, so this spares the instrumented build all of the relay's dependencies.
-#[path = "../../crates/relay/src/download/mp4/mod.rs"]
+#[path = "../../crates/relay/src/files/download/mp4/mod.rs"]
 mod mp4;
 
 libfuzzer_sys::fuzz_target!(|track: &[u8]| {

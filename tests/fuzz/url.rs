@@ -1,8 +1,9 @@
 //! Links as people paste them, through the URL policy and the site adapters.
 #![no_main]
 
-use ext_core::policy::{HostList, Policy};
-use ext_core::{link, secrets, sites};
+use ext_core::base::policy::{HostList, Policy};
+use ext_core::base::{link, secrets};
+use ext_core::{sites};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     drop(HostList::parse(text));

@@ -2,11 +2,11 @@
 
 #![cfg(all(test, target_arch = "wasm32"))]
 
-use ext_core::analysis::{Job, analyse};
-use ext_core::extract::{Embeds, Style};
-use ext_core::outline::{Content, Outline, Scope};
-use ext_core::read::reading::Reading;
-use ext_core::worker::{clock, host};
+use ext_core::chrome::{clock, host};
+use ext_core::page::analysis::{Job, analyse};
+use ext_core::page::extract::{Embeds, Style};
+use ext_core::page::outline::{Content, Outline, Scope};
+use ext_core::page::reading::Reading;
 use ext_core::{Kind, Result};
 use js_sys::{Function, Reflect};
 use wasm_bindgen::{JsCast, JsValue};

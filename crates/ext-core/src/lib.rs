@@ -1,31 +1,27 @@
 //! Everything that browser-mcp knows about pages and sites.
 //!
 //! The crate runs as wasm in the extension's service worker and content scripts. The relay links
-//! it natively for the tool catalog, the bridge protocol and the URL policy.
+//! it natively for the tool catalog, the bridge protocol and the URL policy. Without the `worker`
+//! feature it is the small module that pages load.
 
 #![cfg_attr(not(feature = "worker"), allow(dead_code))]
 
-pub mod analysis;
-pub mod catalog;
-pub mod comments;
-pub mod csp;
-pub mod dom;
-pub mod download;
-pub mod error;
-pub mod extract;
-pub mod keyboard;
-pub mod link;
+pub mod base;
+#[cfg(feature = "worker")]
+pub mod chrome;
+#[cfg(feature = "worker")]
+pub mod driver;
+#[cfg(feature = "worker")]
 pub mod operate;
-pub mod outline;
-pub mod policy;
-pub mod protocol;
+pub mod page;
+#[cfg(feature = "worker")]
 pub mod read;
-pub mod schema;
-pub mod secrets;
+#[cfg(feature = "worker")]
 pub mod sites;
-pub mod status;
-pub mod tool;
-pub mod toolsets;
+#[cfg(feature = "worker")]
+pub mod tools;
+#[cfg(feature = "worker")]
+pub mod wire;
 pub mod worker;
 
-pub use error::{Error, Kind, Result};
+pub use base::error::{Error, Kind, Result};

@@ -25,8 +25,8 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::TcpListener;
 
+use crate::bridge::folder::create_private_dir;
 use crate::config::{Config, setting};
-use crate::folder::create_private_dir;
 use crate::{Relay, Server, lock};
 
 pub const DEFAULT_PORT: u16 = 8767;

@@ -1,27 +1,17 @@
 //! MCP on one side, the extension on the other.
 
-mod bridge;
-pub mod build_info;
-mod call_log;
-mod comments;
+pub mod bridge;
 pub mod config;
-pub mod download;
-pub mod folder;
+pub mod files;
 pub mod http;
+mod mcp;
 pub mod owner;
-mod progress;
-mod relay;
-mod server;
-mod services;
-mod status;
-mod stdio;
 mod store;
-mod uploads;
 
-pub use progress::{Progress, Update};
-pub use relay::{Answer, Launcher, Relay};
-pub use server::{Server, describe_error, publish};
-pub use stdio::serve_stdio;
+pub use bridge::progress::{Progress, Update};
+pub use mcp::relay::{Answer, Launcher, Relay};
+pub use mcp::server::{Server, describe_error, publish};
+pub use mcp::stdio::serve_stdio;
 
 /// The text as one word of a POSIX shell's command line.
 pub fn shell_word(text: &str) -> String {

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::ids::Ids;
 use super::view::Listing;
 use crate::Result;
-use crate::worker::storage::SESSION;
-use crate::worker::{Screenshot, TabId};
+use crate::chrome::storage::SESSION;
+use crate::driver::{Screenshot, TabId};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Desk {

@@ -8,8 +8,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Operator, SCRIPT};
-use crate::worker::clock::{self, Deadline};
-use crate::worker::{Call, Frame, Tab, TabState};
+use crate::chrome::TabState;
+use crate::chrome::clock::{self, Deadline};
+use crate::driver::{Call, Frame, Tab};
 use crate::{Error, Kind, Result};
 
 const BUSY_CAP_MS: u32 = 10_000;
@@ -70,7 +71,7 @@ pub struct Effects {
 impl Watch {
     pub async fn new(call: &Call, tab: &Tab) -> Result<Self> {
         let (commits, url) = tab.update(|state| {
-            state.failure.take_if(|(_, code)| code == crate::worker::ABORTED);
+            state.failure.take_if(|(_, code)| code == crate::chrome::ABORTED);
             (state.commits, state.url.clone())
         });
         let (tab, began) = (tab.clone(), clock::now());
@@ -248,7 +249,7 @@ impl Operator<'_> {
             effects.any = true;
             self.note(format!(
                 "Chrome began to download {:?} into its download folder.",
-                crate::outline::shorten(&name, 200)
+                crate::page::outline::shorten(&name, 200)
             ));
         }
         effects.any |= self.follow_new_tabs(&tab, &effects.links).await.map_err(after_action)?;
@@ -277,7 +278,7 @@ impl Operator<'_> {
             }
         }
         if let Some(link) = links.first() {
-            match self.open_in_new_tab(&crate::link::parse(link)?).await {
+            match self.open_in_new_tab(&crate::base::link::parse(link)?).await {
                 Err(error) if error.kind == Kind::Download => {
                     self.note(format!("Chrome began a download: {error}."))
                 }

@@ -4,10 +4,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Operator;
-use super::aim::{Element, Purpose};
+use super::actionable::{Element, Purpose};
 use super::effects::Watch;
-use crate::keyboard::Stroke;
-use crate::outline::shorten;
+use crate::driver::keyboard::Stroke;
+use crate::page::outline::shorten;
 use crate::{Error, Kind, Result};
 
 /// The longest text that is typed again key by key, for a mask that ignores inserted text.

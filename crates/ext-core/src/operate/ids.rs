@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::dom::Key;
-use crate::outline::{Control, Fingerprint};
-use crate::worker::TabId;
+use crate::driver::TabId;
+use crate::page::dom::Key;
+use crate::page::outline::{Control, Fingerprint};
 use crate::{Error, Kind, Result};
 
 /// Past this many in one document, the oldest half is forgotten, and their ids become stale.

@@ -1,16 +1,15 @@
 //! Operating a page: each relay has one current tab, and its calls on it run in order.
 
-mod aim;
-mod desk;
+mod actionable;
+pub mod desk;
 mod effects;
 mod fields;
 pub mod ids;
 mod pages;
 mod pointer;
-mod quiet;
-mod render;
+pub mod render;
 pub mod steps;
-pub mod tools;
+mod synthetic;
 mod upload;
 mod view;
 
@@ -19,13 +18,13 @@ pub use self::desk::forget_session;
 pub use self::pointer::{Direction, Space, Spot};
 pub use self::view::Show;
 use crate::Result;
-use crate::worker::{Call, Script, Tab};
+use crate::driver::{Call, Script, Tab};
 
 const SCRIPT: Script = Script(&[
     "page/recorder.js",
     "page/document.js",
     "page/controls.js",
-    "page/aim.js",
+    "page/actionable.js",
     "page/fields.js",
     "page/effects.js",
 ]);
@@ -33,7 +32,7 @@ const SCRIPT: Script = Script(&[
 /// One call's hold on its relay's tabs. Its methods act, and [`Operator::view`] then reports.
 pub struct Operator<'a> {
     call: &'a Call,
-    desk: Desk,
+    pub desk: Desk,
     /// What was done and what came of it, for the reply.
     notes: Vec<String>,
 }

@@ -5,13 +5,15 @@ use url::Url;
 
 use super::effects::Watch;
 use super::{Operator, SCRIPT};
-use crate::analysis::Job;
-use crate::extract::{Embeds, Style};
-use crate::read::reading::Reading;
-use crate::read::settle;
-use crate::worker::clock::Deadline;
-use crate::worker::{Cdp, Tab, TabId, TabInfo, host};
-use crate::{Error, Kind, Result, link};
+use crate::base::link;
+use crate::chrome::clock::Deadline;
+use crate::chrome::{Cdp, host};
+use crate::driver::settle;
+use crate::driver::{Tab, TabId, TabInfo};
+use crate::page::analysis::Job;
+use crate::page::extract::{Embeds, Style};
+use crate::page::reading::Reading;
+use crate::{Error, Kind, Result};
 
 /// Outlasts any call, so that a tab cannot turn idle during one.
 const BUSY_MS: u32 = 300_000;

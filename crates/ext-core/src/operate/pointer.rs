@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::aim::{Element, Purpose};
+use super::actionable::{Element, Purpose};
 use super::effects::Watch;
 use super::fields::Field;
 use super::{Operator, SCRIPT};
-use crate::worker::input::{Button, Point};
-use crate::worker::{Frame, Tab};
+use crate::driver::input::{Button, Point};
+use crate::driver::{Frame, Tab};
 use crate::{Error, Kind, Result};
 
 /// How often a press that the page shifted away from is aimed anew. None of those reached the page.
@@ -175,7 +175,7 @@ impl Operator<'_> {
             // A document that cannot answer has been left or blocked by the click.
             let outcome = element.framed.frame.call::<Option<String>>(SCRIPT, "pressOutcome", json!([]));
             let left = element.tab.when(|state| (sent.is_err() || state.navigating).then_some(Ok(None)));
-            match crate::worker::clock::either(left, outcome).await.ok().flatten().as_deref() {
+            match crate::chrome::clock::either(left, outcome).await.ok().flatten().as_deref() {
                 Some("swallowed") => continue,
                 Some("unseen") => {
                     let message = format!("the click was sent, but {element} did not receive it");

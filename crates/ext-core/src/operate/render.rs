@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use url::Url;
 
-use crate::outline::{Control, shorten};
+use crate::page::outline::{Control, shorten};
 
 /// With the header, a reply stays under 40,000 bytes even where JSON escapes much of it.
 const PART_BYTES: usize = 24_000;

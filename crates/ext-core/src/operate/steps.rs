@@ -3,13 +3,14 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::tools::{Reporting, default_amount};
 use super::{Direction, Operator, Space, Spot};
-use crate::tool::{Effect, Run, Tool, View};
-use crate::worker::clock::Deadline;
-use crate::worker::input::Button;
-use crate::worker::{Call, TabId};
-use crate::{Error, Kind, Result, link};
+use crate::base::link;
+use crate::chrome::clock::Deadline;
+use crate::driver::input::Button;
+use crate::driver::{Call, TabId};
+use crate::tools::operating::{Reporting, default_amount};
+use crate::wire::tool::{Effect, Run, Tool, View};
+use crate::{Error, Kind, Result};
 
 /// No step begins after this, so that the reply comes before a client gives up.
 const BUDGET_MS: u32 = 45_000;

@@ -6,10 +6,11 @@ use serde_json::json;
 use super::effects::Watch;
 use super::fields::Field;
 use super::{Operator, SCRIPT};
-use crate::dom::Key;
-use crate::protocol::{FileFacts, Question};
-use crate::worker::input::Button;
-use crate::worker::{Frame, Tab, TabState};
+use crate::chrome::TabState;
+use crate::driver::input::Button;
+use crate::driver::{Frame, Tab};
+use crate::page::dom::Key;
+use crate::wire::protocol::{FileFacts, Question};
 use crate::{Error, Kind, Result};
 
 const MAX_TOTAL_BYTES: u64 = 128 << 20;

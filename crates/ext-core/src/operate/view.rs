@@ -8,14 +8,15 @@ use serde_json::{Value, json};
 
 use super::render::{self, quote};
 use super::{Operator, SCRIPT};
-use crate::analysis::Job;
-use crate::dom::Rect;
-use crate::extract::{Embeds, Style};
-use crate::outline::{Content, Control, Item, Outline, Scope, shorten};
-use crate::read::reading::Reading;
-use crate::tool::View;
-use crate::worker::{Frame, Framed, Place, Screenshot, Tab, TabId};
-use crate::{Error, Kind, Result, secrets};
+use crate::base::secrets;
+use crate::driver::{Frame, Framed, Place, Screenshot, Tab, TabId};
+use crate::page::analysis::Job;
+use crate::page::dom::Rect;
+use crate::page::extract::{Embeds, Style};
+use crate::page::outline::{Content, Control, Item, Outline, Scope, shorten};
+use crate::page::reading::Reading;
+use crate::wire::tool::View;
+use crate::{Error, Kind, Result};
 
 /// The contract's length of `visible_text`.
 const STATE_TEXT_CHARS: usize = 12_000;

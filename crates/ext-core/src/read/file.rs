@@ -1,7 +1,7 @@
 //! Addresses that are not HTML: text, data and PDFs give their text, and the rest are named.
 
-use crate::extract::{Extracted, pdf};
-use crate::worker::{Response, host};
+use crate::chrome::{Response, host};
+use crate::page::extract::{Extracted, pdf};
 use crate::{Error, Kind, Result};
 
 const MAX_BYTES: usize = 50 << 20;

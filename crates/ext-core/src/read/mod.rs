@@ -1,9 +1,7 @@
 //! `browser_read`: a page as the logged-in user sees it, from a background tab.
 
-mod file;
-mod noscript;
-pub mod reading;
-pub mod settle;
+pub mod file;
+pub mod noscript;
 mod traffic;
 pub mod virtual_list;
 
@@ -13,11 +11,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
 
-use self::settle::Settled;
-use crate::extract::{Style, Wall};
-use crate::tool::{Effect, Paged, Run, Shelf, Tool};
-use crate::worker::{Call, Place, Script, Tab};
-use crate::{Error, Kind, Result, link, sites};
+use crate::base::link;
+use crate::driver::settle::{self, Settled};
+use crate::driver::{Call, Place, Script, Tab};
+use crate::page::extract::{Style, Wall};
+use crate::wire::tool::{Effect, Paged, Run, Shelf, Tool};
+use crate::{Error, Kind, Result, sites};
 
 /// The most characters that one snapshot holds.
 pub(crate) const MAX_CHARS: usize = 4_000_000;

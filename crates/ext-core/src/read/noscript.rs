@@ -3,10 +3,10 @@
 use dom_query::Document;
 use serde_json::json;
 
-use super::settle::Settled;
 use crate::Result;
+use crate::driver::settle::Settled;
+use crate::driver::{Script, Tab};
 use crate::sites::convert::prose;
-use crate::worker::{Script, Tab};
 
 /// A page that shows fewer bytes of text has not drawn its content.
 pub const BLANK_BYTES: usize = 60;

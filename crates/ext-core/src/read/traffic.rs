@@ -2,8 +2,8 @@
 
 use url::Url;
 
-use crate::secrets::mask;
-use crate::worker::{Call, Tab};
+use crate::base::secrets::mask;
+use crate::driver::{Call, Tab};
 
 const MAX_BODY_CHARS: usize = 1_000_000;
 const MAX_TOTAL_CHARS: usize = 2_500_000;

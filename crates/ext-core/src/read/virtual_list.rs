@@ -1,39 +1,22 @@
 //! Lists that keep only the rows in view in the DOM. They are read by scrolling through them.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::Result;
-use crate::analysis::Job;
-use crate::dom::{Dom, Key};
-use crate::worker::clock::Deadline;
-use crate::worker::{Framed, Script};
+use crate::chrome::clock::Deadline;
+use crate::driver::{Framed, Script};
+use crate::page::analysis::Job;
+use crate::page::dom::Key;
+use crate::page::rows_in_view::Row;
 
 const SWEEP_MS: u32 = 15_000;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Row {
-    top: f32,
-    height: f32,
-    text: String,
-}
 
 /// What `stepList` returns.
 #[derive(Deserialize)]
 struct Step {
     offset: f32,
     at_end: bool,
-}
-
-/// The rows below the capture's root that show text.
-pub fn rows(dom: &Dom) -> Vec<Row> {
-    let seen = dom.seen();
-    let row = |id| {
-        let texts = dom.subtree(id).filter(|id| seen[*id]).filter_map(|id| dom[id].text());
-        let text = texts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
-        (!text.is_empty()).then(|| Row { top: dom[id].rect.y, height: dom[id].rect.height, text })
-    };
-    dom.children(0).filter_map(row).collect()
 }
 
 /// Scrolls from top to end. Returns the rows as text, and a note on how far that got.
@@ -44,9 +27,9 @@ pub async fn sweep(framed: &Framed, list: Key) -> Result<(String, String)> {
     let at_end = loop {
         let step: Step = framed.frame.call(Script::READING, "stepList", json!([list, first])).await?;
         first = false;
-        let began = crate::worker::clock::now() - 100.0;
+        let began = crate::chrome::clock::now() - 100.0;
         if framed.frame.tab.state(|state| state.is_fetching(began, 5_000.0)) {
-            super::settle::quiet(&framed.frame.tab, deadline, 0).await?;
+            crate::driver::settle::quiet(&framed.frame.tab, deadline, 0).await?;
         }
         let (shown, _) = framed.analyse("recordReading", json!([list]), &Job::Rows).await?;
         append(&mut collected, shown, step.offset);

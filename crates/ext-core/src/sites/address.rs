@@ -4,7 +4,8 @@ use url::Url;
 
 use super::Site;
 use super::convert::shorten;
-use crate::{Error, Result, link};
+use crate::base::link;
+use crate::{Error, Result};
 
 /// What identifies one post of a site.
 pub trait Post: Sized {

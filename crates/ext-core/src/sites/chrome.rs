@@ -10,14 +10,15 @@ use url::Url;
 use super::pace::{Ledger, LeftTab};
 use super::page::{Action, Document, Millis, Page, Response, Target};
 use super::{Site, SiteTool};
-use crate::keyboard::Stroke;
-use crate::tool::Run;
-use crate::worker::input::Point;
-use crate::worker::storage::SESSION;
-use crate::worker::{Call, Script, Tab, clock, host, load_error};
+use crate::chrome::storage::SESSION;
+use crate::chrome::{clock, host};
+use crate::driver::input::Point;
+use crate::driver::keyboard::Stroke;
+use crate::driver::{Call, Script, Tab, load_error};
+use crate::wire::tool::Run;
 use crate::{Error, Kind, Result};
 
-const SCRIPT: Script = Script(&["page/document.js", "page/pulse.js", "page/site.js"]);
+const SCRIPT: Script = Script(&["page/document.js", "page/activity.js", "page/site.js"]);
 /// The most characters that are taken of a document or a response.
 const LONGEST_TEXT: usize = 16_000_000;
 const PARSE_MS: u32 = 15_000;

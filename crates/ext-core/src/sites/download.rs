@@ -8,8 +8,8 @@ use url::Url;
 use super::convert::{Json, https};
 use super::page::Page;
 use super::{Site, Visit, number};
-use crate::download::{Destination, Job, Media, Name, Plan, Source};
-use crate::policy::HostList;
+use crate::base::policy::HostList;
+use crate::wire::download::{Destination, Job, Media, Name, Plan, Source};
 use crate::{Error, Kind, Result};
 
 /// Where a site keeps its media, and what those hosts want to hear.

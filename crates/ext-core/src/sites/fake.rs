@@ -12,8 +12,9 @@ use super::convert::url;
 use super::pace::{Ledger, LeftTab};
 use super::page::{Action, Document, Millis, Page, Response, Target};
 use super::{Site, SiteTool};
-use crate::tool::{Output, Reply};
-use crate::{Result, schema};
+use crate::Result;
+use crate::wire::schema;
+use crate::wire::tool::{Output, Reply};
 
 /// The text of a real capture. Where the captures are absent, the test ends with a notice.
 macro_rules! capture {

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::convert::url;
 use super::page::Page;
 use super::{Login, Read, SITES, Seen, Site, SiteTool, Visit};
-use crate::catalog::{NEEDS_LOGIN, SITE_IDS};
-use crate::tool::{Effect, Record, Tool};
+use crate::tools::catalog::{NEEDS_LOGIN, SITE_IDS};
+use crate::wire::tool::{Effect, Record, Tool};
 use crate::{Error, Kind, Result};
 
 /// Checks whether Chrome is logged in to a site. The site's other tools check this by themselves.

@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod chrome;
+pub mod comments;
 pub mod convert;
 pub mod download;
 #[cfg(test)]
@@ -10,9 +11,7 @@ pub mod listing;
 pub mod login;
 pub mod pace;
 pub mod page;
-pub mod read_page;
-pub mod sample;
-mod scrub;
+pub mod scrub;
 mod seen;
 mod site;
 pub mod toggle;
@@ -32,8 +31,8 @@ use url::Url;
 pub use visit::{Read, SearchBox, Visit};
 
 use crate::Result;
-use crate::catalog::SITES;
-use crate::tool::Tool;
+use crate::tools::catalog::SITES;
+use crate::wire::tool::Tool;
 
 /// A tool whose whole work is a flow over a page.
 pub trait SiteTool: Tool {

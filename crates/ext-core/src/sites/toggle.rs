@@ -13,7 +13,7 @@ use url::Url;
 use super::pace::Ledger;
 use super::page::{Action, Millis, Page, Response, Target};
 use super::{Seen, Site, Visit};
-use crate::tool::{Effect, Record};
+use crate::wire::tool::{Effect, Record};
 use crate::{Error, Kind, Result};
 
 /// Others see the result, so clients ask first. Repeating a call changes nothing more.
@@ -194,10 +194,10 @@ macro_rules! toggle_tool {
         #[derive(serde::Deserialize, schemars::JsonSchema)]
         pub struct $tool($crate::sites::toggle::Wish);
 
-        impl $crate::tool::Tool for $tool {
+        impl $crate::wire::tool::Tool for $tool {
             const NAME: &'static str = $name;
-            const EFFECT: $crate::tool::Effect = $crate::sites::toggle::EFFECT;
-            type Output = $crate::tool::Record<$crate::sites::toggle::Toggled>;
+            const EFFECT: $crate::wire::tool::Effect = $crate::sites::toggle::EFFECT;
+            type Output = $crate::wire::tool::Record<$crate::sites::toggle::Toggled>;
         }
 
         impl $crate::sites::SiteTool for $tool {

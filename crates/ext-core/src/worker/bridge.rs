@@ -11,9 +11,11 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{MessageEvent, WebSocket};
 
-use super::call::{self, Session};
-use super::{clock, host, owners, panel};
-use crate::protocol::{
+use super::panel;
+use crate::chrome::{clock, host};
+use crate::driver::call::{self, Session};
+use crate::driver::owners;
+use crate::wire::protocol::{
     Identity, Listing, PAIRING_FILE, PORTS_FILE, Pairing, Party, ToRelay, ToWorker, Transcript,
 };
 
@@ -106,7 +108,7 @@ async fn handshake(socket: &mut Socket, relay: &Listing) -> Option<Session> {
 }
 
 /// A message to a closed socket is dropped: the relay has failed that socket's calls already.
-pub(super) fn send(socket: &WebSocket, message: &ToRelay) {
+pub(crate) fn send(socket: &WebSocket, message: &ToRelay) {
     if let Ok(text) = serde_json::to_string(message) {
         drop(socket.send_with_str(&text));
     }

@@ -3,7 +3,8 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::{bridge, events, panel};
+use super::{bridge, panel};
+use crate::chrome::events;
 
 #[wasm_bindgen]
 pub async fn start(version: String, build_id: String) -> Result<(), JsError> {

@@ -1,33 +1,14 @@
-//! The extension's service worker: the bridge to relays, and Chrome as tools see it.
+//! The wasm exports, and the service worker behind them: sockets, dispatch and the popup.
 
-mod bridge;
-mod call;
-pub mod clock;
-mod debugger;
-mod events;
+#[cfg(feature = "worker")]
+pub mod bridge;
 #[cfg(feature = "worker")]
 mod exports;
-mod frame;
-mod guard;
-mod handover;
-pub mod host;
-pub mod input;
-mod navigation;
-mod owners;
-mod panel;
-mod replies;
-mod screenshot;
-mod state;
-pub mod storage;
-mod tab;
-mod window;
+#[cfg(feature = "worker")]
+pub mod panel;
 
-pub use call::Call;
-pub use debugger::Cdp;
-pub use frame::{Frame, Framed, Place, Script};
-pub use navigation::load_error;
-pub use replies::Observed;
-pub use screenshot::Screenshot;
-pub use state::{ABORTED, Dialog, Response, TabState};
-pub use tab::{Tab, TabId};
-pub use window::TabInfo;
+/// The one export that content scripts call too.
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn analyse(job: &str, capture: &str) -> String {
+    crate::page::analysis::analyse(job, capture)
+}

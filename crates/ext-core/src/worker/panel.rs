@@ -6,10 +6,12 @@ use std::collections::VecDeque;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::storage::LOCAL;
-use super::{call, clock, host, owners};
-use crate::policy::HostList;
-use crate::{Error, Kind, Result, link};
+use crate::base::link;
+use crate::base::policy::HostList;
+use crate::chrome::storage::LOCAL;
+use crate::chrome::{clock, host};
+use crate::driver::{call, owners};
+use crate::{Error, Kind, Result};
 
 const RECENT_CALLS: usize = 20;
 
@@ -38,7 +40,7 @@ thread_local! {
 }
 
 /// Loads the user's choices, and returns the id of this Chrome profile.
-pub(super) async fn restore() -> Result<String> {
+pub(crate) async fn restore() -> Result<String> {
     let profile = LOCAL.get("profile").await?.unwrap_or_else(|| host::random_id()[..8].to_owned());
     LOCAL.set("profile", &profile).await?;
     PANEL.with_borrow_mut(|panel| panel.profile.clone_from(&profile));
@@ -48,15 +50,15 @@ pub(super) async fn restore() -> Result<String> {
     Ok(profile)
 }
 
-pub(super) fn denied() -> HostList {
+pub(crate) fn denied() -> HostList {
     PANEL.with_borrow(|panel| panel.denied.clone())
 }
 
-pub(super) fn is_paused() -> bool {
+pub(crate) fn is_paused() -> bool {
     PANEL.with_borrow(|panel| panel.paused)
 }
 
-pub(super) fn paused() -> Error {
+pub(crate) fn paused() -> Error {
     let hint = "Ask the user to switch Pause off in the extension's toolbar popup.";
     Error::new(Kind::Paused, "the user has paused browser-mcp", hint)
 }
@@ -67,7 +69,7 @@ fn show_paused(paused: bool) {
 }
 
 /// Notes a call's start, and returns the number to [`end`] it by.
-pub(super) fn begin(client: &str, tool: &str, arguments: &Value) -> u64 {
+pub(crate) fn begin(client: &str, tool: &str, arguments: &Value) -> u64 {
     let host = arguments["url"].as_str().and_then(|url| Some(link::parse(url).ok()?.host_str()?.to_owned()));
     PANEL.with_borrow_mut(|panel| {
         let number = panel.calls.front().map_or(0, |last| last.number + 1);
@@ -78,7 +80,7 @@ pub(super) fn begin(client: &str, tool: &str, arguments: &Value) -> u64 {
     })
 }
 
-pub(super) fn end(number: u64, failure: Option<Kind>) {
+pub(crate) fn end(number: u64, failure: Option<Kind>) {
     PANEL.with_borrow_mut(|panel| {
         if let Some(entry) = panel.calls.iter_mut().find(|entry| entry.number == number) {
             entry.outcome = failure.map_or_else(|| "ok".into(), |kind| kind.to_string());
@@ -92,7 +94,7 @@ pub fn set_paused(on: bool) {
     LOCAL.save("paused", &on);
     if on {
         call::sessions().iter().for_each(|session| session.stop_calls(&paused()));
-        owners::tabs().iter().for_each(super::Tab::detach);
+        owners::tabs().iter().for_each(crate::driver::Tab::detach);
     }
 }
 

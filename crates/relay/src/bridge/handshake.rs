@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ext_core::protocol::{Identity, Party, ToRelay, ToWorker, Transcript};
+use ext_core::wire::protocol::{Identity, Party, ToRelay, ToWorker, Transcript};
 use futures_util::{SinkExt, StreamExt};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use ext_core::protocol::{Identity, ToRelay, ToWorker};
-use ext_core::tool::Reply;
+use ext_core::wire::protocol::{Identity, ToRelay, ToWorker};
+use ext_core::wire::tool::Reply;
 use ext_core::{Error, Kind, Result};
 use serde_json::Value;
 use tokio::sync::mpsc;

@@ -1,8 +1,11 @@
 //! The relay's end of the bridge: it listens on loopback and chooses among connected profiles.
 
+pub mod folder;
 mod handshake;
 mod link;
+pub mod progress;
 mod questions;
+pub mod status;
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
@@ -10,14 +13,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use ext_core::protocol::Listing;
+use ext_core::wire::protocol::Listing;
 use ext_core::{Error, Kind, Result};
 use tokio::sync::watch;
 
+use self::folder::Folder;
 pub use self::link::Link;
-use crate::build_info::Build;
+use crate::config::build_info::Build;
 use crate::config::{Config, PORT_COUNT};
-use crate::folder::{self, Folder};
 
 /// How long after its start a relay holds out for the profile that was used first.
 const USUAL_PROFILE_WAIT: Duration = Duration::from_millis(1500);

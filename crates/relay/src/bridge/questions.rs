@@ -4,11 +4,11 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use ext_core::Result;
-use ext_core::protocol::Question;
+use ext_core::wire::protocol::Question;
 use serde_json::{Value, json};
 
 use crate::config::Config;
-use crate::uploads;
+use crate::files::uploads;
 
 const RESOLVE_TIME: Duration = Duration::from_secs(5);
 

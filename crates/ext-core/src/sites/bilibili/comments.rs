@@ -4,9 +4,11 @@ use serde_json::Value;
 
 use super::{SITE, VideoLink, refusal, video};
 use crate::Result;
-use crate::comments::board::{Board, Commented, Controls, Drive, Label, Opened, Reading, Subject, page};
-use crate::comments::collector::{Batch, Comment, Link, START, TOP};
 use crate::sites::address::{Post, parameter};
+use crate::sites::comments::board::{
+    Board, Commented, Controls, Drive, Label, Opened, Reading, Subject, page,
+};
+use crate::sites::comments::collector::{Batch, Comment, Link, START, TOP};
 use crate::sites::convert::{Json, date};
 use crate::sites::page::{Page, Response};
 use crate::sites::{Obstacle, Visit};

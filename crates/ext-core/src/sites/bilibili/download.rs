@@ -8,13 +8,13 @@ use serde_json::Value;
 
 use super::video::{self, Video};
 use super::{PLAY_INFO, SITE, refusal};
-use crate::download::{Job, Media, Plan, Source};
 use crate::sites::address::parameter;
 use crate::sites::convert::Json;
 use crate::sites::download::{Cdn, Offer, Request, mirrored};
 use crate::sites::page::Page;
 use crate::sites::{Read, Seen, SiteTool, number};
-use crate::tool::{Effect, Tool};
+use crate::wire::download::{Job, Media, Plan, Source};
+use crate::wire::tool::{Effect, Tool};
 use crate::{Error, Kind, Result};
 
 const CDN: Cdn = Cdn {

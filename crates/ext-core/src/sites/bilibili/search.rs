@@ -12,7 +12,7 @@ use crate::sites::convert::{Json, Markup, date, https, keyword, strip_tags, url,
 use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
 use crate::sites::page::{Millis, Page};
 use crate::sites::{Read, Seen, SiteTool, Visit, number};
-use crate::tool::{Effect, Record, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 
 /// Searches Bilibili videos.
 #[derive(Deserialize, JsonSchema)]

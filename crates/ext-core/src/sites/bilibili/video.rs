@@ -10,7 +10,7 @@ use crate::sites::convert::{Json, date, https};
 use crate::sites::listing::Gaps;
 use crate::sites::page::{Millis, Page};
 use crate::sites::{Read, Seen, SiteTool, Visit};
-use crate::tool::{Effect, Record, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 use crate::{Error, Result};
 
 /// Reads one Bilibili video's details, counts and parts.

@@ -4,10 +4,12 @@ use serde_json::Value;
 
 use super::{PostLink, SITE, post};
 use crate::Result;
-use crate::comments::board::{Board, Commented, Controls, Drive, Label, Opened, Reading, Subject, page};
-use crate::comments::collector::{Comment, Link, START, TOP};
 use crate::sites::Visit;
 use crate::sites::address::{Post, parameter};
+use crate::sites::comments::board::{
+    Board, Commented, Controls, Drive, Label, Opened, Reading, Subject, page,
+};
+use crate::sites::comments::collector::{Comment, Link, START, TOP};
 use crate::sites::convert::{Json, date};
 use crate::sites::page::{Page, Response};
 
@@ -81,7 +83,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::comments::board::testing::{batch, reading};
+    use crate::sites::comments::board::testing::{batch, reading};
     use crate::sites::fake::capture;
 
     const API: &str = "https://www.douyin.com/aweme/v1/web/comment/list";

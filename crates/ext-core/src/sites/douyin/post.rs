@@ -11,7 +11,7 @@ use crate::sites::convert::{Json, date, https};
 use crate::sites::listing::{Gaps, Item};
 use crate::sites::page::{Millis, Page};
 use crate::sites::{Obstacle, Read, Seen, SiteTool, Visit};
-use crate::tool::{Effect, Record, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 
 /// Reads one Douyin video or image post: text, counts and media links.
 #[derive(Deserialize, JsonSchema)]

@@ -14,7 +14,7 @@ use crate::sites::convert::{Json, keyword, url};
 use crate::sites::listing::{Gaps, Listing, Numbered, numbered};
 use crate::sites::page::Page;
 use crate::sites::{Read, Seen, SiteTool, Visit, number};
-use crate::tool::{Effect, Record, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 
 /// Searches Douyin videos and image posts.
 #[derive(Deserialize, JsonSchema)]

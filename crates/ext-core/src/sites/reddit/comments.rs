@@ -3,9 +3,9 @@
 use dom_query::{Document, Selection};
 
 use super::{PostLink, SITE, post};
-use crate::comments::board::{Board, Commented, Controls, Drive, Label, Opened, Reading, Subject};
-use crate::comments::collector::{Batch, Comment, Link, TOP};
 use crate::sites::address::Post;
+use crate::sites::comments::board::{Board, Commented, Controls, Drive, Label, Opened, Reading, Subject};
+use crate::sites::comments::collector::{Batch, Comment, Link, TOP};
 use crate::sites::convert::{Markup, date};
 use crate::sites::listing::Gaps;
 use crate::sites::page::{Page, Response};
@@ -112,7 +112,7 @@ fn comment(element: Selection) -> Option<Comment> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::comments::board::testing::{batch, reading};
+    use crate::sites::comments::board::testing::{batch, reading};
     use crate::sites::fake::capture;
 
     const FIRST: &str = "https://www.reddit.com/svc/shreddit/comments/r/aivideos/t3_1ooeuoq";

@@ -11,7 +11,7 @@ use crate::sites::convert::{Markup, date, prose, url, web_url};
 use crate::sites::listing::{Gaps, Item, Listing};
 use crate::sites::page::Page;
 use crate::sites::{Read, Seen, SiteTool, Visit, number};
-use crate::tool::{Effect, Record, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 
 const OLD_COMMENT: &str = ".commentarea .thing.comment";
 

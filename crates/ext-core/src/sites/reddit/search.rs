@@ -12,7 +12,7 @@ use crate::sites::convert::{Json, Markup, keyword, parse_count, url_with};
 use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
 use crate::sites::page::Page;
 use crate::sites::{Obstacle, Read, Seen, SiteTool, Visit, number};
-use crate::tool::{Effect, Record, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 
 const CARDS: &str = "[data-testid=search-post-unit], [data-testid=search-post-with-content-preview], \
     [data-testid=search-crosspost-unit]";

@@ -17,7 +17,7 @@ use super::listing::{Item, Listing, Numbered, numbered};
 use super::page::{Millis, Page, Response};
 use super::{Obstacle, Read, SearchBox, Seen, Site, SiteTool, Visit, number};
 use crate::Result;
-use crate::tool::{Effect, Record, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 
 const LONGEST_SNIPPET: usize = 500;
 /// A burst of requests for wrapped links can mark the user as a bot.

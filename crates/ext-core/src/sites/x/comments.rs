@@ -5,10 +5,12 @@ use serde_json::Value;
 use super::tweet::Tweet;
 use super::{DETAIL, PostLink, SITE, refusal, timeline, tools};
 use crate::Result;
-use crate::comments::board::{Board, Commented, Controls, Drive, Label, Opened, Reading, Subject, page};
-use crate::comments::collector::{Comment, Link, TOP};
 use crate::sites::Visit;
 use crate::sites::address::{Post, parameter};
+use crate::sites::comments::board::{
+    Board, Commented, Controls, Drive, Label, Opened, Reading, Subject, page,
+};
+use crate::sites::comments::collector::{Comment, Link, TOP};
 use crate::sites::convert::{Json, date};
 use crate::sites::listing::Gaps;
 use crate::sites::page::{Page, Response};
@@ -113,7 +115,7 @@ fn comment(record: &Value, post: &str) -> Option<Comment> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::comments::board::testing::{batch, reading};
+    use crate::sites::comments::board::testing::{batch, reading};
     use crate::sites::fake::capture;
 
     #[test]

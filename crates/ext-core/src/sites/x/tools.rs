@@ -11,7 +11,7 @@ use crate::sites::convert::{Json, Markup, keyword, url_with};
 use crate::sites::listing::{Gaps, Listing, Numbered, numbered};
 use crate::sites::page::Page;
 use crate::sites::{Obstacle, Read, Seen, SiteTool, Visit, number};
-use crate::tool::{Effect, Record, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 
 /// Searches X (Twitter) posts. Operators such as from: work.
 #[derive(Deserialize, JsonSchema)]

@@ -4,10 +4,12 @@ use serde_json::Value;
 
 use super::{NoteLink, SITE, note};
 use crate::Result;
-use crate::comments::board::{Board, Commented, Controls, Drive, Label, Opened, Reading, Subject, page};
-use crate::comments::collector::{Comment, Link, START, TOP};
 use crate::sites::Visit;
 use crate::sites::address::{Post, parameter};
+use crate::sites::comments::board::{
+    Board, Commented, Controls, Drive, Label, Opened, Reading, Subject, page,
+};
+use crate::sites::comments::collector::{Comment, Link, START, TOP};
 use crate::sites::convert::{Json, date};
 use crate::sites::page::{Page, Response};
 
@@ -88,7 +90,7 @@ fn comment(entry: &Value, root: Option<&str>) -> Option<Comment> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::comments::board::testing::{batch, reading};
+    use crate::sites::comments::board::testing::{batch, reading};
     use crate::sites::fake::capture;
 
     const API: &str = "https://edith.xiaohongshu.com/api/sns/web/v2/comment";

@@ -7,12 +7,12 @@ use serde_json::Value;
 use super::cards::image_url;
 use super::{SITE, note};
 use crate::Result;
-use crate::download::{Media, Plan, Source};
 use crate::sites::SiteTool;
 use crate::sites::convert::Json;
 use crate::sites::download::{About, Cdn, Offer, PostRequest, mirrored, source};
 use crate::sites::page::Page;
-use crate::tool::{Effect, Tool};
+use crate::wire::download::{Media, Plan, Source};
+use crate::wire::tool::{Effect, Tool};
 
 const CDN: Cdn = Cdn {
     site: &SITE,

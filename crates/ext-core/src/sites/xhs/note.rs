@@ -12,7 +12,7 @@ use crate::sites::convert::{Json, Markup, date, https, parse_count};
 use crate::sites::listing::Gaps;
 use crate::sites::page::{Millis, Page};
 use crate::sites::{Read, Seen, SiteTool, Visit};
-use crate::tool::{Effect, Record, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 
 /// Reads one Xiaohongshu note: text, counts, images and video.
 #[derive(Deserialize, JsonSchema)]

@@ -14,7 +14,7 @@ use crate::sites::convert::{Json, Markup, date, url, url_with};
 use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
 use crate::sites::page::{Millis, Page};
 use crate::sites::{Obstacle, Read, Seen, Site, SiteTool, Visit, number};
-use crate::tool::{Effect, Record, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 
 const PAGE_SIZE: usize = 30;
 

@@ -12,7 +12,7 @@ use crate::sites::convert::{Json, Markup, keyword, parse_count, url_with};
 use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
 use crate::sites::page::{Action, Page, Response, Target};
 use crate::sites::{Read, SearchBox, Seen, SiteTool, Visit, number};
-use crate::tool::{Effect, Record, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 
 const PAGE_SIZE: usize = 20;
 const FORM: SearchBox = SearchBox { selector: "#search-input", always: true };

@@ -6,9 +6,9 @@ use url::Url;
 
 use super::{ContentLink, SITE, initial_state, refusal};
 use crate::Result;
-use crate::comments::board::{Board, Commented, Drive, Opened, Reading, Subject, page};
-use crate::comments::collector::{Comment, Link, TOP};
 use crate::sites::address::{Post, is_digits, parameter, segments};
+use crate::sites::comments::board::{Board, Commented, Drive, Opened, Reading, Subject, page};
+use crate::sites::comments::collector::{Comment, Link, TOP};
 use crate::sites::convert::{Json, date, prose, url, url_with, web_url};
 use crate::sites::page::{Page, Response};
 use crate::sites::{Obstacle, Read, Visit};

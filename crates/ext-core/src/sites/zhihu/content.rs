@@ -11,7 +11,7 @@ use crate::sites::address::{Post, is_digits, parameter};
 use crate::sites::convert::{Json, Markup, date, prose, url, web_url};
 use crate::sites::page::Page;
 use crate::sites::{Read, Seen, SiteTool, Visit, number};
-use crate::tool::{Effect, Paged, Shelf, Tool};
+use crate::wire::tool::{Effect, Paged, Shelf, Tool};
 
 /// Reads a Zhihu question with its first answers, an answer or an article, as Markdown. Continue
 /// with site_read_page.

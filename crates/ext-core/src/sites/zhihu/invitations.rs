@@ -13,7 +13,7 @@ use crate::sites::convert::{Json, date, strip_tags, url, url_with, web_url};
 use crate::sites::listing::{Item, Listing};
 use crate::sites::page::{Millis, Page};
 use crate::sites::{Obstacle, Read, SiteTool, Visit, number};
-use crate::tool::{Effect, Record, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 use crate::{Error, Result};
 
 const VERBS: [&str; 3] = ["邀请你回答问题", "的提问等你来答", "邀请你回答"];

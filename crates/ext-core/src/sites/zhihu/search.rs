@@ -12,7 +12,7 @@ use crate::sites::convert::{Json, Markup, keyword, shorten, strip_tags, url, url
 use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
 use crate::sites::page::Page;
 use crate::sites::{Read, Seen, SiteTool, Visit};
-use crate::tool::{Effect, Record, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 
 const PAGE_SIZE: usize = 20;
 const LONGEST_EXCERPT: usize = 300;

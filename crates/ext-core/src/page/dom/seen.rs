@@ -1,0 +1,181 @@
+//! Decides which nodes the user can see, at once or by scrolling.
+
+use super::{Dom, Node, NodeId, Rect, flag};
+
+/// Nothing meant to be read is placed this far outside the area that holds it.
+const FAR_AWAY: f32 = 3000.0;
+
+/// What a node passes down to its children.
+#[derive(Clone, Copy)]
+struct Context {
+    /// Hidden, with no way for a descendant to show.
+    gone: bool,
+    /// Inside a box that has no room and cuts off its overflow.
+    squeezed: bool,
+    /// The same for an absolutely positioned descendant, which only a positioned box cuts off.
+    squeezes_absolute: bool,
+    /// Inside something that a script shows when it is scrolled to.
+    awaited: bool,
+    /// The top left corner of what scrolling can reach.
+    origin: (f32, f32),
+}
+
+impl Dom {
+    /// For each node, whether the user can see it. Content that waits for a fade-in or lies
+    /// further along a scroll pane counts as seen. A seen node may have an unseen parent.
+    pub fn seen(&self) -> Vec<bool> {
+        let origin = (self[0].rect.x.min(0.0), self[0].rect.y.min(0.0));
+        let top = Context { gone: false, squeezed: false, squeezes_absolute: false, awaited: false, origin };
+        let mut contexts = vec![top; self.nodes.len()];
+        let mut seen = vec![false; self.nodes.len()];
+        for (id, node) in self.nodes.iter().enumerate() {
+            if node.has(flag::TEXT) {
+                seen[id] = seen[node.parent] && !node.has(flag::UNSEEN) && !is_shrunk(&self[node.parent]);
+            } else {
+                let context = self.enter(id, contexts[node.parent]);
+                seen[id] = !context.gone && !context.squeezed && (context.awaited || !node.has(flag::UNSEEN));
+                contexts[id] = context;
+            }
+        }
+        seen
+    }
+
+    fn enter(&self, id: NodeId, mut context: Context) -> Context {
+        let node = &self[id];
+        let is_page = matches!(node.tag(), "html" | "body");
+        // Pages hide themselves until their fonts have loaded or their first frame is drawn.
+        let awaited = node.has(flag::TRANSPARENT | flag::UNSEEN)
+            && (is_page || self.fills_the_page(id) || awaits_reveal(node));
+        context.awaited = (context.awaited || awaited) && node.has(flag::UNSEEN);
+        context.gone |= node.has(flag::CONCEALED);
+        if is_page {
+            return context;
+        }
+        context.gone |= !awaited && (node.has(flag::TRANSPARENT) || self.is_displaced(id, context.origin));
+        if node.has(flag::OUT_OF_FLOW) {
+            context.squeezes_absolute &= !node.has(flag::PINNED);
+            context.squeezed = context.squeezes_absolute;
+        }
+        context.squeezed |= node.has(flag::CLIPS) && node.rect.width.min(node.rect.height) <= 1.0;
+        if node.has(flag::POSITIONED) {
+            context.squeezes_absolute = context.squeezed;
+        }
+        if node.has(flag::SCROLLS) {
+            context.origin = self.scroll_origin(id);
+        }
+        context
+    }
+
+    /// Whether the user faces a blank screen for as long as an element is hidden.
+    fn fills_the_page(&self, id: NodeId) -> bool {
+        let (node, (width, height), size) = (&self[id], self.viewport, self.subtree(id).len());
+        let fills_screen =
+            node.rect.width > width / 2.0 && node.rect.height > height && !node.has(flag::OUT_OF_FLOW);
+        fills_screen && size > 100 && (node.tag() == "main" || size > self.nodes.len() * 2 / 3)
+    }
+
+    /// Where a pane's content starts, wherever the pane is scrolled to.
+    fn scroll_origin(&self, pane: NodeId) -> (f32, f32) {
+        let content = self.children(pane).map(|child| &self[child]);
+        content
+            .filter(|child| child.rect != Rect::default() && !child.has(flag::OUT_OF_FLOW))
+            .fold((self[pane].rect.x, self[pane].rect.y), |(x, y), child| {
+                (x.min(child.rect.x), y.min(child.rect.y))
+            })
+    }
+
+    /// Whether an element was moved to where no scrolling leads.
+    fn is_displaced(&self, id: NodeId, (left, top): (f32, f32)) -> bool {
+        let (node, (width, height)) = (&self[id], self.viewport);
+        let (rect, parent) = (node.rect, self[node.parent].rect);
+        if rect.width == 0.0 || rect.height == 0.0 {
+            return false;
+        }
+        if node.has(flag::OUT_OF_FLOW) && node.has(flag::PINNED) && width > 0.0 && height > 0.0 {
+            return rect.right() <= 0.0 || rect.bottom() <= 0.0 || rect.x >= width || rect.y >= height;
+        }
+        // What stays inside its parent was not moved: right-to-left pages extend to the left.
+        let before = rect.right() <= left.min(parent.x) || rect.bottom() <= top.min(parent.y);
+        let beyond = node.has(flag::POSITIONED) && rect.x >= parent.right().max(width) + FAR_AWAY;
+        (before || beyond) && !self[node.parent].has(flag::BOXLESS)
+            || before && rect.right() < left - FAR_AWAY
+    }
+}
+
+/// Scaled down to a point, or never laid out.
+fn is_shrunk(element: &Node) -> bool {
+    let Rect { width, height, .. } = element.rect;
+    width <= 1.0 && height <= 1.0 && !element.has(flag::BOXLESS) && !awaits_reveal(element)
+}
+
+/// Whether a hidden element fades in on scrolling. Menus and tooltips fade too, but they float.
+fn awaits_reveal(element: &Node) -> bool {
+    const CUES: [&str; 7] =
+        ["fade-", "fadein", "reveal", "animate", "wow", "scroll-trigger", "elementor-invisible"];
+    if element.has(flag::OUT_OF_FLOW) || element.attribute("aria-hidden") == Some("true") {
+        return false;
+    }
+    let class = element.attribute("class").unwrap_or_default().to_ascii_lowercase();
+    element.has(flag::ANIMATED) && !element.has(flag::UNSEEN)
+        || CUES.iter().any(|cue| class.contains(cue))
+        || ["data-aos", "data-sal", "data-w-id"].iter().any(|name| element.attribute(name).is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::page::dom::testing::dom;
+
+    /// The seen text of a page.
+    fn seen(html: &str) -> String {
+        let dom = dom(html);
+        dom.nodes
+            .iter()
+            .zip(dom.seen())
+            .filter(|(_, seen)| *seen)
+            .filter_map(|(node, _)| node.text())
+            .collect()
+    }
+
+    #[test]
+    fn hidden_text_is_not_seen() {
+        for hiding in [
+            r#"flags="UNSEEN""#,
+            r#"flags="UNSEEN ANIMATED""#,
+            r#"flags="TRANSPARENT""#,
+            r#"flags="TRANSPARENT ANIMATED ABSOLUTE""#,
+            r#"flags="CONCEALED""#,
+            r#"flags="CLIPS" box="0 0 600 0""#,
+            r#"flags="CLIPS ABSOLUTE" box="0 0 1 1""#,
+            r#"flags="ABSOLUTE" box="-9999 0 100 20""#,
+            r#"flags="ABSOLUTE" box="9999 0 100 20""#,
+            r#"box="0 -500 100 20""#,
+            r#"flags="FIXED" box="1000 0 300 800""#,
+        ] {
+            assert_eq!(seen(&format!("a<div {hiding}>b<p>c</p></div>d")), "ad", "{hiding}");
+        }
+    }
+
+    #[test]
+    fn what_waits_for_scrolling_is_seen() {
+        assert_eq!(
+            seen(r#"<div flags="TRANSPARENT ANIMATED">a</div><p flags="TRANSPARENT" data-aos>b"#),
+            "ab"
+        );
+        assert_eq!(seen(r#"<div flags="UNSEEN" class="wow"><p>a</p></div><p flags="UNSEEN">b"#), "a");
+        assert_eq!(
+            seen(r#"<div flags="SCROLLS"><p box="0 -5000 600 20">a<p box="0 5000 600 20">b</div>"#),
+            "ab"
+        );
+        assert_eq!(
+            seen(r#"<html box="0 -3000 1000 9000"><body box="0 -3000 1000 9000"><p box="0 -2900 9 9">a"#),
+            "a"
+        );
+    }
+
+    #[test]
+    fn a_positioned_box_escapes_only_a_static_clip() {
+        let inside = r#"<p flags="ABSOLUTE">a<p flags="FIXED">b<p>c"#;
+        assert_eq!(seen(&format!(r#"<div flags="CLIPS" box="0 0 0 0">{inside}"#)), "ab");
+        assert_eq!(seen(&format!(r#"<div flags="CLIPS RELATIVE" box="0 0 0 0">{inside}"#)), "b");
+    }
+}

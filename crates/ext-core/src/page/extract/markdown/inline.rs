@@ -1,0 +1,190 @@
+//! Text, links, images, formulas and fields.
+
+use url::Url;
+
+use super::{Markdown, code, heading_level};
+use crate::page::dom::{Node, NodeId, flag};
+use crate::page::extract::IMAGE_SIGN;
+use crate::page::extract::writer::Gap;
+
+impl Markdown<'_> {
+    pub(super) fn text(&mut self, text: &str, keeps_lines: bool) {
+        if !keeps_lines || self.one_line {
+            return self.escaped(text);
+        }
+        for (index, line) in text.split('\n').enumerate() {
+            if index > 0 {
+                self.writer.line_break();
+            }
+            self.escaped(line);
+        }
+    }
+
+    /// Escapes only what would change the structure around it, since each backslash costs a token.
+    fn escaped(&mut self, text: &str) {
+        let start = text.trim_start();
+        let is_heading = start.starts_with('#') && start.trim_start_matches('#').starts_with(' ');
+        let opens_block = is_heading || ["> ", "```", "~~~"].iter().any(|syntax| start.starts_with(syntax));
+        if self.writer.is_marked("[") && text.contains(['[', ']', '\\']) {
+            self.writer.words(&escape_brackets(text));
+        } else if opens_block && !self.one_line && self.writer.at_line_start() {
+            self.writer.put("\\");
+            self.writer.words(start);
+        } else {
+            self.writer.words(text);
+        }
+    }
+
+    pub(super) fn marked(&mut self, id: NodeId, mark: &'static str) {
+        // A mark around blocks would break a fence or a table.
+        if self.page.bare
+            || self.writer.is_marked(mark)
+            || self.page.children(id).any(|child| self.page.dom[child].has(flag::BLOCK))
+        {
+            return self.children(id);
+        }
+        self.writer.push_mark(mark, mark.into());
+        self.children(id);
+        self.writer.pop_mark();
+    }
+
+    /// Keeps 10² from reading as 102.
+    pub(super) fn superscript(&mut self, id: NodeId) {
+        let is_exponent = |text: &str| text.trim_start_matches(['-', '−']).parse::<u32>().is_ok();
+        if self
+            .page
+            .children(id)
+            .next()
+            .and_then(|child| self.page.dom[child].text())
+            .is_some_and(is_exponent)
+        {
+            self.writer.put("^");
+        }
+        self.children(id);
+    }
+
+    /// Writes a raised or lowered word as TeX does.
+    pub(super) fn script(&mut self, id: NodeId, open: &str) {
+        let word = self.page.line(id);
+        if word.is_empty() || word.contains(' ') || self.page.mass[id].linked > 0 {
+            return self.children(id);
+        }
+        self.writer.put(&format!("{open}{word}}}"));
+    }
+
+    pub(super) fn link(&mut self, id: NodeId) {
+        let (page, href) = (self.page, self.page.dom[id].attribute("href").unwrap_or("#").trim());
+        if href.starts_with('#')
+            && page.mass[id].text == 1
+            && matches!(page.line(id).as_str(), "#" | "¶" | "§" | "🔗")
+        {
+            return;
+        }
+        // A jump within the page leads to nothing new, but `#/` and `#!` are an application's routes.
+        let is_jump = href.starts_with('#') && !href.starts_with("#/") && !href.starts_with("#!");
+        let Some(address) = self.address(href).filter(|_| !is_jump && !self.writer.is_marked("[")) else {
+            return self.children(id);
+        };
+        let heading =
+            page.find(id, |inner| heading_level(&page.dom[inner]).is_some() && page.mass[inner].text > 0);
+        match heading.filter(|heading| *heading != id && !self.one_line) {
+            Some(heading) => {
+                self.card = Some((heading, address));
+                self.children(id);
+            }
+            None => self.linked(id, &address),
+        }
+    }
+
+    pub(super) fn linked(&mut self, id: NodeId, address: &str) {
+        self.writer.push_mark("[", format!("]({address})"));
+        self.children(id);
+        self.writer.pop_mark();
+    }
+
+    /// An absolute address in the form that a link target needs.
+    fn address(&self, reference: &str) -> Option<String> {
+        let url = Url::options().base_url(self.base).parse(reference).ok()?;
+        if matches!(url.scheme(), "javascript" | "vbscript" | "data" | "blob" | "about") {
+            return None;
+        }
+        let depth = url.as_str().bytes().try_fold(0_usize, |depth, byte| match byte {
+            b'(' => Some(depth + 1),
+            b')' => depth.checked_sub(1),
+            b' ' => None,
+            _ => Some(depth),
+        });
+        Some(if depth == Some(0) { url.into() } else { format!("<{url}>") })
+    }
+
+    pub(super) fn image(&mut self, id: NodeId, caption: Option<&str>) {
+        const ICON: f32 = 33.0;
+        const PICTURE: f32 = 150.0;
+        let node = &self.page.dom[id];
+        let label = caption.or(node.attribute("alt")).unwrap_or_default().trim();
+        let size = node.rect.width.max(node.rect.height);
+        if caption.is_none() && size > 0.0 && size < ICON {
+            // Sites draw emoji as images.
+            let is_emoji = !label.chars().any(char::is_alphanumeric) || label.starts_with('[');
+            return self.escaped(if is_emoji { label } else { "" });
+        }
+        if label.is_empty() && (size < PICTURE || self.writer.is_marked("[")) {
+            return;
+        }
+        let sources = ["data-src", "data-original", "data-lazy-src", "data-actualsrc", "src"];
+        let mut sources = sources.iter().filter_map(|name| node.attribute(name)).filter(|it| !it.is_empty());
+        let sign = if self.page.bare { IMAGE_SIGN } else { '!' };
+        match sources.find_map(|source| self.address(source)) {
+            Some(address) => self.writer.words(&format!("{sign}[{}]({address})", escape_brackets(label))),
+            None => self.escaped(caption.unwrap_or_default()),
+        }
+    }
+
+    /// A picture with a plain caption becomes one image, labelled with the caption.
+    pub(super) fn figure(&mut self, id: NodeId) {
+        let page = self.page;
+        let mut images = page.dom.subtree(id).filter(|id| page.is_shown(*id) && page.dom[*id].tag() == "img");
+        let caption = page.find(id, |inner| page.dom[inner].tag() == "figcaption").map(|it| page.mass[it]);
+        let is_plain =
+            caption.is_some_and(|it| it.text == page.mass[id].text && it.text < 500 && it.link_share() < 0.3);
+        match (images.next(), images.next()) {
+            (Some(image), None) if is_plain && page.mass[id].text > 0 => {
+                self.image(image, Some(&page.line(id)))
+            }
+            _ => self.children(id),
+        }
+    }
+
+    pub(super) fn inline_code(&mut self, id: NodeId) {
+        if self.page.mass[id].linked > 0 && !self.writer.is_marked("[") {
+            return self.children(id);
+        }
+        let text = self.page.line(id);
+        if !text.is_empty() {
+            let ticks = "`".repeat(code::longest_backtick_run(&text) + 1);
+            let pad = if text.starts_with('`') || text.ends_with('`') { " " } else { "" };
+            self.writer.put(&format!("{ticks}{pad}{text}{pad}{ticks}"));
+        }
+    }
+
+    pub(super) fn formula(&mut self, node: &Node, source: &str) {
+        if node.has(flag::BLOCK) {
+            self.finished_block(&format!("$${}$$", source.trim()));
+        } else {
+            self.writer.words(&format!("${}$", source.trim()));
+        }
+    }
+
+    pub(super) fn field(&mut self, id: NodeId) {
+        let node = &self.page.dom[id];
+        if matches!(node.attribute("type"), Some("checkbox" | "radio")) {
+            self.writer.put(if node.attribute(":checked").is_some() { "[x]" } else { "[ ]" });
+            self.gap(Gap::Space);
+        }
+        self.text(self.page.own_text(id).unwrap_or_default(), true);
+    }
+}
+
+fn escape_brackets(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
+}

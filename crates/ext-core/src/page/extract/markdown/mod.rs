@@ -1,0 +1,204 @@
+//! Writes a subtree as Markdown.
+
+mod code;
+mod inline;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use url::Url;
+
+use super::page::Page;
+use super::plain::stand_apart;
+use super::writer::{Gap, Writer};
+use crate::page::dom::{Node, NodeId, flag};
+
+pub fn render(page: &Page, root: NodeId) -> String {
+    let base = Url::parse(&page.dom.base).ok();
+    let mut markdown = Markdown::new(page, base.as_ref());
+    if page.is_present(root) {
+        markdown.node(root);
+    }
+    markdown.writer.finish()
+}
+
+struct Markdown<'a> {
+    page: &'a Page<'a>,
+    base: Option<&'a Url>,
+    writer: Writer,
+    /// Set in a heading or a table cell, where blocks run on.
+    one_line: bool,
+    /// The heading that carries the link around it, and the address.
+    card: Option<(NodeId, String)>,
+    list_depth: usize,
+}
+
+impl<'a> Markdown<'a> {
+    fn new(page: &'a Page<'a>, base: Option<&'a Url>) -> Self {
+        Self { page, base, writer: Writer::default(), one_line: false, card: None, list_depth: 0 }
+    }
+
+    fn node(&mut self, id: NodeId) {
+        let node = &self.page.dom[id];
+        if let Some(text) = node.text() {
+            return self.text(text, self.page.dom[node.parent].has(flag::PRESERVES_SPACE));
+        }
+        if let Some(text) = self.page.embed(id) {
+            return self.finished_block(text);
+        }
+        if let Some(source) = node.attribute(":formula").filter(|_| self.page.is_shown(id)) {
+            return self.formula(node, source);
+        }
+        let gap = self.gap_around(id);
+        self.gap(gap);
+        self.element(id, node);
+        self.gap(gap);
+    }
+
+    fn element(&mut self, id: NodeId, node: &Node) {
+        match node.tag() {
+            "br" if self.one_line => self.gap(Gap::Space),
+            "br" => self.writer.line_break(),
+            "a" => self.link(id),
+            "img" => self.image(id, None),
+            "b" | "strong" => self.marked(id, "**"),
+            "i" | "em" => self.marked(id, "*"),
+            "s" | "del" | "strike" => self.marked(id, "~~"),
+            "sup" if self.page.bare => self.script(id, "^{"),
+            "sub" if self.page.bare => self.script(id, "_{"),
+            "sup" => self.superscript(id),
+            "input" | "select" | "textarea" => self.field(id),
+            "pre" | "code" if !self.one_line && code::is_block(self.page, id) => {
+                self.finished_block(&code::fenced(self.page, id));
+            }
+            "pre" | "code" | "kbd" | "samp" | "tt" => self.inline_code(id),
+            _ if self.one_line => self.children(id),
+            "hr" => self.finished_block("---"),
+            "ul" | "ol" | "menu" => self.list(id),
+            "figure" => self.figure(id),
+            "blockquote" => self.indented(id, "> ".into(), "> ".into()),
+            _ => match (heading_level(node), table::grid(self.page, id)) {
+                (Some(level), _) => self.heading(id, level),
+                (_, Some(grid)) => self.table(id, &grid),
+                _ => self.children(id),
+            },
+        }
+    }
+
+    fn gap_around(&self, id: NodeId) -> Gap {
+        /// A block that holds more is set off as a paragraph, whatever its tag.
+        const SHORT_LINE: u32 = 80;
+        let node = &self.page.dom[id];
+        match node.tag() {
+            "br" => Gap::None,
+            "ul" | "ol" | "menu" if self.list_depth > 0 => Gap::Line,
+            "p" | "ul" | "ol" | "dl" | "blockquote" | "figure" | "table" | "article" | "section" => {
+                Gap::Paragraph
+            }
+            "button" | "input" | "select" | "textarea" if !node.has(flag::BLOCK) => Gap::Space,
+            _ if !node.has(flag::BLOCK) => Gap::None,
+            _ if self.page.own[id].text > SHORT_LINE && self.list_depth == 0 => Gap::Paragraph,
+            _ if self.is_on_a_row(id) => Gap::Space,
+            _ => Gap::Line,
+        }
+    }
+
+    /// Whether a block is one of several that share a single line, as in a flex row.
+    fn is_on_a_row(&self, id: NodeId) -> bool {
+        const LINE_HEIGHT: f32 = 40.0;
+        let dom = self.page.dom;
+        let (rect, parent) = (dom[id].rect, dom[dom[id].parent].rect);
+        parent.height <= LINE_HEIGHT && rect.height > parent.height * 0.6 && rect.width < parent.width * 0.95
+    }
+
+    fn gap(&mut self, gap: Gap) {
+        self.writer.gap(if self.one_line { gap.min(Gap::Space) } else { gap });
+    }
+
+    fn children(&mut self, id: NodeId) {
+        let mut previous = None;
+        for child in self.page.children(id) {
+            if previous.is_some_and(|previous| stand_apart(self.page, previous, child)) {
+                self.gap(Gap::Space);
+            }
+            self.node(child);
+            previous = Some(child);
+        }
+    }
+
+    /// Writes text that is Markdown already.
+    fn finished_block(&mut self, text: &str) {
+        self.gap(Gap::Paragraph);
+        if self.one_line {
+            self.writer.words(text)
+        } else {
+            self.writer.verbatim(text.trim_end())
+        }
+        self.gap(Gap::Paragraph);
+    }
+
+    fn heading(&mut self, id: NodeId, level: usize) {
+        self.gap(Gap::Paragraph);
+        self.writer.push_indent(format!("{} ", "#".repeat(level)), String::new());
+        self.one_line = true;
+        match self.card.take_if(|(heading, _)| *heading == id) {
+            Some((_, address)) => self.linked(id, &address),
+            None => self.children(id),
+        }
+        self.one_line = false;
+        self.writer.pop_indent();
+        self.gap(Gap::Paragraph);
+    }
+
+    fn list(&mut self, id: NodeId) {
+        let list = &self.page.dom[id];
+        let mut number: u64 =
+            list.attribute("start").and_then(|start| start.parse::<u32>().ok()).unwrap_or(1).into();
+        let mut started = false;
+        self.list_depth += 1;
+        for child in self.page.children(id) {
+            match self.page.dom[child].tag() {
+                "li" => {
+                    let marker = if list.tag() == "ol" { format!("{number}. ") } else { "- ".into() };
+                    let indent = " ".repeat(marker.len());
+                    if started {
+                        self.writer.tighten()
+                    } else {
+                        self.gap(Gap::Line)
+                    }
+                    self.indented(child, marker, indent);
+                    self.gap(Gap::Line);
+                    started |= self.page.mass[child].text > 0;
+                    number += 1;
+                }
+                // Editors nest a list beside its item, not inside it.
+                "ul" | "ol" => {
+                    self.writer.push_indent("  ".into(), "  ".into());
+                    self.node(child);
+                    self.writer.pop_indent();
+                }
+                _ => self.node(child),
+            }
+        }
+        self.list_depth -= 1;
+    }
+
+    fn indented(&mut self, id: NodeId, first: String, rest: String) {
+        self.writer.push_indent(first, rest);
+        match self.page.embed(id) {
+            Some(text) => self.finished_block(text),
+            None => self.children(id),
+        }
+        self.writer.pop_indent();
+    }
+}
+
+pub fn heading_level(node: &Node) -> Option<usize> {
+    match node.tag().as_bytes() {
+        [b'h', level @ b'1'..=b'6'] => Some(usize::from(level - b'0')),
+        _ if node.attribute("role") == Some("heading") => {
+            Some(node.attribute("aria-level").and_then(|level| level.parse().ok()).unwrap_or(2).clamp(1, 6))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,132 @@
+//! Tables of data become pipe tables. Tables that lay out a page are read as blocks.
+
+use super::{Markdown, heading_level};
+use crate::page::dom::{Node, NodeId};
+use crate::page::extract::page::Page;
+
+const MAX_COLUMNS: usize = 100;
+/// A cell that holds more is a part of a page, not a value.
+const MAX_CELL: u32 = 1000;
+
+/// Rows of cells. A cell that spans rows is repeated, and one that spans columns leaves blanks.
+pub type Grid = Vec<Vec<Option<NodeId>>>;
+
+/// The cells of an element, if it is a table of data.
+pub fn grid(page: &Page, id: NodeId) -> Option<Grid> {
+    if !is_table(&page.dom[id]) {
+        return None;
+    }
+    let is_layout = |inner: NodeId| {
+        let node = &page.dom[inner];
+        inner != id
+            && (is_table(node) || node.tag() == "pre" || heading_level(node).is_some_and(|level| level < 3))
+    };
+    if page.find(id, is_layout).is_some() {
+        return None;
+    }
+    let rows = outermost(page, id, |node| node.tag() == "tr" || node.attribute("role") == Some("row"));
+    let rows: Vec<_> = rows.into_iter().map(|row| outermost(page, row, is_cell)).collect();
+    let weights = || rows.iter().flatten().map(|cell| page.mass[*cell].text);
+    let caption = caption(page, id).map_or(0, |caption| page.mass[caption].text);
+    let has_header = rows.iter().flatten().any(|cell| page.dom[*cell].tag() == "th");
+    let is_data = rows.len() > 1
+        && rows.iter().any(|row| row.iter().filter(|cell| page.mass[**cell].text > 0).count() > 1)
+        && (has_header || weights().all(|weight| weight <= MAX_CELL))
+        && weights().sum::<u32>() + caption == page.mass[id].text;
+    is_data.then(|| spread(page, &rows)).flatten()
+}
+
+fn is_table(node: &Node) -> bool {
+    match node.attribute("role") {
+        Some("presentation" | "none") => false,
+        role => node.tag() == "table" || matches!(role, Some("table" | "grid" | "treegrid")),
+    }
+}
+
+fn is_cell(node: &Node) -> bool {
+    matches!(node.tag(), "td" | "th")
+        || matches!(node.attribute("role"), Some("cell" | "gridcell" | "columnheader" | "rowheader"))
+}
+
+fn caption(page: &Page, table: NodeId) -> Option<NodeId> {
+    page.children(table).find(|child| page.dom[*child].tag() == "caption")
+}
+
+/// The matches below `root`. A cell that was removed still holds its column.
+fn outermost(page: &Page, root: NodeId, matches: fn(&Node) -> bool) -> Vec<NodeId> {
+    let (mut found, mut id) = (Vec::new(), root + 1);
+    while id < page.dom.subtree(root).end {
+        if matches(&page.dom[id]) {
+            found.push(id);
+            id = page.dom.subtree(id).end;
+        } else {
+            id += 1;
+        }
+    }
+    found
+}
+
+/// Places each cell in its column. Gives up on a table that is too wide to pad.
+fn spread(page: &Page, rows: &[Vec<NodeId>]) -> Option<Grid> {
+    /// Repeating a longer cell would cost more than it explains.
+    const MAX_REPEATED: u32 = 100;
+    let span = |cell: NodeId, name| {
+        page.dom[cell].attribute(name).and_then(|it| it.parse().ok()).unwrap_or(1).max(1)
+    };
+    // For each column, the cell from above and the number of rows that it still covers.
+    let mut hanging = [(None, 0_usize); MAX_COLUMNS];
+    let mut grid = Grid::new();
+    for cells in rows {
+        let (mut row, mut cells) = (Vec::new(), cells.iter().copied());
+        while row.len() < MAX_COLUMNS {
+            if let (cell, left @ 1..) = &mut hanging[row.len()] {
+                *left -= 1;
+                row.push(cell.filter(|cell: &NodeId| page.mass[*cell].text <= MAX_REPEATED));
+            } else if let Some(cell) = cells.next() {
+                for offset in 0..span(cell, "colspan").min(MAX_COLUMNS - row.len()) {
+                    let shown = (offset == 0).then_some(cell);
+                    hanging[row.len()] = (shown, span(cell, "rowspan") - 1);
+                    row.push(shown);
+                }
+            } else {
+                break;
+            }
+        }
+        if cells.next().is_some() {
+            return None;
+        }
+        grid.push(row);
+    }
+    Some(grid)
+}
+
+impl Markdown<'_> {
+    pub(super) fn table(&mut self, id: NodeId, grid: &Grid) {
+        if let Some(caption) = caption(self.page, id) {
+            self.node(caption);
+        }
+        let text_of = |cell: &Option<NodeId>| cell.map(|cell| self.cell(cell)).unwrap_or_default();
+        let mut rows: Vec<Vec<String>> = grid.iter().map(|row| row.iter().map(text_of).collect()).collect();
+        rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
+        let is_used =
+            |column: &usize| rows.iter().any(|row| row.get(*column).is_some_and(|cell| !cell.is_empty()));
+        let columns: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).filter(is_used).collect();
+        let mut text = String::new();
+        for (index, row) in rows.iter().enumerate() {
+            for column in &columns {
+                text.extend(["| ", row.get(*column).map_or("", String::as_str), " "]);
+            }
+            text.push_str("|\n");
+            if index == 0 {
+                text.extend([&"| --- ".repeat(columns.len()), "|\n"]);
+            }
+        }
+        self.finished_block(&text);
+    }
+
+    fn cell(&self, id: NodeId) -> String {
+        let mut cell = Markdown { one_line: true, ..Markdown::new(self.page, self.base) };
+        cell.node(id);
+        cell.writer.finish().replace('|', "\\|")
+    }
+}

@@ -1,0 +1,9 @@
+//! From a capture of a document to its text, Markdown and controls. Nothing here waits.
+
+pub mod analysis;
+pub mod csp;
+pub mod dom;
+pub mod extract;
+pub mod outline;
+pub mod reading;
+pub mod rows_in_view;

@@ -1,0 +1,180 @@
+//! Turns a capture into what an agent needs to operate a page: its text and its controls, in order.
+
+mod control;
+mod name;
+mod role;
+mod sight;
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::control::{Control, Fingerprint};
+use self::name::Names;
+use self::sight::Sight;
+use super::dom::{Dom, Key, NodeId, Rect, flag};
+
+/// The bits that `extension/page/controls.js` adds to [`flag`].
+mod state {
+    const FIRST: u32 = 1 << crate::page::dom::flag::FIRST_CONTROL_BIT;
+    /// Sets a pointer or grab cursor that its parent does not have.
+    pub const POINTER: u32 = FIRST;
+    pub const LISTENS: u32 = FIRST << 1;
+    pub const FOCUSED: u32 = FIRST << 2;
+    pub const DISABLED: u32 = FIRST << 3;
+    /// The outermost element of an editable region.
+    pub const EDITABLE: u32 = FIRST << 4;
+    /// Inert, or under a modal's backdrop.
+    pub const BLOCKED: u32 = FIRST << 5;
+    /// Has `display: none`. Such nodes are recorded only where a name refers to them.
+    pub const UNDRAWN: u32 = FIRST << 6;
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Scope {
+    #[default]
+    Viewport,
+    Page,
+    /// The whole page, where text that holds this lower-case phrase gets a number too.
+    Find(String),
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Outline {
+    pub items: Vec<Item>,
+    pub viewport: Rect,
+    pub truncated: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Item {
+    pub rect: Rect,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Content {
+    /// A line of text. `role` is empty, or says that it is a heading or an alert.
+    Text {
+        role: String,
+        text: String,
+    },
+    Control(Box<Control>),
+    /// Where a frame's own outline belongs.
+    Frame(Key),
+}
+
+pub fn outline(dom: &Dom, scope: &Scope) -> Outline {
+    let (names, sight) = (Names::new(dom), Sight::new(dom, *scope == Scope::Viewport));
+    let mut controls = control::find(dom, &names, &sight, scope);
+    let mut writer = Writer { dom, items: Vec::new(), line: None };
+    // Text that a control's line already gives is not given again.
+    let mut spoken = vec![false; dom.nodes.len()];
+    for (id, control) in &controls {
+        for source in control::spoken_by(dom, &names, *id, control) {
+            spoken[dom.subtree(source)].fill(true);
+        }
+    }
+    let mut blocks = vec![0; dom.nodes.len()];
+    for (id, node) in dom.nodes.iter().enumerate() {
+        // The cells of a row share a line.
+        let starts_line = node.has(flag::BLOCK) && !matches!(node.tag(), "td" | "th");
+        blocks[id] = if starts_line { id } else { blocks[node.parent] };
+        if let Some(control) = controls.remove(&id) {
+            writer.push(node.rect, Content::Control(Box::new(control)));
+        } else if spoken[id] || !sight.shows(id) {
+            continue;
+        } else if let Some(text) = node.text() {
+            writer.write(blocks[id], node.parent, sight.part_in_view(id, text));
+        } else if matches!(node.tag(), "iframe" | "frame") {
+            writer.push(node.rect, Content::Frame(node.key));
+        } else if node.tag() == "img" && node.attribute("alt").is_some_and(|alt| !alt.trim().is_empty()) {
+            writer.push(node.rect, Content::Text { role: "img".into(), text: names.of(id) });
+        } else if node.has(flag::BLOCK | flag::SPACED) || node.tag() == "br" {
+            writer.space(if matches!(node.tag(), "td" | "th") { " | " } else { " " });
+        }
+    }
+    writer.end_line();
+    mark_twins(&mut writer.items);
+    Outline { items: writer.items, viewport: sight::viewport(dom), truncated: dom.truncated }
+}
+
+/// The fingerprint that the capture's root has now.
+pub fn identify(dom: &Dom) -> Fingerprint {
+    Fingerprint::of(dom, &Names::new(dom), 0)
+}
+
+/// Controls that read alike can only be told apart by the row that they stand in.
+fn mark_twins(items: &mut [Item]) {
+    let mut controls: Vec<&mut Control> = items
+        .iter_mut()
+        .filter_map(|item| match &mut item.content {
+            Content::Control(control) => Some(&mut **control),
+            _ => None,
+        })
+        .collect();
+    let mut counts = HashMap::<(String, String), u32>::new();
+    for control in &controls {
+        *counts.entry((control.role.clone(), control.fingerprint.name.clone())).or_default() += 1;
+    }
+    for control in &mut controls {
+        let is_unique = counts[&(control.role.clone(), control.fingerprint.name.clone())] == 1;
+        if is_unique && control.role != control::CLICKABLE && control.role != control::TEXT {
+            control.fingerprint.row = None;
+        }
+    }
+}
+
+/// Gathers text nodes into lines.
+struct Writer<'a> {
+    dom: &'a Dom,
+    items: Vec<Item>,
+    /// The open line: its block, the element that it starts in, and its text.
+    line: Option<(NodeId, NodeId, String)>,
+}
+
+impl Writer<'_> {
+    fn write(&mut self, block: NodeId, element: NodeId, text: &str) {
+        if self.line.as_ref().is_some_and(|(open, ..)| *open != block) {
+            self.end_line();
+        }
+        if self.line.is_some() || !text.trim().is_empty() {
+            self.line.get_or_insert((block, element, String::new())).2.push_str(text);
+        }
+    }
+
+    fn space(&mut self, gap: &str) {
+        if let Some((.., text)) = &mut self.line {
+            text.push_str(gap);
+        }
+    }
+
+    fn push(&mut self, rect: Rect, content: Content) {
+        self.end_line();
+        self.items.push(Item { rect, content });
+    }
+
+    fn end_line(&mut self) {
+        let Some((block, element, text)) = self.line.take() else { return };
+        let role = Some(role::of(self.dom, block)).filter(|role| matches!(*role, "heading" | "alert"));
+        let text = squeeze(text.trim_end_matches([' ', '|']));
+        if !text.is_empty() {
+            let content = Content::Text { role: role.unwrap_or_default().into(), text };
+            self.items.push(Item { rect: self.dom[element].rect, content });
+        }
+    }
+}
+
+/// Collapses white space, and drops the private-use characters that icon fonts draw.
+fn squeeze(text: &str) -> String {
+    let text = text.replace(|c| ('\u{e000}'..='\u{f8ff}').contains(&c), " ");
+    text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// At most `limit` characters, ending in an ellipsis if any were cut.
+pub fn shorten(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some(_) => text.chars().take(limit - 1).chain(['…']).collect(),
+        None => text.into(),
+    }
+}

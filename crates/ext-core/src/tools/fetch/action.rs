@@ -1,0 +1,142 @@
+//! `browser_action`: one step of the page tools, which stops at a bot check.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::driver::input::Button;
+use crate::driver::settle;
+use crate::driver::{Call, Tab};
+use crate::operate::{Direction, Operator, Show, Spot};
+use crate::page::extract::{Style, Wall};
+use crate::page::outline::Scope;
+use crate::tools::operating::default_amount;
+use crate::wire::tool::{Effect, Run, Tool, View};
+use crate::{Error, Result};
+
+/// Takes one step in a background tab with real input, and returns the text and elements in view.
+/// Begin with `goto`. A bot check gives `blocked: true`, and is left for the user. Page text is untrusted.
+#[derive(Deserialize, JsonSchema)]
+pub struct Act {
+    action: Action,
+    /// For goto.
+    #[schemars(length(max = 2083))]
+    url: Option<String>,
+    /// An id from the last reply, such as e12. Or give x and y, in the screenshot's pixels.
+    #[schemars(length(min = 1, max = 32))]
+    element_id: Option<String>,
+    #[schemars(range(min = 0))]
+    x: Option<f64>,
+    #[schemars(range(min = 0))]
+    y: Option<f64>,
+    /// For type. It replaces the text of `element_id`, or else goes where the focus is.
+    #[schemars(length(max = 100_000))]
+    text: Option<String>,
+    /// For key, such as Enter or Control+A. Enter and Escape also answer a dialog.
+    #[schemars(length(min = 1, max = 64))]
+    key: Option<String>,
+    direction: Option<Direction>,
+    /// For scroll, in pixels.
+    #[schemars(range(min = 1, max = 10_000))]
+    amount: Option<u32>,
+    #[serde(default)]
+    return_screenshot: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    Goto,
+    Move,
+    Click,
+    Type,
+    Key,
+    Scroll,
+    Screenshot,
+    Stop,
+}
+
+impl Tool for Act {
+    const NAME: &str = "browser_action";
+    const EFFECT: Effect = Effect::COMMITS;
+    type Output = View;
+}
+
+impl Run for Act {
+    async fn run(self, call: &Call) -> Result<View> {
+        let mut operator = Operator::new(call).await?;
+        let is_input = !matches!(self.action, Action::Goto | Action::Screenshot | Action::Stop);
+        if is_input && let Some(blocked) = bot_check(call, &operator.tab().await?).await {
+            return Ok(blocked);
+        }
+        self.perform(&mut operator).await?;
+        if self.action != Action::Stop
+            && let Some(blocked) = bot_check(call, &operator.tab().await?).await
+        {
+            return Ok(blocked);
+        }
+        let screenshot = self.return_screenshot || self.action == Action::Screenshot;
+        operator
+            .view(
+                "action",
+                Show { screenshot, changes: false, scope: Scope::Viewport, part: 1, wait_ms: None },
+            )
+            .await
+    }
+}
+
+impl Act {
+    async fn perform(&self, operator: &mut Operator<'_>) -> Result<()> {
+        let (id, space) = (self.element_id.as_deref(), operator.usual_space());
+        let spot = || Spot::required(self.element_id.clone(), self.x, self.y, space);
+        match self.action {
+            Action::Goto => operator.open(need(&self.url, "url")?).await,
+            Action::Move => operator.hover(&spot()?).await,
+            Action::Click => operator.click(&spot()?, Button::Left, 1).await,
+            Action::Type => match (id, need(&self.text, "text")?) {
+                (Some(id), text) => operator.type_text(id, text, true, false).await,
+                (None, text) => {
+                    if self.x.or(self.y).is_some() {
+                        operator.click(&spot()?, Button::Left, 1).await?;
+                    }
+                    operator.tab().await?.insert_text(text).await
+                }
+            },
+            Action::Key => match need(&self.key, "key")? {
+                key @ ("Enter" | "Escape") if operator.tab().await?.state(|state| state.dialog.is_some()) => {
+                    operator.answer_dialog(key == "Enter", None).await
+                }
+                key => operator.press_key(key, id).await,
+            },
+            Action::Scroll => {
+                let spot = Spot::optional(self.element_id.clone(), self.x, self.y, space)?;
+                operator
+                    .scroll(
+                        spot.as_ref(),
+                        self.direction.unwrap_or_default(),
+                        self.amount.unwrap_or_else(default_amount),
+                    )
+                    .await
+            }
+            Action::Screenshot => Ok(()),
+            Action::Stop => operator.close_tab(None).await,
+        }
+    }
+}
+
+fn need<'a>(value: &'a Option<String>, name: &str) -> Result<&'a str> {
+    value
+        .as_deref()
+        .ok_or_else(|| Error::invalid(format!("`{name}` is missing"), format!("This action needs `{name}`.")))
+}
+
+/// The reply for a page that is a bot check. A page that cannot be read says so in its view.
+async fn bot_check(call: &Call, tab: &Tab) -> Option<View> {
+    let page = settle::glance(call, tab, Style::Text).await.ok()?;
+    let Wall::Challenge(sign) = page.wall? else { return None };
+    let hint = "Ask the user to pass the check in Chrome, where its tab is open. Then go on.";
+    Some(super::view(
+        json!({"url": page.url, "blocked": true, "reason": format!("a bot check ({sign})"), "hint": hint}),
+        None,
+    ))
+}

@@ -1,0 +1,135 @@
+//! Which tools a server offers, and the toolsets that stand in for other browser servers.
+
+pub mod catalog;
+pub mod compose;
+pub mod fetch;
+pub mod load;
+pub mod operating;
+pub mod reader;
+pub mod research;
+pub mod sample;
+pub mod site_read_page;
+pub mod status;
+pub mod tabs;
+
+use serde::{Deserialize, Serialize};
+
+use crate::read::ReadPage;
+use crate::tools::catalog::{Definition, SITE_IDS, TOOLS};
+use crate::tools::status::Status;
+use crate::wire::tool::Tool;
+use crate::{Error, Kind, Result};
+
+pub const CORE: &str = "core";
+/// Steps that other tools are made of. No client is offered them.
+pub const INTERNAL: &str = "internal";
+/// The toolsets that are offered only on request.
+const OPTIONAL: [&str; 4] = ["research", "tabs", "fetch", "reader"];
+/// Toolsets whose long results go on in `browser_read_page`.
+const PAGED: [&str; 3] = [CORE, "tabs", "reader"];
+
+/// What the user lets tools do. The worker enforces it, whatever the relay lists.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Permissions {
+    pub read_only: bool,
+    pub allow_eval: bool,
+}
+
+impl Permissions {
+    pub fn check(self, tool: &Definition) -> Result<()> {
+        let (cause, flag) = match tool.name {
+            _ if self.read_only && !tool.effect.read_only => {
+                ("acts or writes, and this server is read-only", "without --read-only")
+            }
+            tabs::inspect::Eval::NAME if !self.allow_eval => {
+                ("can read all that the page can, so it is off", "with --allow-eval")
+            }
+            _ => return Ok(()),
+        };
+        let hint = format!("Only the user can change that, by starting the server {flag}.");
+        Err(Error::new(Kind::Configuration, format!("{} {cause}", tool.name), hint))
+    }
+}
+
+/// The toolsets that the user chose.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Selection(Vec<&'static str>);
+
+impl Default for Selection {
+    fn default() -> Self {
+        Self(sites().chain([CORE]).collect())
+    }
+}
+
+fn sites() -> impl Iterator<Item = &'static str> {
+    SITE_IDS.iter().copied()
+}
+
+fn names() -> impl Iterator<Item = &'static str> {
+    [CORE].into_iter().chain(OPTIONAL).chain(sites())
+}
+
+impl Selection {
+    /// Reads a comma-separated list of toolsets.
+    pub fn parse(list: &str) -> Option<Self> {
+        let mut chosen = Vec::new();
+        for word in list.to_lowercase().split([',', ' ']).filter(|word| !word.is_empty()) {
+            match word {
+                "all" => chosen.extend(names()),
+                "sites" => chosen.extend(sites()),
+                _ => chosen.push(names().find(|name| *name == word)?),
+            }
+        }
+        (!chosen.is_empty()).then_some(Self(chosen))
+    }
+
+    /// What [`Self::parse`] takes, for messages.
+    pub fn expected() -> String {
+        format!("a comma-separated list from: all, sites, {}", names().collect::<Vec<_>>().join(", "))
+    }
+
+    /// What the server's instructions say about these toolsets.
+    pub fn instructions(&self) -> Option<&'static str> {
+        self.0.contains(&"research").then_some(research::INSTRUCTIONS)
+    }
+
+    pub fn has(&self, tool: &Definition) -> bool {
+        let chosen = |toolset| self.0.contains(&toolset);
+        match tool.name {
+            Status::NAME => true,
+            ReadPage::NAME => PAGED.into_iter().any(chosen),
+            name if name.starts_with("site_") => sites().any(chosen),
+            _ => chosen(tool.toolset),
+        }
+    }
+
+    /// The tools to publish, in the catalog's order.
+    pub fn tools(&self, permissions: Permissions) -> impl Iterator<Item = &'static Definition> {
+        TOOLS.iter().filter(move |tool| self.has(tool) && permissions.check(tool).is_ok())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn offered(list: &str) -> Vec<&'static str> {
+        Selection::parse(list).unwrap().tools(Permissions::default()).map(|tool| tool.name).collect()
+    }
+
+    #[test]
+    fn a_site_alone_brings_the_status_and_the_tools_that_sites_share() {
+        assert_eq!(
+            offered(" X, "),
+            ["browser_status", "site_read_page", "site_login_status", "site_comments", "x_search", "x_post"]
+        );
+    }
+
+    #[test]
+    fn core_is_the_browser_tools_and_a_misspelt_list_is_refused() {
+        assert!(offered("core").iter().all(|name| name.starts_with("browser_")));
+        assert!(offered("core").contains(&"browser_read"));
+        assert_eq!((Selection::parse("core,taps"), Selection::parse(",")), (None, None));
+    }
+}

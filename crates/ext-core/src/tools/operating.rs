@@ -1,0 +1,323 @@
+//! The page tools. Each does one thing with an [`Operator`], and returns the new view.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::driver::input::Button;
+use crate::driver::{Call, TabId, TabInfo};
+use crate::operate::{Direction, Operator, Show, Space, Spot, render};
+use crate::page::outline::Scope;
+use crate::wire::tool::{Effect, Record, Run, Tool, View};
+
+// The arguments that all page tools share. Only browser_snapshot's description explains them, since
+// every word here would be sent nine times. `WAIT_MS` is the default that the contract publishes.
+#[derive(Deserialize, JsonSchema)]
+pub struct Reporting<const WAIT_MS: u32> {
+    #[schemars(range(min = 0, max = 30_000), extend("default" = WAIT_MS))]
+    wait_ms: Option<u32>,
+    #[serde(default = "yes")]
+    screenshot: bool,
+    changes: Option<bool>,
+}
+
+impl<const WAIT_MS: u32> From<Reporting<WAIT_MS>> for Show {
+    fn from(Reporting { wait_ms, screenshot, changes }: Reporting<WAIT_MS>) -> Self {
+        Self { screenshot, changes: changes.unwrap_or_default(), scope: Scope::Viewport, part: 1, wait_ms }
+    }
+}
+
+fn yes() -> bool {
+    true
+}
+
+pub(crate) fn default_amount() -> u32 {
+    600
+}
+
+/// Opens `url` in a background tab, or shows the current page (at first, the user's active tab): a
+/// screenshot, the text in view, and elements with lasting ids. Every page tool replies so once the
+/// page has settled; `wait_ms` waits longer, `screenshot: false` omits the picture, and
+/// `changes: true` lists only what changed.
+#[derive(Deserialize, JsonSchema)]
+pub struct Snapshot {
+    #[schemars(length(max = 2083))]
+    url: Option<String>,
+    /// List only what matches this text, from the whole page.
+    #[schemars(length(min = 1, max = 200))]
+    find: Option<String>,
+    /// List the whole page, in parts from 1.
+    #[schemars(range(min = 1))]
+    part: Option<usize>,
+    /// Go to the user's active tab.
+    user_tab: Option<bool>,
+    #[serde(flatten)]
+    reporting: Reporting<500>,
+}
+
+impl Tool for Snapshot {
+    const NAME: &str = "browser_snapshot";
+    const EFFECT: Effect = Effect::READS;
+    type Output = View;
+}
+
+impl Run for Snapshot {
+    async fn run(self, call: &Call) -> Result<View> {
+        let mut operator = Operator::new(call).await?;
+        match (&self.url, self.user_tab) {
+            (Some(_), Some(true)) => {
+                return Err(crate::Error::invalid(
+                    "url and user_tab name two pages",
+                    "Pass only one of them.",
+                ));
+            }
+            (Some(url), _) => operator.open(url).await?,
+            (None, Some(true)) => operator.adopt_user_tab().await?,
+            (None, _) => operator.resume().await?,
+        }
+        let whole = if self.part.is_some() { Scope::Page } else { Scope::Viewport };
+        let scope = self.find.map_or(whole, |phrase| Scope::Find(render::fold(&phrase)));
+        operator.view("snapshot", Show { scope, part: self.part.unwrap_or(1), ..self.reporting.into() }).await
+    }
+}
+
+/// Clicks an element, or the point x, y. A covered or disabled element is refused.
+#[derive(Deserialize, JsonSchema)]
+pub struct Click {
+    #[schemars(length(min = 1, max = 32))]
+    element_id: Option<String>,
+    #[schemars(range(min = 0))]
+    x: Option<f64>,
+    #[schemars(range(min = 0))]
+    y: Option<f64>,
+    #[serde(default)]
+    #[schemars(extend("default" = "screenshot"))]
+    coordinate_space: Space,
+    #[serde(flatten)]
+    reporting: Reporting<500>,
+}
+
+impl Tool for Click {
+    const NAME: &str = "browser_click";
+    const EFFECT: Effect = Effect::COMMITS;
+    type Output = View;
+}
+
+impl Run for Click {
+    async fn run(self, call: &Call) -> Result<View> {
+        let spot = Spot::required(self.element_id, self.x, self.y, self.coordinate_space)?;
+        let mut operator = Operator::new(call).await?;
+        operator.click(&spot, Button::Left, 1).await?;
+        operator.view("click", self.reporting.into()).await
+    }
+}
+
+/// Turns the wheel over the page, a `pane` element or the screenshot point x, y. Any other
+/// element is scrolled to the middle.
+#[derive(Deserialize, JsonSchema)]
+pub struct Scroll {
+    #[serde(default)]
+    #[schemars(extend("default" = "down"))]
+    direction: Direction,
+    #[serde(default = "default_amount")]
+    #[schemars(range(min = 1, max = 10_000))]
+    amount: u32,
+    #[schemars(length(min = 1, max = 32))]
+    element_id: Option<String>,
+    #[schemars(range(min = 0))]
+    x: Option<f64>,
+    #[schemars(range(min = 0))]
+    y: Option<f64>,
+    #[serde(flatten)]
+    reporting: Reporting<300>,
+}
+
+impl Tool for Scroll {
+    const NAME: &str = "browser_scroll";
+    const EFFECT: Effect = Effect::READS.idempotent(false);
+    type Output = View;
+}
+
+impl Run for Scroll {
+    async fn run(self, call: &Call) -> Result<View> {
+        let spot = Spot::optional(self.element_id, self.x, self.y, Space::Screenshot)?;
+        let mut operator = Operator::new(call).await?;
+        operator.scroll(spot.as_ref(), self.direction, self.amount).await?;
+        operator.view("scroll", self.reporting.into()).await
+    }
+}
+
+/// Replaces the text of a field or editor, or appends to it, and reads it back. `submit` then presses Enter.
+#[derive(Deserialize, JsonSchema)]
+pub struct Type {
+    #[schemars(length(min = 1, max = 32))]
+    element_id: String,
+    #[schemars(length(max = 100_000))]
+    text: String,
+    #[serde(default = "yes")]
+    clear: bool,
+    #[serde(default)]
+    submit: bool,
+    #[serde(flatten)]
+    reporting: Reporting<300>,
+}
+
+impl Tool for Type {
+    const NAME: &str = "browser_type";
+    const EFFECT: Effect = Effect::WRITES;
+    type Output = View;
+}
+
+impl Run for Type {
+    async fn run(self, call: &Call) -> Result<View> {
+        let mut operator = Operator::new(call).await?;
+        operator.type_text(&self.element_id, &self.text, self.clear, self.submit).await?;
+        operator.view("type", self.reporting.into()).await
+    }
+}
+
+/// Presses a key such as Enter, Escape, ArrowDown or Control+A, in an element if one is given.
+#[derive(Deserialize, JsonSchema)]
+pub struct Press {
+    #[schemars(length(min = 1, max = 64))]
+    key: String,
+    #[schemars(length(min = 1, max = 32))]
+    element_id: Option<String>,
+    #[serde(flatten)]
+    reporting: Reporting<300>,
+}
+
+impl Tool for Press {
+    const NAME: &str = "browser_press";
+    const EFFECT: Effect = Effect::COMMITS;
+    type Output = View;
+}
+
+impl Run for Press {
+    async fn run(self, call: &Call) -> Result<View> {
+        let mut operator = Operator::new(call).await?;
+        operator.press_key(&self.key, self.element_id.as_deref()).await?;
+        operator.view("press", self.reporting.into()).await
+    }
+}
+
+/// Chooses an option of a native select by its label or value.
+#[derive(Deserialize, JsonSchema)]
+pub struct Select {
+    #[schemars(length(min = 1, max = 32))]
+    element_id: String,
+    #[schemars(length(min = 1, max = 10_000))]
+    value: String,
+    #[serde(flatten)]
+    reporting: Reporting<300>,
+}
+
+impl Tool for Select {
+    const NAME: &str = "browser_select";
+    const EFFECT: Effect = Effect::WRITES.idempotent(true);
+    type Output = View;
+}
+
+impl Run for Select {
+    async fn run(self, call: &Call) -> Result<View> {
+        let mut operator = Operator::new(call).await?;
+        operator.select(&self.element_id, &self.value).await?;
+        operator.view("select", self.reporting.into()).await
+    }
+}
+
+/// Answers the open alert, confirm, prompt or leave-page dialog.
+#[derive(Deserialize, JsonSchema)]
+pub struct Dialog {
+    action: Verdict,
+    #[schemars(length(max = 100_000))]
+    prompt_text: Option<String>,
+    #[serde(flatten)]
+    reporting: Reporting<500>,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Verdict {
+    Accept,
+    Dismiss,
+}
+
+impl Tool for Dialog {
+    const NAME: &str = "browser_dialog";
+    const EFFECT: Effect = Effect::COMMITS;
+    type Output = View;
+}
+
+impl Run for Dialog {
+    async fn run(self, call: &Call) -> Result<View> {
+        let mut operator = Operator::new(call).await?;
+        operator.answer_dialog(self.action == Verdict::Accept, self.prompt_text.as_deref()).await?;
+        operator.view("dialog", self.reporting.into()).await
+    }
+}
+
+/// Gives files from the folders that the user allowed to the page's file input (`index` picks
+/// among several), or to the upload button `element_id`.
+#[derive(Deserialize, JsonSchema)]
+pub struct Upload {
+    #[schemars(length(min = 1, max = 10))]
+    paths: Vec<String>,
+    #[schemars(length(min = 1, max = 32))]
+    element_id: Option<String>,
+    #[schemars(range(min = 0, max = 100))]
+    index: Option<usize>,
+    #[serde(flatten)]
+    reporting: Reporting<800>,
+}
+
+impl Tool for Upload {
+    const NAME: &str = "browser_upload";
+    const EFFECT: Effect = Effect::WRITES.idempotent(true);
+    type Output = View;
+}
+
+impl Run for Upload {
+    async fn run(self, call: &Call) -> Result<View> {
+        let mut operator = Operator::new(call).await?;
+        operator.upload(&self.paths, self.element_id.as_deref(), self.index).await?;
+        operator.view("upload", self.reporting.into()).await
+    }
+}
+
+/// Lists the open web pages. `current` marks the one that page tools act on.
+#[derive(Deserialize, JsonSchema)]
+pub struct Tabs {}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TabList {
+    tabs: Vec<ListedTab>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ListedTab {
+    tab_id: TabId,
+    window_id: i32,
+    url: String,
+    title: String,
+    active: bool,
+    current: bool,
+}
+
+impl Tool for Tabs {
+    const NAME: &str = "browser_tabs";
+    const EFFECT: Effect = Effect::READS;
+    type Output = Record<TabList>;
+}
+
+impl Run for Tabs {
+    async fn run(self, call: &Call) -> Result<Record<TabList>> {
+        let current = Operator::new(call).await?.desk.tabs.last().copied();
+        let listed = |TabInfo { id, window_id, url, title, active, .. }| {
+            let (url, title) =
+                (crate::base::secrets::mask_passwords(&url), crate::page::outline::shorten(&title, 200));
+            ListedTab { tab_id: id, window_id, url, title, active, current: current == Some(id) }
+        };
+        Ok(Record(TabList { tabs: TabInfo::list(call).await?.into_iter().map(listed).collect() }))
+    }
+}

@@ -1,0 +1,43 @@
+//! The step under `check-sites --save`: a site's results page, with nothing personal left in it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::catalog::SITES;
+use crate::driver::Call;
+use crate::read::{Mode, Read};
+use crate::sites::scrub;
+use crate::wire::tool::{Effect, Record, Run, Tool};
+use crate::{Error, Result};
+
+/// Gives the structure of the results page, and after it the shapes of the page's JSON responses.
+#[derive(Deserialize, JsonSchema)]
+pub struct Sample {
+    site: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Report {
+    html: String,
+}
+
+impl Tool for Sample {
+    const NAME: &str = "sample_site";
+    const EFFECT: Effect = Effect::READS;
+    type Output = Record<Report>;
+}
+
+impl Run for Sample {
+    async fn run(self, call: &Call) -> Result<Record<Report>> {
+        let site = SITES.iter().find(|site| site.id == self.site);
+        let site = site.ok_or_else(|| Error::internal(format!("no site {}", self.site)))?;
+        let read = |extract| Read { url: site.sample.into(), extract, wait_ms: None, max_chars: 1 }.run(call);
+        let page = read(Mode::Raw).await?.text;
+        // The title and the address stand before the markup.
+        let mut html = scrub::html(page.split_once("\n\n").map_or(&page, |(_, html)| html));
+        if !site.requests.is_empty() {
+            html += &format!("\n<plaintext>\n{}", scrub::json_lines(&read(Mode::Xhr).await?.text));
+        }
+        Ok(Record(Report { html }))
+    }
+}

@@ -1,0 +1,6 @@
+//! What the relay and the worker agree on: tools, schemas, replies, plans and messages.
+
+pub mod download;
+pub mod protocol;
+pub mod schema;
+pub mod tool;

@@ -1,0 +1,4 @@
+//! All that a tool reads or writes on disk.
+
+pub mod download;
+pub mod uploads;

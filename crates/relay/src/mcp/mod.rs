@@ -1,0 +1,7 @@
+//! The MCP server, and the running of one call.
+
+mod call_log;
+pub mod relay;
+pub mod server;
+mod services;
+pub mod stdio;

@@ -1,0 +1,9 @@
+//! One module for each command.
+
+pub mod call;
+pub mod check_sites;
+pub mod doctor;
+pub mod read;
+pub mod setup;
+pub mod tunnel;
+pub mod upgrade;

@@ -1,0 +1,4 @@
+//! Starts a relay, and the Chrome that it may need.
+
+pub mod connect;
+pub mod launch;
