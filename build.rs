@@ -13,6 +13,8 @@ const TARGET: &str = "wasm32-unknown-unknown";
 /// The extension's source. Its folder may also hold a hand-built module and pairing files.
 const SOURCES: [&str; 5] = ["manifest.json", "worker.js", "worker", "page", "popup"];
 const CORE_SOURCES: [&str; 4] = ["crates/ext-core", "Cargo.toml", "Cargo.lock", "build.rs"];
+/// Names a lasting folder for the wasm builds. `OUT_DIR` starts empty for each of clippy, test and install.
+const WASM_DIR: &str = "BROWSER_MCP_WASM_DIR";
 
 fn main() {
     if let Err(cause) = embed_extension() {
@@ -80,15 +82,16 @@ fn digest(files: &[(String, PathBuf)]) -> Result<String> {
 fn build_modules(root: &Path, out: &Path) -> Result<()> {
     let mut sources = Vec::new();
     CORE_SOURCES.iter().try_for_each(|source| collect(root, source, &mut sources))?;
-    // Cargo gives both modules one file name, so it would take each for outdated every time.
+    // Cargo gives both modules one file name, so in one folder it takes each for outdated every time.
     let (stamp, wanted) = (out.join("modules"), digest(&sources)?);
     if fs::read_to_string(&stamp).is_ok_and(|built| built == wanted) {
         return Ok(());
     }
     fs::write(&stamp, "")?;
     for (name, features) in [("worker", "worker"), ("ext_core", "")] {
+        let target_dir = env::var_os(WASM_DIR).map_or(out.join("wasm"), |dir| Path::new(&dir).join(name));
         wasm_bindgen_cli_support::Bindgen::new()
-            .input_path(build_wasm(root, out, features)?)
+            .input_path(build_wasm(root, &target_dir, features)?)
             .out_name(name)
             .no_modules(true)?
             .typescript(false)
@@ -97,17 +100,16 @@ fn build_modules(root: &Path, out: &Path) -> Result<()> {
     Ok(fs::write(stamp, wanted)?)
 }
 
-fn build_wasm(root: &Path, out: &Path, features: &str) -> Result<PathBuf> {
+fn build_wasm(root: &Path, target_dir: &Path, features: &str) -> Result<PathBuf> {
     let profile = if env::var("PROFILE")? == "release" { "wasm" } else { "wasm-dev" };
-    let target_dir = out.join("wasm");
     let mut cargo = Command::new(env::var("CARGO")?);
     // With an rlib beside it, cargo would not optimise the module as a whole.
     cargo.current_dir(root).args("rustc --quiet --package ext-core --crate-type cdylib".split(' '));
     cargo.args(["--target", TARGET, "--profile", profile, "--no-default-features", "--features", features]);
     // The outer cargo holds the lock on its own folders, and its flags are for the host.
     cargo
-        .env("CARGO_TARGET_DIR", &target_dir)
-        .env("CARGO_BUILD_BUILD_DIR", &target_dir)
+        .env("CARGO_TARGET_DIR", target_dir)
+        .env("CARGO_BUILD_BUILD_DIR", target_dir)
         .env("RUSTC", wasm_compiler()?);
     for name in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"] {
         cargo.env_remove(name);

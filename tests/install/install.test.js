@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { launchEnv } from "../e2e/support/launch.js";
@@ -11,7 +11,9 @@ import { ROOT, bareRig, connected } from "../e2e/support/rig.js";
 
 const run = (program, args, options) =>
   promisify(execFile)(program, args, { cwd: ROOT, maxBuffer: 1 << 26, ...options });
-const TARGET = join(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
+const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
+// The ways of installing are under test here, and not the optimiser: scripts/bench runs the release build.
+process.env.BROWSER_MCP_PROFILE = "dev";
 
 async function readsOutsideTheCheckout(rig, command) {
   const { stdout } = await run(command, ["read", rig.web.page("<h2>Installed</h2>")], {
@@ -67,7 +69,6 @@ test("wasm-pack into extension/, Load unpacked, and the relay in an agent's conf
     );
   const before = code();
   const client = await rig.relay({
-    command: join(TARGET, "release/browser-mcp"),
     env: { BROWSER_MCP_EXTENSION_DIR: "" },
   });
   rig.openChrome({ extensions: [extension] });
