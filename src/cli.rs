@@ -2,7 +2,8 @@
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use ext_core::tools::{Permissions, Selection};
+use ext_core::tools::Selection;
+use ext_core::wire::definition::Permissions;
 use relay::config::Config;
 
 use crate::commands::{call, check_sites, read, setup, tunnel, upgrade};

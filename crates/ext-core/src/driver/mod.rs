@@ -3,6 +3,7 @@
 pub mod call;
 mod frame;
 pub mod guard;
+mod handler;
 pub mod input;
 pub mod keyboard;
 pub mod listeners;
@@ -15,6 +16,7 @@ pub mod window;
 
 pub use call::Call;
 pub use frame::{Frame, Framed, Place, Script};
+pub use handler::Handler;
 pub use navigation::load_error;
 pub use screenshot::Screenshot;
 pub use tab::{Tab, TabId};

@@ -3,185 +3,189 @@
 use serde_json::Value;
 
 use super::compose::{Compose, Services};
-use super::{CORE, INTERNAL, fetch, load, reader, research, tabs};
-use super::{operating, sample, site_read_page, status};
-use crate::chrome::clock;
-use crate::driver::Call;
-use crate::sites::comments;
-use crate::sites::{self, bilibili, douyin, reddit, web, x, xhs, zhihu};
-use crate::wire::schema;
-use crate::wire::tool::{Effect, Output, Reply, Run, Tool};
-use crate::{Error, Kind, Result, operate, read};
+use super::{CORE, INTERNAL, fetch, load, operating, reader, research, sample, site_read_page, status, tabs};
+use crate::driver::{Call, Handler};
+use crate::sites::{self, bilibili, comments, douyin, reddit, web, x, xhs, zhihu};
+use crate::wire::definition::Definition;
+use crate::wire::tool::{Output, Reply, Tool};
+use crate::{Result, operate, read};
 
-macro_rules! catalog {
+/// The name that `--tools` chooses by, and its tools.
+type Toolset = (&'static str, &'static [Handler]);
+
+const CORE_TOOLS: &[Handler] = &[
+    Handler::in_relay::<status::Status>(),
+    Handler::in_relay::<read::ReadPage>(),
+    Handler::in_relay::<site_read_page::SiteReadPage>(),
+    Handler::of::<read::Read>(),
+    Handler::of::<operating::Snapshot>(),
+    Handler::of::<operating::Click>(),
+    Handler::of::<operating::Scroll>(),
+    Handler::of::<operating::Type>(),
+    Handler::of::<operating::Press>(),
+    Handler::of::<operating::Select>(),
+    Handler::of::<operating::Dialog>(),
+    Handler::of::<operating::Tabs>(),
+    Handler::of::<operating::Upload>(),
+    Handler::of::<operate::steps::Steps>(),
+    Handler::of::<sites::login::LoginStatus>(),
+    Handler::of::<comments::tools::SiteComments>(),
+];
+
+const SITE_TOOLS: &[&[Handler]] = &[
+    &[
+        Handler::of::<zhihu::search::Search>(),
+        Handler::of::<zhihu::content::ReadContent>(),
+        Handler::of::<zhihu::invitations::Invitations>(),
+    ],
+    &[
+        Handler::of::<bilibili::search::Search>(),
+        Handler::of::<bilibili::video::ReadVideo>(),
+        Handler::of::<bilibili::download::DownloadVideo>(),
+        Handler::of::<bilibili::download::DownloadAudio>(),
+    ],
+    &[
+        Handler::of::<xhs::search::Search>(),
+        Handler::of::<xhs::note::ReadNote>(),
+        Handler::of::<xhs::profile::UserNotes>(),
+        Handler::of::<xhs::toggle::Like>(),
+        Handler::of::<xhs::toggle::Collect>(),
+        Handler::of::<xhs::download::Download>(),
+        Handler::of::<comments::tools::XhsComments>(),
+    ],
+    &[
+        Handler::of::<douyin::search::Search>(),
+        Handler::of::<douyin::post::ReadVideo>(),
+        Handler::of::<douyin::toggle::Like>(),
+        Handler::of::<douyin::toggle::Collect>(),
+        Handler::of::<douyin::download::Download>(),
+        Handler::of::<comments::tools::DouyinComments>(),
+    ],
+    &[Handler::of::<x::tools::Search>(), Handler::of::<x::tools::ReadPost>()],
+    &[Handler::of::<reddit::search::Search>(), Handler::of::<reddit::post::ReadPost>()],
+    &[Handler::of::<web::Search<web::google::Google>>()],
+    &[Handler::of::<web::Search<web::bing::Bing>>()],
+    &[Handler::of::<web::Search<web::sogou::Sogou>>()],
+];
+
+pub const SITES: &[&sites::Site] = &[
+    &zhihu::SITE,
+    &bilibili::SITE,
+    &xhs::SITE,
+    &douyin::SITE,
+    &x::SITE,
+    &reddit::SITE,
+    &web::google::SITE,
+    &web::bing::SITE,
+    &web::sogou::SITE,
+];
+
+const OTHER_TOOLSETS: &[Toolset] = &[
     (
-        relay: [$($local:ty),* $(,)?],
-        worker: [$($remote:ty),* $(,)?],
-        sites: [$($site:path => [$($of_site:ty),* $(,)?]),* $(,)?],
-        toolsets: [$($toolset:expr => [$($of_toolset:ty),* $(,)?]),* $(,)?],
-        composed: [$($home:expr => [$($composed:ty),* $(,)?]),* $(,)?] $(,)?
-    ) => {
-        pub static SITES: &[&sites::Site] = &[$(&$site),*];
-        /// The relay reads these two, since [`SITES`] would link every site's parsers into it.
-        pub const SITE_IDS: &[&str] = &[$($site.id),*];
-        pub const NEEDS_LOGIN: &[bool] = &[$($site.gate.is_some()),*];
-        pub const TOOLS: &[Definition] = &[
-            $(Definition::of::<$local>(CORE),)*
-            $(Definition::of::<$remote>(CORE),)*
-            $($(Definition::of::<$of_site>($site.id),)*)*
-            $($(Definition::of::<$composed>($home),)*)*
-            $($(Definition::of::<$of_toolset>($toolset),)*)*
-        ];
-        catalog!(dispatch: $($remote,)* $($($of_site,)*)* $($($of_toolset,)*)*);
-
-        /// Runs a tool in the relay. One that is not composed of others goes to the worker whole.
-        pub async fn compose(name: &str, arguments: Value, services: &impl Services) -> Result<Reply> {
-            match name {
-                $($(<$composed>::NAME => {
-                    services.permissions().check(&Definition::of::<$composed>($home))?;
-                    serde_json::from_value::<$composed>(arguments)?.run(services).await?.into_reply()
-                })*)*
-                _ => services.tool(name, arguments).await,
-            }
-        }
-    };
-    (dispatch: $($remote:ty,)*) => {
-        /// Runs a tool in the worker, with arguments that the relay has checked.
-        pub async fn dispatch(name: &str, arguments: Value, call: &Call) -> Result<Reply> {
-            match name {
-                $(<$remote>::NAME => Box::pin(run::<$remote>(arguments, call)).await,)*
-                _ => Err(outdated(&format!("has no tool {name}"))),
-            }
-        }
-    };
-}
-
-catalog! {
-    relay: [
-        status::Status,
-        read::ReadPage,
-        site_read_page::SiteReadPage,
-    ],
-    worker: [
-        read::Read,
-        operating::Snapshot,
-        operating::Click,
-        operating::Scroll,
-        operating::Type,
-        operating::Press,
-        operating::Select,
-        operating::Dialog,
-        operating::Tabs,
-        operating::Upload,
-        operate::steps::Steps,
-        sites::login::LoginStatus,
-        comments::tools::SiteComments,
-    ],
-    sites: [
-        zhihu::SITE => [zhihu::search::Search, zhihu::content::ReadContent, zhihu::invitations::Invitations],
-        bilibili::SITE => [
-            bilibili::search::Search,
-            bilibili::video::ReadVideo,
-            bilibili::download::DownloadVideo,
-            bilibili::download::DownloadAudio,
+        "research",
+        &[
+            Handler::in_relay::<research::Search>(),
+            Handler::in_relay::<research::Open>(),
+            Handler::in_relay::<research::Find>(),
         ],
-        xhs::SITE => [
-            xhs::search::Search,
-            xhs::note::ReadNote,
-            xhs::profile::UserNotes,
-            xhs::toggle::Like,
-            xhs::toggle::Collect,
-            xhs::download::Download,
-            comments::tools::XhsComments,
+    ),
+    ("fetch", &[Handler::in_relay::<fetch::Fetch>(), Handler::in_relay::<fetch::agent::Agent>()]),
+    (
+        "tabs",
+        &[
+            Handler::of::<tabs::List>(),
+            Handler::of::<tabs::Open>(),
+            Handler::of::<tabs::Select>(),
+            Handler::of::<tabs::Close>(),
+            Handler::of::<tabs::dom::Snapshot>(),
+            Handler::of::<tabs::dom::Click>(),
+            Handler::of::<tabs::dom::Type>(),
+            Handler::of::<tabs::dom::PageText>(),
+            Handler::of::<tabs::inspect::Eval>(),
+            Handler::of::<tabs::inspect::Screenshot>(),
+            Handler::of::<tabs::inspect::ConsoleLogs>(),
         ],
-        douyin::SITE => [
-            douyin::search::Search,
-            douyin::post::ReadVideo,
-            douyin::toggle::Like,
-            douyin::toggle::Collect,
-            douyin::download::Download,
-            comments::tools::DouyinComments,
-        ],
-        x::SITE => [x::tools::Search, x::tools::ReadPost],
-        reddit::SITE => [reddit::search::Search, reddit::post::ReadPost],
-        web::google::SITE => [web::Search<web::google::Google>],
-        web::bing::SITE => [web::Search<web::bing::Bing>],
-        web::sogou::SITE => [web::Search<web::sogou::Sogou>],
-    ],
-    toolsets: [
-        "tabs" => [
-            tabs::List,
-            tabs::Open,
-            tabs::Select,
-            tabs::Close,
-            tabs::dom::Snapshot,
-            tabs::dom::Click,
-            tabs::dom::Type,
-            tabs::dom::PageText,
-            tabs::inspect::Eval,
-            tabs::inspect::Screenshot,
-            tabs::inspect::ConsoleLogs,
-        ],
-        "fetch" => [fetch::action::Act],
-        "reader" => [reader::ReadActiveTab, reader::OpenAndReadUrl],
-        INTERNAL => [load::Load, sample::Sample],
-    ],
-    composed: [
-        "research" => [research::Search, research::Open, research::Find],
-        "fetch" => [fetch::Fetch, fetch::agent::Agent],
-    ],
-}
+    ),
+    ("fetch", &[Handler::of::<fetch::action::Act>()]),
+    ("reader", &[Handler::of::<reader::ReadActiveTab>(), Handler::of::<reader::OpenAndReadUrl>()]),
+    (INTERNAL, &[Handler::of::<load::Load>(), Handler::of::<sample::Sample>()]),
+];
 
-/// A tool as the relay sees it. Schemas are made on demand, to keep start-up short.
-pub struct Definition {
-    pub name: &'static str,
-    /// The name that `--tools` chooses it by.
-    pub toolset: &'static str,
-    pub effect: Effect,
-    /// The full schema of the arguments. Its description is the tool's.
-    pub arguments: fn() -> Value,
-    pub result: fn() -> Option<Value>,
-}
-
-impl Definition {
-    const fn of<T: Tool>(toolset: &'static str) -> Self {
-        Self {
-            name: T::NAME,
-            toolset,
-            effect: T::EFFECT,
-            arguments: schema::of_arguments::<T>,
-            result: T::Output::schema,
-        }
-    }
-
-    /// The description and the input schema that clients get.
-    pub fn published(&self) -> (String, Value) {
-        let mut schema = schema::plain(&(self.arguments)());
-        let description = schema.as_object_mut().and_then(|fields| fields.shift_remove("description"));
-        (description.as_ref().and_then(Value::as_str).unwrap_or_default().into(), schema)
+/// The core, then each site, then the other toolsets.
+const fn toolset(index: usize) -> Toolset {
+    match index {
+        0 => (CORE, CORE_TOOLS),
+        _ if index <= SITES.len() => (SITES[index - 1].id, SITE_TOOLS[index - 1]),
+        _ => OTHER_TOOLSETS[index - 1 - SITES.len()],
     }
 }
+
+const TOOLSETS: usize = 1 + SITES.len() + OTHER_TOOLSETS.len();
+
+const COUNT: usize = {
+    let (mut count, mut index) = (0, 0);
+    while index < TOOLSETS {
+        count += toolset(index).1.len();
+        index += 1;
+    }
+    count
+};
+
+const HANDLERS: &[Handler; COUNT] = &{
+    let (mut all, mut filled, mut index) = ([CORE_TOOLS[0]; COUNT], 0, 0);
+    while index < TOOLSETS {
+        let (name, mut tools) = toolset(index);
+        while let [tool, rest @ ..] = tools {
+            all[filled] = *tool;
+            all[filled].definition.toolset = name;
+            (filled, tools) = (filled + 1, rest);
+        }
+        index += 1;
+    }
+    all
+};
+
+/// Copies one value out of each entry while compiling, so that the relay links none of the tools' code.
+macro_rules! each {
+    ($list:expr, |$entry:ident| $value:expr) => {
+        &{
+            let $entry = &$list[0];
+            let (mut values, mut index) = ([$value; $list.len()], 0);
+            while index < values.len() {
+                let $entry = &$list[index];
+                values[index] = $value;
+                index += 1;
+            }
+            values
+        }
+    };
+}
+
+pub const TOOLS: &[Definition] = each!(HANDLERS, |tool| tool.definition);
+pub const SITE_IDS: &[&str] = each!(SITES, |site| site.id);
+pub const NEEDS_LOGIN: &[bool] = each!(SITES, |site| site.gate.is_some());
 
 pub fn find(name: &str) -> Option<&'static Definition> {
     TOOLS.iter().find(|tool| tool.name == name)
 }
 
-async fn run<T: Run>(arguments: Value, call: &Call) -> Result<Reply> {
-    call.settings().permissions.check(&Definition::of::<T>(CORE))?;
-    let tool: T = serde_json::from_value(arguments)
-        .map_err(|cause| outdated(&format!("cannot read the arguments: {cause}")))?;
-    let limit = tool.time_limit_ms();
-    let overdue = || {
-        let message = format!("the call did not finish within {} s", limit / 1000);
-        Error::new(Kind::Timeout, message, "Check the page's state before you repeat an action.")
-    };
-    clock::within(limit, tool.run(call)).await.ok_or_else(overdue)??.into_reply()
+/// Runs a tool in the worker.
+pub async fn dispatch(name: &str, arguments: Value, call: &Call) -> Result<Reply> {
+    Handler::run(HANDLERS, name, arguments, call).await
 }
 
-fn outdated(fault: &str) -> Error {
-    Error::new(
-        Kind::Configuration,
-        format!("the loaded extension is of another build and {fault}"),
-        "Rebuild the extension if it was built by hand, then reload it at chrome://extensions.",
-    )
+/// Runs a tool in the relay. One that is not composed of others goes to the worker whole.
+pub async fn compose(name: &str, arguments: Value, services: &impl Services) -> Result<Reply> {
+    async fn run<T: Compose>(arguments: Value, services: &impl Services) -> Result<Reply> {
+        services.permissions().check(&Definition::of::<T>())?;
+        serde_json::from_value::<T>(arguments)?.run(services).await?.into_reply()
+    }
+    match name {
+        research::Search::NAME => run::<research::Search>(arguments, services).await,
+        research::Open::NAME => run::<research::Open>(arguments, services).await,
+        research::Find::NAME => run::<research::Find>(arguments, services).await,
+        fetch::Fetch::NAME => run::<fetch::Fetch>(arguments, services).await,
+        fetch::agent::Agent::NAME => run::<fetch::agent::Agent>(arguments, services).await,
+        _ => services.tool(name, arguments).await,
+    }
 }

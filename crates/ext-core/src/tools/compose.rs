@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
 
-use super::Permissions;
 use super::research::History;
+use crate::wire::definition::Permissions;
 use crate::wire::tool::{Reply, Tool};
 use crate::{Error, Kind, Result};
 

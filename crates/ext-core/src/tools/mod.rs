@@ -12,13 +12,11 @@ pub mod site_read_page;
 pub mod status;
 pub mod tabs;
 
-use serde::{Deserialize, Serialize};
-
 use crate::read::ReadPage;
-use crate::tools::catalog::{Definition, SITE_IDS, TOOLS};
+use crate::tools::catalog::{SITE_IDS, TOOLS};
 use crate::tools::status::Status;
+use crate::wire::definition::{Definition, Permissions};
 use crate::wire::tool::Tool;
-use crate::{Error, Kind, Result};
 
 pub const CORE: &str = "core";
 /// Steps that other tools are made of. No client is offered them.
@@ -27,30 +25,6 @@ pub const INTERNAL: &str = "internal";
 const OPTIONAL: [&str; 4] = ["research", "tabs", "fetch", "reader"];
 /// Toolsets whose long results go on in `browser_read_page`.
 const PAGED: [&str; 3] = [CORE, "tabs", "reader"];
-
-/// What the user lets tools do. The worker enforces it, whatever the relay lists.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Permissions {
-    pub read_only: bool,
-    pub allow_eval: bool,
-}
-
-impl Permissions {
-    pub fn check(self, tool: &Definition) -> Result<()> {
-        let (cause, flag) = match tool.name {
-            _ if self.read_only && !tool.effect.read_only => {
-                ("acts or writes, and this server is read-only", "without --read-only")
-            }
-            tabs::inspect::Eval::NAME if !self.allow_eval => {
-                ("can read all that the page can, so it is off", "with --allow-eval")
-            }
-            _ => return Ok(()),
-        };
-        let hint = format!("Only the user can change that, by starting the server {flag}.");
-        Err(Error::new(Kind::Configuration, format!("{} {cause}", tool.name), hint))
-    }
-}
 
 /// The toolsets that the user chose.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,8 @@
 //! What the relay and the worker agree on: tools, schemas, replies, plans and messages.
 
+pub mod definition;
 pub mod download;
+pub mod limits;
 pub mod protocol;
 pub mod schema;
 pub mod tool;

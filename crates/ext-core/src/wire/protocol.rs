@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::Sha256;
 
+use super::definition::Permissions;
 use super::tool::Reply;
 use crate::Result;
 use crate::base::policy::Policy;
-use crate::tools::Permissions;
 
 /// The files that a relay writes into the extension's folder.
 pub const PAIRING_FILE: &str = "pairing.json";

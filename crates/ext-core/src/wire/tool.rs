@@ -15,6 +15,8 @@ use crate::driver::Call;
 pub trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &'static str;
     const EFFECT: Effect;
+    /// Whether it runs the caller's JavaScript in a page, which the user must allow.
+    const RUNS_SCRIPTS: bool = false;
     type Output: Output;
 }
 
@@ -60,7 +62,7 @@ pub enum Reply {
     Paged(Paged<Value>),
     Excerpt(Paged<Value>),
     View(View),
-    Comments(crate::sites::comments::report::Delivery<Value>),
+    Comments(Delivery<Value>),
     Download(Box<crate::wire::download::Plan<Value>>),
 }
 
@@ -139,6 +141,23 @@ impl<T: Serialize> Output for Excerpt<T> {
     fn into_reply(self) -> Result<Reply> {
         let Paged { shelf, about, text, max_chars } = self.0;
         Ok(Reply::Excerpt(Paged { shelf, about: serde_json::to_value(about)?, text, max_chars }))
+    }
+}
+
+/// A result on its way to the relay, which notes how far the session's comments have been delivered.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Delivery<T> {
+    pub session: String,
+    pub report: T,
+}
+
+impl<T: Serialize + JsonSchema> Output for Delivery<T> {
+    fn schema() -> Option<Value> {
+        Some(schema::of_result::<T>())
+    }
+
+    fn into_reply(self) -> Result<Reply> {
+        Ok(Reply::Comments(Delivery { session: self.session, report: serde_json::to_value(self.report)? }))
     }
 }
 

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use ext_core::base::policy::{HostList, Policy};
-use ext_core::tools::{Permissions, Selection};
+use ext_core::tools::Selection;
+use ext_core::wire::definition::Permissions;
 use ext_core::wire::protocol::Settings;
 use ext_core::{Error, Kind, Result};
 use tracing::level_filters::LevelFilter;

@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use ext_core::read::ReadPage;
-use ext_core::tools::catalog::{self, Definition};
+use ext_core::tools::catalog;
 use ext_core::tools::research::History;
 use ext_core::tools::site_read_page::SiteReadPage;
 use ext_core::tools::status::Status;
+use ext_core::wire::definition::Definition;
 use ext_core::wire::schema;
 use ext_core::wire::tool::{Paged, Reply, Shelf, Tool, View};
 use ext_core::{Error, Result};

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ext_core::Error;
-use ext_core::tools::catalog::{self, Definition};
+use ext_core::tools::catalog;
+use ext_core::wire::definition::Definition;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, CancelledNotificationParam, ContentBlock,
     Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,

@@ -6,9 +6,9 @@ use std::sync::MutexGuard;
 use std::time::Duration;
 
 use ext_core::base::policy::host_of;
-use ext_core::tools::Permissions;
 use ext_core::tools::compose::{self, Key, Post};
 use ext_core::tools::research::History;
+use ext_core::wire::definition::Permissions;
 use ext_core::wire::tool::Reply;
 use ext_core::{Error, Kind, Result};
 use reqwest::header::CONTENT_TYPE;

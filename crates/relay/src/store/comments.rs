@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use ext_core::sites::comments::report::Delivery;
+use ext_core::wire::tool::Delivery;
 use ext_core::{Error, Kind, Result};
 use serde_json::Value;
 

@@ -1,32 +1,11 @@
 //! The result of a call, in the forms that the three tools publish.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::Serialize;
 
 use super::collector::Entry;
-use crate::Result;
 use crate::sites::convert::parse_count;
 use crate::sites::page::Millis;
-use crate::wire::schema;
-use crate::wire::tool::{Output, Reply};
-
-/// A result on its way to the relay, which notes how far the session's comments have been delivered.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Delivery<T> {
-    pub session: String,
-    pub report: T,
-}
-
-impl<T: Serialize + JsonSchema> Output for Delivery<T> {
-    fn schema() -> Option<Value> {
-        Some(schema::of_result::<T>())
-    }
-
-    fn into_reply(self) -> Result<Reply> {
-        Ok(Reply::Comments(Delivery { session: self.session, report: serde_json::to_value(self.report)? }))
-    }
-}
 
 /// `Post` holds the tool's name for the post's id, and `Likes` its form of that count.
 #[derive(Serialize, JsonSchema)]

@@ -4,7 +4,7 @@ use futures_util::future::LocalBoxFuture;
 
 use super::board::{Board, Commented, Opened};
 use super::collector::{Collector, Comment};
-use super::report::{Delivery, Item, Report};
+use super::report::{Item, Report};
 use super::session::{Held, IDLE_MS, Session};
 use super::walk::{Ending, Trail, Walk};
 use crate::base::link;
@@ -14,6 +14,7 @@ use crate::sites::address::{Link, Post};
 use crate::sites::chrome::ChromePage;
 use crate::sites::page::Millis;
 use crate::sites::{Visit, bilibili, douyin, reddit, x, xhs, zhihu};
+use crate::wire::tool::Delivery;
 use crate::{Error, Result};
 
 pub const DEFAULT_LIMIT: usize = 500;

@@ -3,13 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::report::{AsNumber, AsShown, Delivery, Report};
+use super::report::{AsNumber, AsShown, Report};
 use super::run::{DEFAULT_LIMIT, Order, Source, collect};
 use crate::Result;
 use crate::driver::Call;
 use crate::sites::page::Millis;
 use crate::sites::{douyin, xhs};
-use crate::wire::tool::{Effect, Run, Tool};
+use crate::wire::tool::{Delivery, Effect, Run, Tool};
 
 /// Collects a Xiaohongshu note's comments and replies. While `session_id` is not null, call again with it.
 #[derive(Deserialize, JsonSchema)]

@@ -91,6 +91,7 @@ enum Evaluated {
 impl Tool for Eval {
     const NAME: &str = "eval_js";
     const EFFECT: Effect = Effect::COMMITS;
+    const RUNS_SCRIPTS: bool = true;
     type Output = View;
 }
 
