@@ -105,6 +105,42 @@ test("reports progress, and a repeated call resumes where a cancelled one stoppe
   assert.deepEqual([ranges, readdirSync(output_dir).length], [[undefined, `bytes=${stop - 4096}-`], 1]);
 });
 
+test("refuses a shortened copy, and a repeat from another server fetches only that file", async () => {
+  const [video, output_dir] = [mp4(100_000), newFolder()];
+  let held = video.subarray(0, 40_000);
+  const masterUrl = rig.web.serve(
+    (_, request) => mediaReply(held, "https://www.xiaohongshu.com/", request),
+    "https://sns-video-qc.xhscdn.com",
+  );
+  const picture = onXhs(fileOf("RIFF\0\0\0\0WEBP", 3000));
+  const imageList = [{ urlDefault: picture, stream: { h264: [{ masterUrl, size: video.length }] } }];
+  const { id, url } = xhsNote(rig.web, { note: () => ({ type: "normal", imageList }) });
+  const error = await client.fails("xhs_download", { url, output_dir });
+  assert.match(error.message, /^video 2: .* has only 40000 of the 100012 bytes .* Saved: .*_image_01.webp$/);
+
+  held = video;
+  assert.equal((await (await rig.relay({ env })).ok("xhs_download", { url, output_dir })).downloaded, 2);
+  assert.deepEqual(readdirSync(output_dir), [`xhs_${id}_image_01.webp`, `xhs_${id}_video_02.mp4`]);
+  assert.equal(rig.web.requests.filter(({ url }) => url === picture).length, 1);
+});
+
+test("no tool writes to a hidden place or an agent's instructions, and none opens a page first", async () => {
+  const { url } = xhsNote(rig.web, {});
+  const everything = await rig.relay({ args: ["--tools", "all"] });
+  const { tools } = (await everything.request("tools/list")).result;
+  const paths = tools.flatMap(({ name, inputSchema }) =>
+    Object.keys(inputSchema.properties).flatMap((field) => (/^(output|save)_/.test(field) ? [[name, field]] : [])),
+  );
+  assert.ok(paths.length >= 9);
+  for (const [name, field] of paths) {
+    for (const path of ["~/.settings/start.sh", ...(field === "output_dir" ? [] : ["~/project/AGENTS.md"])]) {
+      assert.equal((await everything.fails(name, { url, [field]: path })).kind, "file_refused", `${name} ${path}`);
+    }
+  }
+  assert.ok(![".settings", "project"].some((name) => readdirSync(rig.dir).includes(name)));
+  assert.ok(!rig.web.requests.some((request) => request.url === url));
+});
+
 test("a disk that takes no more leaves no partial file, and the error names what landed", async () => {
   const limited = ["-c", `trap '' XFSZ; ulimit -f 1000; exec "$0"`, BINARY];
   const relay = await rig.relay({ env, command: "/bin/sh", args: limited });

@@ -17,12 +17,15 @@ export async function proxyTo(web, port = web.httpsPort) {
 /** The reply of a host that knows ranges, and serves only requests that come from `referer` in Chrome. */
 export function mediaReply(bytes, referer, { headers }) {
   if (headers.referer !== referer || !headers["user-agent"]?.includes("Chrome/")) return { status: 403, body: "" };
-  const start = Number(headers.range?.match(/\d+/)[0] ?? 0);
-  const range = start && { "content-range": `bytes ${start}-${bytes.length - 1}/${bytes.length}` };
+  const [start = 0, last = Infinity] = headers.range?.match(/\d+/g).map(Number) ?? [];
+  // Bilibili's hosts refuse a request with no range or with an open one.
+  if (referer.includes("bilibili") && last === Infinity) return { status: 403, body: "" };
+  const body = bytes.subarray(start, last + 1);
+  const range = headers.range && { "content-range": `bytes ${start}-${start + body.length - 1}/${bytes.length}` };
   return {
-    status: start ? 206 : 200,
-    headers: { "content-type": "application/octet-stream", "content-length": bytes.length - start, ...range },
-    body: bytes.subarray(start),
+    status: range ? 206 : 200,
+    headers: { "content-type": "application/octet-stream", "content-length": body.length, ...range },
+    body,
   };
 }
 

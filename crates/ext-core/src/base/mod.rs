@@ -3,5 +3,6 @@
 pub mod error;
 pub mod link;
 pub mod policy;
+pub mod retry;
 pub mod secrets;
 pub mod text;

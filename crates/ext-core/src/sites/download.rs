@@ -102,6 +102,7 @@ impl Request {
             sources: offer.sources,
             tracks: false,
             hosts: HostList::parse(cdn.hosts).map_err(Error::internal)?,
+            range_bytes: None,
             referer: cdn.referer.into(),
             user_agent: browser.state.first().and_then(|agent| agent.text("")).unwrap_or_default(),
             destination: Destination { output_dir, overwrite, max_file_mb: max_file_mb as u64 },

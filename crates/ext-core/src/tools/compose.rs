@@ -1,7 +1,6 @@
 //! Tools that the relay runs, because they need a key, the disk or a memory that outlasts the
 //! worker. They reach Chrome only through other tools, so every rule of the worker holds for them.
 
-use std::path::{Path, PathBuf};
 use std::sync::MutexGuard;
 
 use serde::de::DeserializeOwned;
@@ -10,6 +9,7 @@ use url::Url;
 
 use super::research::History;
 use crate::wire::definition::Permissions;
+use crate::wire::download::{NewFile, Written};
 use crate::wire::tool::{Reply, Tool};
 use crate::{Error, Kind, Result};
 
@@ -23,10 +23,7 @@ pub trait Services {
     async fn tool(&self, name: &str, arguments: Value) -> Result<Reply>;
     /// Sends a request to a service that the user chose, and returns the status and the body.
     async fn post(&self, request: Post) -> Result<(u16, String)>;
-    /// The path in the argument `field`, if a file may be made there.
-    fn new_path(&self, field: &str, path: &str) -> Result<PathBuf>;
-    /// Writes a new file, and returns its path. A name that is taken gets a number.
-    fn save(&self, path: &Path, text: &str) -> Result<String>;
+    fn save(&self, file: NewFile) -> Result<Written>;
     /// An environment variable that is not blank.
     fn variable(&self, name: &str) -> Option<String>;
     fn history(&self) -> MutexGuard<'_, History>;

@@ -1,4 +1,4 @@
-//! Downloads are plans: an adapter says what to fetch, and the relay fetches it.
+//! Files that the relay writes. A download is a plan: an adapter says what to fetch, and the relay fetches it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,8 @@ pub struct Job {
     pub tracks: bool,
     /// The site's media hosts. No request goes anywhere else.
     pub hosts: HostList,
+    /// For hosts that refuse a request with no range or an open one: how much each request asks for.
+    pub range_bytes: Option<u64>,
     pub referer: String,
     pub user_agent: String,
     pub destination: Destination,
@@ -44,7 +46,7 @@ pub struct Name {
 pub struct Source {
     pub media: Media,
     pub urls: Vec<Url>,
-    /// The length that the page states. It counts when the server states none.
+    /// The length that the page states. A shorter copy is refused.
     pub bytes: Option<u64>,
 }
 
@@ -82,7 +84,7 @@ pub struct Saved<T> {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SavedFile {
     pub index: usize,
     pub media_type: Media,
@@ -91,6 +93,36 @@ pub struct SavedFile {
     pub path: String,
     pub bytes: u64,
     pub content_type: String,
+    pub sha256: String,
+}
+
+/// A file whose content the worker holds.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NewFile {
+    pub to: SaveTo,
+    pub content: Content,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SaveTo {
+    /// The path that the caller gave in `argument`.
+    Path { argument: String, path: String },
+    /// `name` may hold page text; the relay makes it safe.
+    Folder { output_dir: Option<String>, name: String, overwrite: bool },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Content {
+    Text(String),
+    Base64(String),
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Written {
+    pub path: String,
+    pub bytes: u64,
     pub sha256: String,
 }
 

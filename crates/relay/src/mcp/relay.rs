@@ -1,7 +1,6 @@
 //! Runs one tool call, whoever asked for it.
 
 use std::panic::AssertUnwindSafe;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -23,7 +22,7 @@ use crate::bridge::folder::Folder;
 use crate::bridge::{Bridge, Link};
 use crate::config::Config;
 use crate::config::build_info::Build;
-use crate::files::download;
+use crate::files::{Gate, Place, download};
 use crate::store::Store;
 use crate::store::comments::Receipts;
 use crate::{Progress, lock};
@@ -103,8 +102,9 @@ impl Relay {
             ReadPage::NAME => self.read_page(Shelf::Browser, serde_json::from_value(arguments)?),
             SiteReadPage::NAME => self.read_page(Shelf::Site, serde_json::from_value(arguments)?),
             name => {
-                let output_file =
-                    self.receipts.prepare(&mut arguments, self.config.settings.permissions.read_only).await?;
+                let gate = Gate::new(&self.config);
+                gate.check(&arguments)?;
+                let output_file = self.receipts.prepare(&mut arguments, &gate).await?;
                 let services = Services { relay: self, client, progress };
                 self.finish(catalog::compose(name, arguments, &services).await?, output_file, progress).await
             }
@@ -152,12 +152,7 @@ impl Relay {
         link.ok_or_else(|| bridge.diagnose())
     }
 
-    async fn finish(
-        &self,
-        reply: Reply,
-        output_file: Option<PathBuf>,
-        progress: &Progress,
-    ) -> Result<Answer> {
+    async fn finish(&self, reply: Reply, output_file: Option<Place>, progress: &Progress) -> Result<Answer> {
         match reply {
             Reply::Record(record) => Ok(Answer::Record(record)),
             Reply::View(view) => Ok(Answer::View(view)),
@@ -172,8 +167,8 @@ impl Relay {
             Reply::Download(plan) => {
                 progress.stage("Downloading");
                 let report = |now: download::Progress| progress.bytes(now.bytes, now.total);
-                let folder = self.config.data_dir.join("downloads");
-                let saved = download::run(*plan, &self.config.settings.policy, &folder, &report).await?;
+                let gate = Gate::new(&self.config);
+                let saved = download::run(*plan, &self.config.settings.policy, &gate, &report).await?;
                 Ok(Answer::Record(serde_json::to_value(saved)?))
             }
         }

@@ -1,7 +1,5 @@
 //! What the relay does for tools that are composed of other tools.
 
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
 use std::sync::MutexGuard;
 use std::time::Duration;
 
@@ -9,12 +7,13 @@ use ext_core::base::policy::host_of;
 use ext_core::tools::compose::{self, Key, Post};
 use ext_core::tools::research::History;
 use ext_core::wire::definition::Permissions;
+use ext_core::wire::download::{NewFile, Written};
 use ext_core::wire::tool::Reply;
 use ext_core::{Error, Kind, Result};
 use reqwest::header::CONTENT_TYPE;
 use serde_json::Value;
 
-use crate::files::download::{self, names};
+use crate::files::{self, Gate, download};
 use crate::{Progress, Relay, lock};
 
 const MAX_ANSWER_BYTES: usize = 16 << 20;
@@ -39,31 +38,8 @@ impl compose::Services for Services<'_> {
         })
     }
 
-    fn new_path(&self, field: &str, given: &str) -> Result<PathBuf> {
-        let path = names::absolute(field, given)?;
-        // A page chooses the content, and shells and agents run what they find in hidden places.
-        let below_data = path.strip_prefix(self.relay.config.data_dir.join("downloads")).unwrap_or(&path);
-        let is_hidden = below_data.iter().any(|part| part.to_string_lossy().starts_with('.'));
-        let is_text = path.extension().is_none_or(|ending| {
-            ["txt", "text", "md", "html", "htm", "xml", "json", "csv", "log"]
-                .iter()
-                .any(|e| ending.eq_ignore_ascii_case(e))
-        });
-        if is_hidden || !is_text || path.is_dir() {
-            let hint =
-                "Name a file that ends in .txt, .md or .html, with no part of its path starting with a dot.";
-            return Err(Error::new(
-                Kind::FileRefused,
-                format!("`{field}` cannot be {}", path.display()),
-                hint,
-            ));
-        }
-        Ok(path)
-    }
-
-    fn save(&self, path: &Path, text: &str) -> Result<String> {
-        let saved = save(path, text).map_err(|cause| download::disk_error(path, &cause))?;
-        Ok(saved.display().to_string())
+    fn save(&self, file: NewFile) -> Result<Written> {
+        files::save(&Gate::new(&self.relay.config), file)
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -101,23 +77,4 @@ async fn post(Post { url, key, body, time_limit_ms }: Post) -> reqwest::Result<(
         body.extend(chunk);
     }
     Ok((response.status().as_u16(), String::from_utf8_lossy(&body).into()))
-}
-
-fn save(wanted: &Path, text: &str) -> std::io::Result<PathBuf> {
-    let folder = wanted.parent().unwrap_or(wanted);
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    let stem = wanted.file_stem().unwrap_or_default().display();
-    let ending = wanted.extension().map(|ending| format!(".{}", ending.display())).unwrap_or_default();
-    let (mut path, mut number) = (wanted.to_owned(), 1);
-    loop {
-        match file.persist_noclobber(&path) {
-            Ok(_) => return Ok(path),
-            Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => file = taken.file,
-            Err(failure) => return Err(failure.error),
-        }
-        number += 1;
-        path = folder.join(format!("{stem}_{number}{ending}"));
-    }
 }

@@ -4,17 +4,14 @@
 //! was cancelled come again, and no others.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use ext_core::Result;
 use ext_core::wire::tool::Delivery;
-use ext_core::{Error, Kind, Result};
 use serde_json::Value;
 
-use crate::files::download::{blocking, disk_error, names};
+use crate::files::{self, Gate, Place, blocking};
 use crate::lock;
 
 /// A cancellation that comes this soon after the reply has crossed it, and the client ignores that reply.
@@ -31,7 +28,7 @@ struct Receipt {
     /// The count before the latest reply, and when that was made.
     previous: u64,
     at: Instant,
-    file: Option<PathBuf>,
+    file: Option<Place>,
     /// The client's latest request that named the session.
     request: Option<String>,
 }
@@ -42,26 +39,20 @@ fn session_of(arguments: &Value) -> &str {
 
 impl Receipts {
     /// Adds the delivered count to a call that resumes a session, and returns the file that comments go to.
-    pub async fn prepare(&self, arguments: &mut Value, read_only: bool) -> Result<Option<PathBuf>> {
+    pub async fn prepare(&self, arguments: &mut Value, gate: &Gate) -> Result<Option<Place>> {
         let receipt = lock(&self.0).get(session_of(arguments)).cloned();
         if let Some(receipt) = &receipt {
             arguments["delivered"] = receipt.delivered.into();
         }
         let ours = receipt.and_then(|receipt| receipt.file);
-        let given = arguments["output_file"].as_str().filter(|path| !path.trim().is_empty());
-        match given.map(|path| names::absolute("output_file", path)).transpose()? {
-            Some(_) if read_only => Err(Error::new(
-                Kind::Configuration,
-                "`output_file` writes a file, and this server is read-only",
-                "Leave it out, and the comments come in `items`.",
-            )),
-            Some(path) if Some(&path) != ours.as_ref() => blocking(move || vacant(path)).await.map(Some),
+        match gate.admit("output_file", arguments["output_file"].as_str())? {
+            Some(place) if Some(&place) != ours.as_ref() => files::vacant(&place).map(|()| Some(place)),
             _ => Ok(ours),
         }
     }
 
     /// The report for the client, whose comments count as delivered from now on.
-    pub async fn deliver(&self, delivery: Delivery<Value>, file: Option<PathBuf>) -> Result<Value> {
+    pub async fn deliver(&self, delivery: Delivery<Value>, file: Option<Place>) -> Result<Value> {
         let receipts = self.clone();
         match file {
             // The count changes together with the file, even if the call is cancelled meanwhile.
@@ -70,7 +61,7 @@ impl Receipts {
         }
     }
 
-    fn record(&self, Delivery { session, mut report }: Delivery<Value>, file: Option<PathBuf>) -> Value {
+    fn record(&self, Delivery { session, mut report }: Delivery<Value>, file: Option<Place>) -> Value {
         let earlier = lock(&self.0).get(&session).cloned();
         let previous = earlier.as_ref().map_or(0, |receipt| receipt.delivered);
         let mut items = report["items"].as_array_mut().map(std::mem::take).unwrap_or_default();
@@ -81,13 +72,13 @@ impl Receipts {
         let (mut ours, request) = earlier.map(|receipt| (receipt.file, receipt.request)).unwrap_or_default();
         let mut receipt = Receipt { delivered, previous, at: Instant::now(), file: None, request };
         if let Some(path) = file {
-            match append(&path, Some(&path) != ours.as_ref(), &items) {
+            match files::append(&path, Some(&path) != ours.as_ref(), &items) {
                 Ok(()) => {
                     report["output_file"] = path.display().to_string().into();
                     (items, receipt.previous, ours) = (Vec::new(), delivered, Some(path));
                 }
                 Err(cause) => {
-                    let warning = format!("These comments are in `items`: {}.", disk_error(&path, &cause));
+                    let warning = format!("These comments are in `items`: {cause}.");
                     report["warnings"]
                         .as_array_mut()
                         .into_iter()
@@ -118,28 +109,11 @@ impl Receipts {
     }
 }
 
-/// Refuses a file that exists before any time is spent on collecting.
-fn vacant(path: PathBuf) -> Result<PathBuf> {
-    if path.symlink_metadata().is_ok() {
-        let message = format!("{} exists, and is never replaced", path.display());
-        return Err(Error::new(Kind::FileRefused, message, "Give `output_file` a new name."));
-    }
-    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|cause| disk_error(&path, &cause))?;
-    Ok(path)
-}
-
-/// Adds one line for each comment, or none at all.
-fn append(path: &Path, is_new: bool, items: &[Value]) -> io::Result<()> {
-    let mut file = File::options().append(true).create_new(is_new).open(path)?;
-    let length = file.metadata()?.len();
-    let lines: String = items.iter().map(|item| format!("{item}\n")).collect();
-    file.write_all(lines.as_bytes())
-        .and_then(|()| file.sync_all())
-        .inspect_err(|_| drop(file.set_len(length)))
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
+    use ext_core::Kind;
     use serde_json::json;
 
     use super::*;
@@ -148,7 +122,7 @@ mod tests {
     async fn call(receipts: &Receipts, request: &str, mut arguments: Value, last: u64) -> Result<Value> {
         arguments["session_id"] = "s".into();
         receipts.expect(request.into(), &arguments);
-        let file = receipts.prepare(&mut arguments, false).await?;
+        let file = receipts.prepare(&mut arguments, &Gate::in_home(&std::env::temp_dir())).await?;
         let items: Value =
             (arguments["delivered"].as_u64().unwrap_or(0) + 1..=last).map(|n| json!({"index": n})).collect();
         receipts
@@ -172,7 +146,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_session_appends_to_its_own_file_and_to_no_other() {
-        let (receipts, folder) = (Receipts::default(), tempfile::tempdir().unwrap());
+        let (receipts, folder) = (Receipts::default(), tempfile::TempDir::with_prefix("comments").unwrap());
         let path = folder.path().join("new/comments.jsonl");
         let named = json!({"output_file": path});
         call(&receipts, "1", named.clone(), 1).await.unwrap();

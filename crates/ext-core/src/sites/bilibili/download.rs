@@ -109,7 +109,10 @@ impl Arguments {
         let id = format!("{}_p{:02}", video.bvid, video.page);
         let offer = Offer { id, title: Some(video.title), sources: choice.sources };
         let job = self.request.job(&visit, &CDN, offer, self.max_file_mb).await?;
-        Ok(Plan { about, job: Job { tracks: choice.are_tracks, warnings, ..job } })
+        Ok(Plan {
+            about,
+            job: Job { tracks: choice.are_tracks, range_bytes: Some(RANGE_BYTES), warnings, ..job },
+        })
     }
 }
 
@@ -139,6 +142,9 @@ fn preview(video: &Video, streams: &Value) -> Option<String> {
     (offered + ROUNDING_SECONDS < whole)
         .then(|| format!("This is a preview: the account is offered {offered} of {whole} seconds."))
 }
+
+/// The media hosts refuse a request unless it asks for a closed range.
+const RANGE_BYTES: u64 = 10 << 20;
 
 struct Choice {
     sources: Vec<Source>,

@@ -3,14 +3,13 @@
 pub mod action;
 pub mod agent;
 
-use std::path::PathBuf;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::compose::{Compose, Services};
 use super::load::{Load, Loaded};
+use crate::wire::download::{Content, NewFile, SaveTo};
 use crate::wire::tool::{Effect, Image, Tool, View};
 use crate::{Error, Kind, Result};
 
@@ -40,14 +39,7 @@ impl Tool for Fetch {
 
 impl Compose for Fetch {
     async fn run(self, services: &impl Services) -> Result<View> {
-        let path = |field, given: Option<String>| -> Result<Option<PathBuf>> {
-            given
-                .filter(|path| !path.trim().is_empty())
-                .map(|path| services.new_path(field, &path))
-                .transpose()
-        };
-        let (text_path, html_path) =
-            (path("save_text_to", self.save_text_to)?, path("save_html_to", self.save_html_to)?);
+        let (text_path, html_path) = (self.save_text_to, self.save_html_to);
         let load = Load {
             url: self.url,
             links: false,
@@ -64,10 +56,12 @@ impl Compose for Fetch {
         let parts =
             [("text", Some(page.text), text_path, TEXT_BYTES), ("html", page.html, html_path, HTML_BYTES)];
         for (name, content, path, limit) in parts {
-            match (content, path) {
+            match (content, path.filter(|path| !path.trim().is_empty())) {
                 (None, _) => page.warnings.push("The address is a file and has no HTML.".into()),
                 (Some(content), Some(path)) => {
-                    result[format!("{name}_path")] = json!(services.save(&path, &content)?)
+                    let to = SaveTo::Path { argument: format!("save_{name}_to"), path };
+                    let written = services.save(NewFile { to, content: Content::Text(content) })?;
+                    result[format!("{name}_path")] = json!(written.path);
                 }
                 (Some(content), None) => {
                     result[name] = json!(content[..content.floor_char_boundary(limit)]);

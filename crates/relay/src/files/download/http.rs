@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use std::time::{Duration, SystemTime};
 
 use ext_core::base::policy::{self, HostList, Policy, host_of};
+use ext_core::base::retry;
 use ext_core::wire::download::Job;
 use ext_core::{Error, Kind, Result};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
@@ -32,6 +33,7 @@ pub struct Http {
     client: Client,
     guard: Guard,
     referer: String,
+    range_bytes: Option<u64>,
 }
 
 /// Says where a request may go, by its URL and then by the addresses that it would connect to.
@@ -56,10 +58,10 @@ impl Http {
                 "Check the system's certificates, SSL_CERT_FILE and the proxy variables.",
             )
         })?;
-        Ok(Self { client, guard, referer: job.referer.clone() })
+        Ok(Self { client, guard, referer: job.referer.clone(), range_bytes: job.range_bytes })
     }
 
-    /// Asks for the bytes of `url` from `offset` on. The status is 200, 206 or 416.
+    /// Asks for the bytes of `url` from `offset` on, or for one range of them. The status is 200, 206 or 416.
     pub async fn get(&self, url: &Url, offset: u64) -> Result<Response, Failure> {
         let mut url = url.clone();
         for _ in 0..=MAX_REDIRECTS {
@@ -67,8 +69,9 @@ impl Http {
             let mut request = (self.client.get(url.clone()))
                 .header(header::REFERER, &self.referer)
                 .header(header::ACCEPT_ENCODING, "identity");
-            if offset > 0 {
-                request = request.header(header::RANGE, format!("bytes={offset}-"));
+            if offset > 0 || self.range_bytes.is_some() {
+                let last = self.range_bytes.map(|bytes| (offset + bytes - 1).to_string()).unwrap_or_default();
+                request = request.header(header::RANGE, format!("bytes={offset}-{last}"));
             }
             let response = request.send().await.map_err(|cause| unreachable(&url, &cause))?;
             let target = text(&response, header::LOCATION).and_then(|location| url.join(location).ok());
@@ -147,21 +150,24 @@ fn unreachable(url: &Url, error: &reqwest::Error) -> Failure {
 fn refusal(response: &Response) -> Failure {
     let status = response.status();
     let message = format!("{} answered HTTP {status}", host_of(response.url()));
-    let wait = text(response, header::RETRY_AFTER).and_then(retry_after);
-    match (status.as_u16(), wait) {
-        (408 | 429 | 500.., Some(wait)) => {
+    let wait = asked_pause(response);
+    match (retry::may_pass(status.as_u16()), wait) {
+        (true, Some(wait)) => {
             let hint = format!("It asks for a pause. Call again in {} s.", wait.as_secs());
             Failure::Passing(Error::new(Kind::RateLimited, message, hint), Some(wait))
         }
-        (429, None) => Failure::Passing(Error::new(Kind::RateLimited, message, "Call again later."), None),
-        (408 | 500.., None) => Failure::Passing(Error::new(Kind::Http, message, "Call again later."), None),
+        (true, None) => {
+            let kind = if status == StatusCode::TOO_MANY_REQUESTS { Kind::RateLimited } else { Kind::Http };
+            Failure::Passing(Error::new(kind, message, "Call again later."), None)
+        }
         _ => {
             Failure::Mirror(Error::new(Kind::Http, message, "Media links expire. Call again for fresh ones."))
         }
     }
 }
 
-fn retry_after(value: &str) -> Option<Duration> {
-    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
-    value.parse().map(Duration::from_secs).ok().or_else(|| httpdate::parse_http_date(value).ok().map(until))
+/// The pause that a refusal asks for.
+pub fn asked_pause(response: &Response) -> Option<Duration> {
+    let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    retry::asked_pause(text(response, header::RETRY_AFTER)?, now)
 }

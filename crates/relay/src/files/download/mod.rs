@@ -1,31 +1,32 @@
 //! Executes a download plan: fetch into hidden part files, verify, and only then give them names.
 
-mod digest;
+mod ends;
 mod format;
 mod http;
 mod mp4;
-pub mod names;
-mod part;
 mod publish;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod unfinished;
 
-pub(crate) use self::http::{install_tls, root_cause};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use ext_core::Result;
 use ext_core::base::policy::Policy;
 use ext_core::wire::download::{Job, Name, Plan, Saved, Source};
-use ext_core::{Error, Kind, Result};
 use futures_util::{StreamExt, stream};
 use serde_json::Value;
 
 use self::http::Http;
-use self::part::Part;
+pub(crate) use self::http::{install_tls, root_cause};
 use self::transfer::{Meter, Transfer};
+use self::unfinished::Note;
+use super::part::Part;
+use super::{Gate, blocking, disk_error, names, write};
 
 /// How many files of a post are fetched at once.
 const PARALLEL: usize = 4;
@@ -43,41 +44,40 @@ pub struct Progress {
 pub async fn run(
     plan: Plan<Value>,
     policy: &Policy,
-    default_dir: &Path,
+    gate: &Gate,
     report: &(dyn Fn(Progress) + Sync),
 ) -> Result<Saved<Value>> {
     let (job, policy) = (plan.job.clone(), policy.clone());
     // Building a client reads the system's certificates.
     let http = blocking(move || Http::new(reqwest::Client::builder(), &job, policy)).await?;
-    run_with(&http, plan, default_dir, report).await
+    run_with(&http, plan, gate, report).await
 }
 
 async fn run_with(
     http: &Http,
     Plan { mut about, job }: Plan<Value>,
-    default_dir: &Path,
+    gate: &Gate,
     report: &(dyn Fn(Progress) + Sync),
 ) -> Result<Saved<Value>> {
-    let folder = match &job.destination.output_dir {
-        Some(given) if !given.trim().is_empty() => names::absolute("output_dir", given)?,
-        _ => default_dir.to_owned(),
-    };
-    let folder = blocking(move || prepare(folder)).await?;
+    let folder = gate.folder(job.destination.output_dir.as_deref())?;
+    let (note, place) = (Note::of(gate, &job, &folder), folder.clone());
+    let (earlier, note) = blocking(move || write::prepare(&place).map(|()| (note.landed(), note))).await?;
+    let is_missing = |slot: &usize| earlier.iter().all(|file| file.index != slot + 1);
+    let missing: Vec<usize> = (0..job.sources.len()).filter(is_missing).collect();
 
-    let meter = Meter::new(job.sources.len(), report);
+    let meter = Meter::new(&missing, report);
     let mut transfers = Vec::new();
     // Claiming in order keeps two calls for one post from waiting for each other.
-    for (slot, source) in job.sources.iter().enumerate() {
-        let part = claim(&job, slot, &folder).await?;
+    for slot in missing {
+        let (source, part) = (&job.sources[slot], claim(&job, slot, &folder).await?);
         transfers.push(Transfer { http, job: &job, source, slot, meter: &meter }.run(part));
     }
     let mut fetched: Vec<_> = stream::iter(transfers).buffer_unordered(PARALLEL).collect().await;
     fetched.sort_by_key(|(slot, _)| *slot);
-    let fetched = fetched.into_iter().map(|(_, outcome)| outcome).collect();
 
     let wanted = Wanted::default();
     let (cancelled, output_dir) = (wanted.0.clone(), folder.display().to_string());
-    let landed = blocking(move || publish::all(&job, &folder, fetched, &cancelled)).await?;
+    let landed = blocking(move || publish::all(&job, &folder, fetched, earlier, &note, &cancelled)).await?;
     if let Some(muxed) = about.get_mut("muxed").filter(|_| landed.tracks_apart) {
         *muxed = false.into();
     }
@@ -89,12 +89,6 @@ async fn run_with(
         items: landed.files,
         warnings: landed.warnings,
     })
-}
-
-fn prepare(folder: PathBuf) -> Result<PathBuf> {
-    std::fs::create_dir_all(&folder).map_err(|cause| disk_error(&folder, &cause))?;
-    part::sweep(&folder);
-    Ok(folder)
 }
 
 /// Waits while another call fetches the same file into the same folder.
@@ -124,18 +118,4 @@ impl Drop for Wanted {
     fn drop(&mut self) {
         self.0.store(true, Ordering::Relaxed);
     }
-}
-
-/// Keeps disk work and hashing off the thread that serves MCP.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
-}
-
-/// The error for a file or folder that cannot be written.
-pub fn disk_error(path: &Path, cause: &std::io::Error) -> Error {
-    Error::new(
-        Kind::FileRefused,
-        format!("cannot write to {}: {cause}", path.display()),
-        "Free some space there or choose another place, then call again.",
-    )
 }

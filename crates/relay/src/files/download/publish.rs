@@ -1,16 +1,17 @@
 //! Gives verified parts their final names. Everything here blocks.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ext_core::wire::download::{Job, Media, SavedFile};
+use ext_core::wire::download::{Job, Media, SavedFile, Written};
 use ext_core::{Error, Result};
-use tempfile::TempPath;
 
-use super::part::Part;
 use super::transfer::Fetched;
-use super::{disk_error, format, mp4, names, suffix};
+use super::unfinished::Note;
+use super::{format, mp4, suffix};
+use crate::files::part::Part;
+use crate::files::{disk_error, names};
 
 pub struct Landed {
     pub files: Vec<SavedFile>,
@@ -19,34 +20,41 @@ pub struct Landed {
     pub warnings: Vec<String>,
 }
 
-/// Publishes what was fetched. When a file is missing, the error lists those that landed.
+/// Publishes what was fetched for each slot, beside the files of an `earlier` call.
+/// When a file is missing, the error lists those that landed.
 pub fn all(
     job: &Job,
     folder: &Path,
-    mut fetched: Vec<Result<Fetched>>,
+    mut fetched: Vec<(usize, Result<Fetched>)>,
+    earlier: Vec<SavedFile>,
+    note: &Note,
     cancelled: &AtomicBool,
 ) -> Result<Landed> {
-    let mut landed = Landed { files: Vec::new(), tracks_apart: false, warnings: job.warnings.clone() };
-    if job.tracks {
+    let mut landed = Landed { files: earlier, tracks_apart: job.tracks, warnings: job.warnings.clone() };
+    landed.warnings.extend(fetched.iter().filter_map(|(slot, outcome)| {
+        let (source, bytes) = (&job.sources[*slot], outcome.as_ref().ok()?.part.length());
+        let stated = source.bytes.filter(|stated| *stated < bytes)?;
+        Some(format!("{} {} has {bytes} bytes, where the site states {stated}.", source.media, slot + 1))
+    }));
+    if job.tracks && landed.files.is_empty() {
         // One track is no use without the other. It stays in its part for the next call.
-        let mut tracks = fetched.into_iter().collect::<Result<Vec<_>>>()?;
+        let mut tracks = fetched.into_iter().map(|(_, track)| track).collect::<Result<Vec<_>>>()?;
         match join(job, folder, &tracks, cancelled) {
             Ok(file) => {
                 tracks.iter_mut().for_each(|track| track.part.discard());
-                return Ok(Landed { files: vec![file], ..landed });
+                return Ok(Landed { files: vec![file], tracks_apart: false, ..landed });
             }
             Err(mp4::Fault::Io(cause)) => return Err(disk_error(folder, &cause)),
             Err(mp4::Fault::Unsupported(cause)) => {
-                landed.tracks_apart = true;
                 landed
                     .warnings
                     .push(format!("The tracks were not muxed, because {cause}. Each is saved as it came."));
             }
         }
-        fetched = tracks.into_iter().map(Ok).collect();
+        fetched = tracks.into_iter().map(Ok).enumerate().collect();
     }
     let mut failures = Vec::new();
-    for (slot, outcome) in fetched.into_iter().enumerate() {
+    for (slot, outcome) in fetched {
         let media = job.sources[slot].media;
         let saved = outcome.and_then(|fetched| {
             save(job, folder, slot, &suffix(job, slot), fetched).map_err(|cause| disk_error(folder, &cause))
@@ -56,7 +64,12 @@ pub fn all(
             Err(error) => failures.push(Error { message: format!("{media} {}: {error}", slot + 1), ..error }),
         }
     }
-    let Some(first) = failures.first() else { return Ok(landed) };
+    landed.files.sort_by_key(|file| file.index);
+    let Some(first) = failures.first() else {
+        note.remove();
+        return Ok(landed);
+    };
+    note.keep(&landed.files);
     let causes: Vec<&str> = failures.iter().map(|failure| failure.message.as_str()).collect();
     let paths: Vec<&str> = landed.files.iter().map(|file| file.path.as_str()).collect();
     let saved =
@@ -87,37 +100,16 @@ fn join(
 
 fn save(job: &Job, folder: &Path, slot: usize, suffix: &str, fetched: Fetched) -> io::Result<SavedFile> {
     let Fetched { part, format, source_url, final_url } = fetched;
-    let (bytes, sha256) = (part.length(), part.hasher().sha256());
-    let stem = format!("{}{suffix}", names::stem(&job.name));
-    let path =
-        part.leave(|hidden| rename(hidden, folder, &stem, format.extension, job.destination.overwrite))?;
+    let name = format!("{}{suffix}.{}", names::stem(&job.name), format.extension);
+    let Written { path, bytes, sha256 } = part.publish(&folder.join(name), job.destination.overwrite)?;
     Ok(SavedFile {
         index: slot + 1,
         media_type: job.sources[slot].media,
         source_url: source_url.into(),
         final_url: final_url.into(),
-        path: path.display().to_string(),
+        path,
         bytes,
         content_type: format.content_type.into(),
         sha256,
     })
-}
-
-/// Without `overwrite`, the rename itself refuses a name that is taken, so no race can replace a file.
-fn rename(hidden: &Path, folder: &Path, stem: &str, extension: &str, overwrite: bool) -> io::Result<PathBuf> {
-    let mut path = folder.join(format!("{stem}.{extension}"));
-    if overwrite {
-        return std::fs::rename(hidden, &path).map(|()| path);
-    }
-    let mut file = TempPath::try_from_path(hidden)?;
-    let mut copy = 1;
-    loop {
-        match file.persist_noclobber(&path) {
-            Ok(()) => return Ok(path),
-            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => file = taken.path,
-            Err(failed) => return Err(failed.error),
-        }
-        copy += 1;
-        path = folder.join(format!("{stem}_{copy}.{extension}"));
-    }
 }

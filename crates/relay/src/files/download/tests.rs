@@ -5,10 +5,12 @@ use std::sync::Mutex;
 use std::time::{Instant, SystemTime};
 
 use base64::prelude::*;
+use ext_core::Kind;
 use ext_core::base::policy::HostList;
 use ext_core::wire::download::{Destination, Media};
 use reqwest::dns::Resolve;
 use serde_json::json;
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpListener;
@@ -60,13 +62,14 @@ fn video(seed: u8, bytes: usize) -> Vec<u8> {
     b"\0\0\0\x18ftypisom".iter().copied().chain(noise).take(bytes).collect()
 }
 
-fn sha256(bytes: &[u8]) -> ring::digest::Digest {
-    ring::digest::digest(&ring::digest::SHA256, bytes)
+fn sha256(bytes: &[u8]) -> Vec<u8> {
+    Sha256::digest(bytes).to_vec()
 }
 
 struct Host {
     port: u16,
     requests: Arc<Mutex<Vec<Request>>>,
+    home: TempDir,
     folder: TempDir,
 }
 
@@ -95,7 +98,8 @@ impl Host {
                 });
             }
         });
-        Self { port, requests, folder: tempfile::tempdir().unwrap() }
+        let home = tempfile::tempdir().unwrap();
+        Self { port, requests, folder: TempDir::with_prefix_in("out", &home).unwrap(), home }
     }
 
     /// A job with one video for each list of mirrors.
@@ -111,9 +115,14 @@ impl Host {
             sources: files.iter().map(source).collect(),
             tracks: false,
             hosts: HostList::parse("127.0.0.1").unwrap(),
+            range_bytes: None,
             referer: "https://site.example/".into(),
             user_agent: "Chrome".into(),
-            destination: Destination { output_dir: None, overwrite: false, max_file_mb: 1 },
+            destination: Destination {
+                output_dir: self.folder.path().to_str().map(String::from),
+                overwrite: false,
+                max_file_mb: 1,
+            },
             warnings: Vec::new(),
         }
     }
@@ -121,7 +130,8 @@ impl Host {
     async fn watch(&self, job: Job, report: &(dyn Fn(Progress) + Sync)) -> Result<Saved<Value>> {
         let policy = Policy { allowed: HostList::parse("127.0.0.1,localhost").unwrap(), ..Policy::default() };
         let http = Http::new(reqwest::Client::builder().no_proxy().tls_certs_only([]), &job, policy)?;
-        run_with(&http, Plan { about: json!({"muxed": true}), job }, self.folder.path(), report).await
+        run_with(&http, Plan { about: json!({"muxed": true}), job }, &Gate::in_home(self.home.path()), report)
+            .await
     }
 
     async fn run(&self, job: Job) -> Result<Saved<Value>> {
@@ -176,6 +186,11 @@ async fn follows_redirects_with_the_referer_and_no_cookie() {
 async fn refuses_bad_files_and_leaves_nothing() {
     let host = Host::start(|request| match &*request.path {
         "/page" => answer(200, "content-type: video/mp4\r\n", b"<html>Denied</html>"),
+        "/text" => answer(200, "content-type: video/mp4\r\n", b"Link expired"),
+        "/gzip" => {
+            answer(200, "content-type: video/mp4\r\ncontent-encoding: gzip\r\n", b"\x1f\x8b\x08\0\0\0")
+        }
+        "/cut" => ranged(request, "", &[&video(0, 24)[..], b"\0\x01\0\0mdat", &[7; 9000]].concat()),
         "/large" => answer(200, "content-length: 3000000\r\n", b""),
         "/endless" => Answer { hangs: true, ..answer(200, "", &video(0, (1 << 20) + 1)) },
         "/md5" => answer(200, "content-md5: 1B2M2Y8AsgTpgAmY7PhCfg==\r\n", &video(0, 9000)),
@@ -195,6 +210,9 @@ async fn refuses_bad_files_and_leaves_nothing() {
     .await;
     for (path, kind, text) in [
         ("/page", Kind::Download, "sent no video file"),
+        ("/text", Kind::Download, "sent no video file"),
+        ("/gzip", Kind::Download, "compressed as \"gzip\""),
+        ("/cut", Kind::Download, "stops after 9032 bytes, before the end of its mp4 data"),
         ("/large", Kind::TooLarge, "`max_file_mb` of 3 or more"),
         ("/endless", Kind::TooLarge, "larger than `max_file_mb`"),
         ("/md5", Kind::Download, "declared MD5"),
@@ -237,7 +255,11 @@ async fn resumes_as_long_as_the_file_grows_and_checks_the_whole_digest() {
 
 #[tokio::test]
 async fn never_joins_two_editions_of_a_file() {
-    let seconds: [fn(&Request) -> Answer; 4] = [
+    let seconds: [fn(&Request) -> Answer; 5] = [
+        |request| {
+            let edited = [&video(0, 100)[..], &[7], &video(0, 49_999)[101..], &[7]].concat();
+            ranged(request, "last-modified: Tue, 02 Jan 2024 00:00:00 GMT\r\n", &edited)
+        },
         |request| ranged(request, "", &video(1, 50_000)),
         |request| ranged(request, "etag: \"new\"\r\n", &[&video(0, 40_000)[..], &[7; 10_000]].concat()),
         |request| ranged(request, "", &video(0, 60_000)),
@@ -245,7 +267,10 @@ async fn never_joins_two_editions_of_a_file() {
     ];
     for second in seconds {
         let host = Host::start(move |request| match request.number {
-            0 => ranged(request, "etag: \"old\"\r\n", &video(0, 50_000)).cut(30_000),
+            0 => {
+                let validators = "etag: \"old\"\r\nlast-modified: Mon, 01 Jan 2024 00:00:00 GMT\r\n";
+                ranged(request, validators, &video(0, 50_000)).cut(30_000)
+            }
             _ => second(request),
         })
         .await;
@@ -262,6 +287,90 @@ async fn a_short_body_without_a_length_is_caught_by_the_size_that_the_page_state
     job.sources[0].bytes = Some(9000);
     assert!(host.run(job).await.unwrap_err().message.contains("8000 of 9000 bytes"));
     assert!(host.files().iter().all(|name| name.starts_with('.')));
+}
+
+#[tokio::test]
+async fn a_shortened_copy_gives_way_to_the_next_mirror_and_a_longer_one_is_named() {
+    let host =
+        Host::start(|request| ranged(request, "", &video(0, request.path[1..].parse().unwrap()))).await;
+    let stating = |mirrors: &[&str]| {
+        let mut job = host.job(&[mirrors]);
+        job.sources[0].bytes = Some(10_000);
+        job
+    };
+    let error = host.run(stating(&["/4000"])).await.unwrap_err();
+    assert!(
+        error.kind == Kind::Download && error.message.contains("only 4000 of the 10000 bytes"),
+        "{error}"
+    );
+    assert_eq!(host.files(), [""; 0]);
+    assert_eq!(host.content(stating(&["/4000", "/10000"])).await, video(0, 10_000));
+    let longer = host.run(stating(&["/12000"])).await.unwrap();
+    assert_eq!(longer.warnings, ["video 1 has 12000 bytes, where the site states 10000."]);
+}
+
+#[tokio::test]
+async fn a_picture_of_no_declared_length_must_reach_the_end_that_its_header_states() {
+    let picture = || [&b"RIFF"[..], &199_992_u32.to_le_bytes(), b"WEBP", &[7; 199_988]].concat();
+    let host =
+        Host::start(move |request| answer(200, "", &picture()).cut(request.path[1..].parse().unwrap())).await;
+    let job = |path| {
+        let mut job = host.job(&[&[path]]);
+        job.sources[0].media = Media::Image;
+        job
+    };
+    assert!(host.run(job("/50000")).await.unwrap_err().message.contains("stops after 50000 bytes"));
+    assert_eq!(host.files(), [""; 0]);
+    assert_eq!(host.content(job("/200000")).await, picture());
+}
+
+#[tokio::test]
+async fn asks_one_mirror_for_closed_ranges_whether_or_not_it_states_the_total() {
+    for (bytes, total) in [(50_000, "50000"), (44_096, "44096"), (44_096, "*"), (9000, "9000")] {
+        let host = Host::start(move |request| {
+            let Some(last) = request.head.split_once(&format!("bytes={}-", request.offset)) else {
+                return answer(403, "", b"");
+            };
+            let last = last.1.lines().next().unwrap().parse::<usize>().unwrap().min(bytes - 1);
+            let range = format!("content-range: bytes {}-{last}/{total}\r\n", request.offset);
+            answer(206, &range, &video(0, bytes)[request.offset..=last])
+        })
+        .await;
+        let job = Job { range_bytes: Some(24_096), ..host.job(&[&["/a", "/b"]]) };
+        assert_eq!(host.content(job).await, video(0, bytes));
+        assert!(host.asked().iter().zip(["/a@0", "/a@20000", "/a@40000"]).all(|(asked, due)| asked == due));
+    }
+}
+
+#[tokio::test]
+async fn resumes_a_part_that_version_0_1_left() {
+    let headers = "etag: \"a\"\r\nlast-modified: Mon, 01 Jan 2024 00:00:00 GMT\r\n";
+    let host = Host::start(move |request| ranged(request, headers, &video(0, 50_000))).await;
+    let note = r#"{"bytes":50000,"etag":"\"a\"","content_type":"","digests":{"md5":null,"sha256":null,"sha512":null}}"#;
+    fs::write(host.folder.path().join(".browser-mcp-site_1_video_01.json"), note).unwrap();
+    fs::write(host.folder.path().join(".browser-mcp-site_1_video_01.part"), video(0, 24_096)).unwrap();
+    assert_eq!(host.content(host.job(&[&["/a"]])).await, video(0, 50_000));
+    assert_eq!((host.asked(), host.files()), (vec!["/a@20000".into()], vec!["site_1_video_01.mp4".into()]));
+}
+
+#[tokio::test]
+async fn repeating_a_partly_failed_call_fetches_only_what_is_missing() {
+    let host = Host::start(|request| match (&*request.path, request.number) {
+        ("/late", 0..=3) => answer(403, "", b""),
+        _ => ranged(request, "", &video(0, 9000)),
+    })
+    .await;
+    let job = host.job(&[&["/a"], &["/late"], &["/b"]]);
+    host.run(job.clone()).await.unwrap_err();
+    assert!(host.run(job.clone()).await.unwrap_err().message.ends_with("site_1_video_03.mp4"));
+    fs::remove_file(host.folder.path().join("site_1_video_03.mp4")).unwrap();
+
+    let saved = host.run(job.clone()).await.unwrap();
+    assert_eq!(saved.items.iter().map(|file| file.index).collect::<Vec<_>>(), [1, 2, 3]);
+    assert_eq!(host.files(), ["01", "02", "03"].map(|slot| format!("site_1_video_{slot}.mp4")));
+    assert_eq!(host.asked().iter().filter(|asked| *asked == "/a@0").count(), 1);
+    host.run(job).await.unwrap();
+    assert_eq!(host.files().len(), 6, "a call after a complete one is a new download");
 }
 
 #[tokio::test]

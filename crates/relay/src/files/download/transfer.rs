@@ -1,5 +1,6 @@
 //! Brings one file into its part: resuming, retrying and moving from mirror to mirror.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
@@ -13,11 +14,12 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 use url::Url;
 
-use super::digest::Declared;
 use super::format::{self, Format};
 use super::http::{self, Failure, Http};
-use super::part::{Edition, Part};
-use super::{Progress, disk_error};
+use super::{Progress, ends};
+use crate::files::digest::Declared;
+use crate::files::disk_error;
+use crate::files::part::{Edition, Part};
 use crate::lock;
 
 /// How often a mirror may fail without bringing the file any further.
@@ -40,20 +42,21 @@ pub struct Fetched {
 
 /// Adds up the progress of a plan's files.
 pub struct Meter<'a> {
-    files: Mutex<Vec<Progress>>,
+    files: Mutex<HashMap<usize, Progress>>,
     report: &'a (dyn Fn(Progress) + Sync),
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(files: usize, report: &'a (dyn Fn(Progress) + Sync)) -> Self {
-        Self { files: Mutex::new(vec![Progress { bytes: 0, total: None }; files]), report }
+    pub fn new(slots: &[usize], report: &'a (dyn Fn(Progress) + Sync)) -> Self {
+        let files = slots.iter().map(|slot| (*slot, Progress { bytes: 0, total: None }));
+        Self { files: Mutex::new(files.collect()), report }
     }
 
     fn set(&self, slot: usize, progress: Progress) {
         let mut files = lock(&self.files);
-        files[slot] = progress;
-        let bytes = files.iter().map(|file| file.bytes).sum();
-        (self.report)(Progress { bytes, total: files.iter().map(|file| file.total).sum() });
+        files.insert(slot, progress);
+        let bytes = files.values().map(|file| file.bytes).sum();
+        (self.report)(Progress { bytes, total: files.values().map(|file| file.total).sum() });
     }
 }
 
@@ -114,7 +117,9 @@ impl Transfer<'_> {
         {
             sleep_until(mirror.ready_at).await;
             let error = match self.attempt(mirror.url, &part).await {
-                Ok((format, final_url)) => {
+                // The next range comes from the same mirror, since another may hold another edition.
+                Ok(None) => continue,
+                Ok(Some((format, final_url))) => {
                     let part = Arc::into_inner(part.0).and_then(|part| part.into_inner().ok());
                     let part = part.ok_or_else(|| Error::internal("a finished download is still in use"))?;
                     return Ok(Fetched { part, format, source_url: mirror.url.clone(), final_url });
@@ -142,20 +147,20 @@ impl Transfer<'_> {
         Err(summary(errors))
     }
 
-    /// One try to complete the part from `url`. It returns the format and the URL that answered.
-    async fn attempt(&self, url: &Url, part: &Shared) -> Result<(Format, Url), Failure> {
+    /// One request to `url`. If that completes the part, it returns the format and the URL that answered.
+    async fn attempt(&self, url: &Url, part: &Shared) -> Result<Option<(Format, Url)>, Failure> {
         let offset = part.peek().length().saturating_sub(OVERLAP);
         let mut response = self.http.get(url, offset).await?;
         let host = host_of(response.url()).to_owned();
         let (start, edition) = self.describe(&response);
         let known = part.peek().edition().clone();
-        let is_same_tag = known.etag.is_none() || edition.etag.is_none() || known.etag == edition.etag;
-        let resumes = offset > 0 && start == Some(offset) && known.bytes == edition.bytes && is_same_tag;
+        let resumes = offset > 0 && start == Some(offset) && known.agrees_with(&edition);
         if !resumes && start != Some(0) {
             return Err(changed(&host, part).await);
         }
         let total = edition.bytes;
         self.check_size(total.unwrap_or_default())?;
+        let coding = http::text(&response, header::CONTENT_ENCODING).map(String::from);
 
         let (format, first) = if resumes {
             let mut first = take(&mut response, OVERLAP as usize).await?;
@@ -165,16 +170,23 @@ impl Transfer<'_> {
             if !first.starts_with(&tail) {
                 return Err(changed(&host, part).await);
             }
-            (self.identify(&host, &known, &head)?, first.split_off(tail.len()))
+            self.check_stated(&host, total)?;
+            (self.identify(&host, &known, &head, None)?, first.split_off(tail.len()))
         } else {
             let first = take(&mut response, format::HEAD).await?;
-            let format = self.identify(&host, &edition, &first[..first.len().min(format::HEAD)])?;
+            let format = self.identify(&host, &edition, &first[..first.len().min(format::HEAD)], coding)?;
+            self.check_stated(&host, total)?;
             part.with(move |part| part.restart(edition)).await?;
             (format, first)
         };
         self.stream(first.into(), &mut response, part, total).await?;
-        verify(&host, part, total).await?;
-        Ok((format, response.url().clone()))
+        let length = part.peek().length();
+        let is_full_range = self.job.range_bytes.is_some_and(|bytes| length == offset + bytes);
+        if resumes == (offset > 0) && is_full_range && total.is_none_or(|total| length < total) {
+            return Ok(None);
+        }
+        verify(&host, part, total, format).await?;
+        Ok(Some((format, response.url().clone())))
     }
 
     /// Where in the file the body starts, and what the headers say about the file.
@@ -190,22 +202,35 @@ impl Transfer<'_> {
         let edition = Edition {
             bytes: bytes.or(self.source.bytes),
             etag: http::text(response, header::ETAG).map(String::from),
+            modified: http::text(response, header::LAST_MODIFIED).map(String::from),
             content_type: declared.unwrap_or_default().trim().to_ascii_lowercase(),
             digests: Declared::read(response.headers(), whole),
         };
         (start, edition)
     }
 
-    fn identify(&self, host: &str, edition: &Edition, head: &[u8]) -> Result<Format, Failure> {
+    fn identify(
+        &self,
+        host: &str,
+        edition: &Edition,
+        head: &[u8],
+        coding: Option<String>,
+    ) -> Result<Format, Failure> {
         let (wanted, declared) = (self.source.media, &edition.content_type);
         format::identify(wanted, declared, head).ok_or_else(|| {
-            let message = format!("{host} sent no {wanted} file (its declared type is {declared:?})");
-            Failure::Mirror(Error::new(
-                Kind::Download,
-                message,
-                "Check that the post shows in Chrome, then call again.",
-            ))
+            let coding = coding.map(|coding| format!(", compressed as {coding:?}")).unwrap_or_default();
+            unusable(format!("{host} sent no {wanted} file (its declared type is {declared:?}{coding})"))
         })
+    }
+
+    /// A host may hold a shortened copy, and declare that copy's length.
+    fn check_stated(&self, host: &str, total: Option<u64>) -> Result<(), Failure> {
+        match total.zip(self.source.bytes) {
+            Some((total, stated)) if total < stated => {
+                Err(unusable(format!("{host} has only {total} of the {stated} bytes that the site states")))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn check_size(&self, bytes: u64) -> Result<(), Failure> {
@@ -267,7 +292,7 @@ async fn take(response: &mut Response, count: usize) -> Result<Vec<u8>, Failure>
     Ok(bytes)
 }
 
-async fn verify(host: &str, part: &Shared, total: Option<u64>) -> Result<(), Failure> {
+async fn verify(host: &str, part: &Shared, total: Option<u64>, format: Format) -> Result<(), Failure> {
     let length = part.peek().length();
     let mismatch = part.peek().hasher().mismatch();
     let fault = match (total, mismatch) {
@@ -276,11 +301,19 @@ async fn verify(host: &str, part: &Shared, total: Option<u64>) -> Result<(), Fai
         }
         (Some(total), _) if length > total => format!("has {length} bytes instead of {total}"),
         (_, Some(digest)) => format!("does not match its declared {digest}"),
-        _ => return Ok(()),
+        _ if !part.with(move |part| ends::is_cut(part.file(), format, total.is_some())).await? => {
+            return Ok(());
+        }
+        _ => format!("stops after {length} bytes, before the end of its {} data", format.extension),
     };
     part.empty().await?;
     let message = format!("the file from {host} {fault}");
     Err(Failure::Passing(Error::new(Kind::Download, message, "It was discarded. Call again later."), None))
+}
+
+fn unusable(message: String) -> Failure {
+    let hint = "Check that the post shows in Chrome, then call again.";
+    Failure::Mirror(Error::new(Kind::Download, message, hint))
 }
 
 fn cut_short(host: &str, cause: &str) -> Failure {

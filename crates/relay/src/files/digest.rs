@@ -1,11 +1,13 @@
 //! Hashing, and the digests that a server declares for a file.
 
+use std::io::{self, Read};
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use md5::{Digest, Md5};
+use md5::Md5;
 use reqwest::header::HeaderMap;
-use ring::digest::{Context, SHA256, SHA512};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256, Sha512};
 
 /// Digests of the whole file, in hex.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,8 +46,8 @@ fn decode(text: &str, bytes: usize) -> Option<String> {
 pub struct Hasher {
     declared: Declared,
     md5: Option<Md5>,
-    sha256: Context,
-    sha512: Option<Context>,
+    sha256: Sha256,
+    sha512: Option<Sha512>,
 }
 
 impl Hasher {
@@ -53,8 +55,8 @@ impl Hasher {
         Self {
             declared: declared.clone(),
             md5: declared.md5.is_some().then(Md5::new),
-            sha256: Context::new(&SHA256),
-            sha512: declared.sha512.is_some().then(|| Context::new(&SHA512)),
+            sha256: Sha256::new(),
+            sha512: declared.sha512.is_some().then(Sha512::new),
         }
     }
 
@@ -64,8 +66,19 @@ impl Hasher {
         self.sha512.iter_mut().for_each(|sha512| sha512.update(bytes));
     }
 
+    /// Takes in all that `source` holds.
+    pub fn read(&mut self, mut source: impl Read) -> io::Result<()> {
+        let mut buffer = vec![0; 256 << 10];
+        loop {
+            match source.read(&mut buffer)? {
+                0 => return Ok(()),
+                count => self.update(&buffer[..count]),
+            }
+        }
+    }
+
     pub fn sha256(&self) -> String {
-        hex::encode(self.sha256.clone().finish())
+        hex::encode(self.sha256.clone().finalize())
     }
 
     /// The name of a declared digest that the bytes do not have.
@@ -73,7 +86,7 @@ impl Hasher {
         let Self { declared, md5, sha512, .. } = self.clone();
         let digests = [
             ("SHA-256", declared.sha256, Some(self.sha256())),
-            ("SHA-512", declared.sha512, sha512.map(|sha512| hex::encode(sha512.finish()))),
+            ("SHA-512", declared.sha512, sha512.map(|sha512| hex::encode(sha512.finalize()))),
             ("MD5", declared.md5, md5.map(|md5| hex::encode(md5.finalize()))),
         ];
         digests

@@ -1,14 +1,16 @@
-//! The hidden file that a download grows in. Everything here blocks.
+//! The hidden file that every new file grows in. Everything here blocks.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use ext_core::wire::download::Written;
 use same_file::Handle;
 use serde::{Deserialize, Serialize};
 
 use super::digest::{Declared, Hasher};
+use super::rename::rename;
 
 /// What the names of our unfinished files start with.
 pub const PREFIX: &str = ".browser-mcp-";
@@ -20,8 +22,17 @@ const KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 pub struct Edition {
     pub bytes: Option<u64>,
     pub etag: Option<String>,
+    pub modified: Option<String>,
     pub content_type: String,
     pub digests: Declared,
+}
+
+impl Edition {
+    /// Whether nothing that both state tells them apart.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let agree = |a: &Option<String>, b: &Option<String>| a.is_none() || b.is_none() || a == b;
+        self.bytes == other.bytes && agree(&self.etag, &other.etag) && agree(&self.modified, &other.modified)
+    }
 }
 
 /// A part file, locked against other calls and other relays.
@@ -55,20 +66,14 @@ impl Part {
             file.set_len(0)?;
         }
         let edition: Edition = stored.unwrap_or_default();
-        let (length, hasher) = (file.metadata()?.len(), Hasher::new(&edition.digests));
-        let mut part = Self { path, file, length, edition, hasher };
-        part.hash_content()?;
-        Ok(Some(part))
+        let (length, mut hasher) = (file.metadata()?.len(), Hasher::new(&edition.digests));
+        hasher.read(&file)?;
+        Ok(Some(Self { path, file, length, edition, hasher }))
     }
 
-    fn hash_content(&mut self) -> io::Result<()> {
-        let mut buffer = vec![0; 256 << 10];
-        loop {
-            match self.file.read(&mut buffer)? {
-                0 => return Ok(()),
-                count => self.hasher.update(&buffer[..count]),
-            }
-        }
+    /// A part that no later call resumes.
+    pub fn fresh(folder: &Path) -> io::Result<Self> {
+        Self::open(folder, &crate::random_id())?.ok_or(io::ErrorKind::ResourceBusy.into())
     }
 
     /// Empties the part, to receive `edition` from its first byte.
@@ -114,15 +119,14 @@ impl Part {
         &self.hasher
     }
 
-    /// Runs `rename`, which takes the file away from its hidden name.
-    pub fn leave<T>(mut self, rename: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
-        self.file.sync_all()?;
-        fs::remove_file(note_of(&self.path)).ok();
-        let renamed = rename(&self.path);
-        if renamed.is_err() {
-            self.discard();
-        }
-        renamed
+    /// Syncs the file and gives it the name `wanted`, or the next one that is free.
+    pub fn publish(mut self, wanted: &Path, overwrite: bool) -> io::Result<Written> {
+        let renamed = self.file.sync_all().and_then(|()| {
+            fs::remove_file(note_of(&self.path)).ok();
+            rename(&self.path, wanted, overwrite)
+        });
+        let path = renamed.inspect_err(|_| self.discard())?.display().to_string();
+        Ok(Written { path, bytes: self.length, sha256: self.hasher.sha256() })
     }
 }
 
