@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ext_core::tools::catalog::SITE_IDS;
+use ext_core::sites::IDS;
 use ext_core::tools::sample::Sample;
 use ext_core::wire::tool::Tool;
 use ext_core::{Error, Kind, Result};
@@ -18,7 +18,7 @@ const AT_ONCE: usize = 3;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The sites to check. Default: all.
-    #[arg(value_name = "SITE", ignore_case = true, value_parser = SITE_IDS.to_vec())]
+    #[arg(value_name = "SITE", ignore_case = true, value_parser = IDS.to_vec())]
     sites: Vec<String>,
     /// Save each page that is not understood into this folder, reduced to its structure.
     #[arg(long, value_name = "FOLDER")]
@@ -28,7 +28,7 @@ pub struct Arguments {
 pub async fn run(relay: &Relay, Arguments { sites, save }: Arguments) -> Result<()> {
     relay.need_chrome().await?;
     let is_chosen = |site: &&&str| sites.is_empty() || sites.iter().any(|id| id.eq_ignore_ascii_case(site));
-    let checks = SITE_IDS.iter().filter(is_chosen).map(|site| check(relay, site, save.as_deref()));
+    let checks = IDS.iter().filter(is_chosen).map(|site| check(relay, site, save.as_deref()));
     let mut outcomes = futures_util::stream::iter(checks).buffered(AT_ONCE);
     let mut failed = Vec::new();
     while let Some((site, outcome)) = outcomes.next().await {

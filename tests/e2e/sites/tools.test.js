@@ -208,7 +208,7 @@ describe("sites", { skip, concurrency: 3 }, () => {
     },
   );
 
-  const engine = (count, first) => [
+  const engine = (keyword, count, first) => [
     { keyword, limit: count },
     ({ items, warnings }) => {
       assert.deepEqual([distinct(items, "url"), items[0].url, warnings], [count, first, []]);
@@ -216,7 +216,7 @@ describe("sites", { skip, concurrency: 3 }, () => {
     },
   ];
   const bananas = "https://www.reddit.com/r/answers/comments/1b6hkf3/why_are_bananas_yellow/";
-  site("google", null, { google_search: engine(12, bananas) }, (inMode) => {
+  site("google", null, { google_search: engine("why are bananas yellow & sweet", 12, bananas) }, (inMode) => {
     inMode("in", "no results is an empty list, and no target of a link is loaded", async () => {
       assert.deepEqual((await ok("google_search", { keyword: "nothing" })).items, []);
       assert.ok(!rig.web.requests.some(({ url }) => url.includes("scienceabc.com/")));
@@ -232,8 +232,8 @@ describe("sites", { skip, concurrency: 3 }, () => {
       );
     });
   });
-  site("bing", null, { bing_search: engine(20, "https://www.w3schools.com/Js/") });
+  site("bing", null, { bing_search: engine("javascript tutorial", 20, "https://www.w3schools.com/Js/") });
   site("sogou", null, {
-    sogou_search: engine(15, "http://baike.sogou.com/v4853409.htm?fromTitle=%E5%91%A8%E6%9D%B0%E4%BC%A6"),
+    sogou_search: engine("周杰伦", 15, "http://baike.sogou.com/v4853409.htm?fromTitle=%E5%91%A8%E6%9D%B0%E4%BC%A6"),
   });
 });

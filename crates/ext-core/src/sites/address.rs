@@ -3,8 +3,8 @@
 use url::Url;
 
 use super::Site;
-use super::convert::shorten;
 use crate::base::link;
+use crate::base::text::shorten;
 use crate::{Error, Result};
 
 /// What identifies one post of a site.

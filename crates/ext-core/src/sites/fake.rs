@@ -16,25 +16,19 @@ use crate::Result;
 use crate::wire::schema;
 use crate::wire::tool::{Output, Reply};
 
-/// The text of a real capture. Where the captures are absent, the test ends with a notice.
-macro_rules! capture {
-    ($site:literal, $file:expr) => {
-        match $crate::sites::fake::read_capture($site, $file) {
-            Some(text) => text,
-            None => return,
-        }
+/// The text of a real capture. A test that reads one is `#[ignore]`d, and `scripts/test` runs it where they are present.
+pub fn capture(site: &str, file: &str) -> String {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/sites");
+    std::fs::read_to_string(folder.join(site).join("captures").join(file)).expect("the captures are present")
+}
+
+/// The text of one of our own small inputs.
+macro_rules! case {
+    ($file:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases/sites/", $file))
     };
 }
-pub(crate) use capture;
-
-pub fn read_capture(site: &str, file: &str) -> Option<String> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/sites");
-    if !folder.exists() {
-        eprintln!("skipped: {} is absent", folder.display());
-        return None;
-    }
-    Some(std::fs::read_to_string(folder.join(site).join("captures").join(file)).unwrap())
-}
+pub(crate) use case;
 
 /// Asserts that `actual` holds all that `expected` does. An object's key may be a list's index.
 #[track_caller]

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::page::{Action, Millis, Page, Target};
-use super::{Read, Seen, Visit};
+use super::{Parsed, Seen, Visit};
 use crate::{Error, Kind, Result};
 
 /// Far enough to reach the end of any list.
@@ -44,7 +44,7 @@ pub trait Item {
     fn key(&self) -> &str;
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Numbered<T> {
     pub index: usize,
     #[serde(flatten)]
@@ -152,14 +152,14 @@ impl<P: Page> Visit<'_, P> {
     pub async fn gather<T: Item>(
         &mut self,
         wanted: &str,
-        read: impl Fn(&Seen) -> Result<Read<Listing<T>>>,
+        read: impl Fn(&Seen) -> Result<Parsed<Listing<T>>>,
         enough: impl Fn(&Listing<T>) -> bool,
     ) -> Result<Listing<T>> {
         let tell_source = |seen: &Seen| {
             Ok(match read(seen)? {
-                Read::Done(listing) => Read::Done((listing, TO_THE_END)),
-                Read::Fallback(listing) => Read::Fallback((listing, ONE_SCREEN)),
-                Read::Pending => Read::Pending,
+                Parsed::Done(listing) => Parsed::Done((listing, TO_THE_END)),
+                Parsed::Fallback(listing) => Parsed::Fallback((listing, ONE_SCREEN)),
+                Parsed::Pending => Parsed::Pending,
             })
         };
         let (mut listing, distance) = self.until(wanted, tell_source).await?;
@@ -173,14 +173,14 @@ impl<P: Page> Visit<'_, P> {
         &mut self,
         listing: &mut Listing<T>,
         distance: f64,
-        read: impl Fn(&Seen) -> Result<Read<Listing<T>>>,
+        read: impl Fn(&Seen) -> Result<Parsed<Listing<T>>>,
     ) -> Result<()> {
         self.beat().await;
         for _ in 0..IDLE_SCROLLS {
             self.need_time()?;
             self.page.act(Target::PAGE, Action::Wheel(distance)).await?;
             let grew = |seen: &Seen| match read(seen) {
-                Ok(Read::Done(later) | Read::Fallback(later)) => listing.absorb(later),
+                Ok(Parsed::Done(later) | Parsed::Fallback(later)) => listing.absorb(later),
                 _ => false,
             };
             if self.soon(WAIT_PER_SCROLL, grew).await? {

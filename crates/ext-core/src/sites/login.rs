@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::convert::url;
 use super::page::Page;
-use super::{Login, Read, SITES, Seen, Site, SiteTool, Visit};
-use crate::tools::catalog::{NEEDS_LOGIN, SITE_IDS};
+use super::{Login, Parsed, Seen, Site, SiteTool, Visit};
+
 use crate::wire::tool::{Effect, Record, Tool};
 use crate::{Error, Kind, Result};
 
@@ -37,7 +37,7 @@ enum State {
 }
 
 fn platforms() -> Vec<&'static str> {
-    SITE_IDS.iter().zip(NEEDS_LOGIN).filter(|(_, needs)| **needs).map(|(id, _)| *id).collect()
+    super::ids(|site| site.needs_login)
 }
 
 impl Tool for LoginStatus {
@@ -48,8 +48,7 @@ impl Tool for LoginStatus {
 
 impl SiteTool for LoginStatus {
     async fn read(self, page: &impl Page) -> Result<Self::Output> {
-        let site = SITES.iter().find(|site| site.id == self.platform && site.gate.is_some());
-        let site = site.ok_or_else(|| Error::internal("the platform passed the schema but has no gate"))?;
+        let site = super::named(&self.platform)?;
         let (state, account_label, detail) = match account(page, site).await {
             Ok(label) => (State::LoggedIn, label, format!("Chrome is logged in to {}.", site.name)),
             Err(Error { kind, message, hint }) => {
@@ -79,8 +78,8 @@ async fn account(page: &impl Page, site: &'static Site) -> Result<Option<String>
     let mut visit = Visit::begin(page, site).await?;
     visit.open(&url(site.home)).await?;
     let label = |seen: &Seen| match site.login(seen) {
-        Login::In(label) => Ok(Read::Done(label)),
-        Login::Out | Login::Unknown => Ok(Read::Pending),
+        Login::In(label) => Ok(Parsed::Done(label)),
+        Login::Out | Login::Unknown => Ok(Parsed::Pending),
     };
     visit.until("sign of the login", label).await
 }

@@ -17,22 +17,49 @@ mod site;
 pub mod toggle;
 mod visit;
 
-pub mod bilibili;
-pub mod douyin;
-pub mod reddit;
 pub mod web;
-pub mod x;
-pub mod xhs;
-pub mod zhihu;
 
 pub use seen::Seen;
-pub use site::{Gate, Login, Obstacle, Site};
+pub use site::{Facts, Gate, Login, Obstacle, Site};
 use url::Url;
-pub use visit::{Read, SearchBox, Visit};
+pub use visit::{Parsed, SearchBox, Visit};
 
-use crate::Result;
-use crate::tools::catalog::SITES;
+use crate::{Error, Result};
+
 use crate::wire::tool::Tool;
+
+/// Declares each site's folder, and lists the `SITE` in it.
+macro_rules! sites {
+    ($($folder:ident,)*) => {
+        $(pub mod $folder;)*
+        pub const SITES: &[&Site] = &[$(&$folder::SITE),*];
+        /// The relay reads these, since [`SITES`] would link every site's parsers into it.
+        pub const FACTS: &[Facts] = &[$(Facts::of(&$folder::SITE)),*];
+        pub const IDS: &[&str] = &[$($folder::SITE.id),*];
+    };
+}
+
+sites! {
+    zhihu,
+    bilibili,
+    xhs,
+    douyin,
+    x,
+    reddit,
+    google,
+    bing,
+    sogou,
+}
+
+/// The ids of the sites that pass `test`, for a schema's `enum`.
+pub fn ids(test: fn(&Facts) -> bool) -> Vec<&'static str> {
+    FACTS.iter().filter(|site| test(site)).map(|site| site.id).collect()
+}
+
+/// The site that an argument names, once its schema has passed it.
+pub fn named(id: &str) -> Result<&'static Site> {
+    SITES.iter().copied().find(|site| site.id == id).ok_or_else(|| Error::internal(format!("no site {id}")))
+}
 
 /// A tool whose whole work is a flow over a page.
 pub trait SiteTool: Tool {

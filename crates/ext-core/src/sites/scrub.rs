@@ -121,12 +121,13 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "reads real captures"]
     fn real_pages_lose_their_names() {
         for (page, name) in [
-            (capture!("zhihu", "answer-logged-in.html"), "用户"),
-            (capture!("xhs", "note-video-logged-in.html"), "用户"),
-            (capture!("reddit", "post-2025-11.html"), "user_0"),
-            (capture!("x", "quote-fragment.html"), "TestQuoter"),
+            (capture("zhihu", "answer-logged-in.html"), "用户"),
+            (capture("xhs", "note-video-logged-in.html"), "用户"),
+            (capture("reddit", "post-2025-11.html"), "user_0"),
+            (capture("x", "quote-fragment.html"), "TestQuoter"),
         ] {
             assert!(page.contains(name) && !html(&page).contains(name), "{name}");
         }

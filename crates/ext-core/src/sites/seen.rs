@@ -8,8 +8,9 @@ use serde_json::Value;
 use url::Url;
 
 use super::Site;
-use super::convert::{Json, Markup, embedded, shorten};
+use super::convert::{Json, Markup, embedded};
 use super::page::{Document, Response};
+use crate::base::text::shorten;
 
 pub struct Seen {
     pub url: Url,

@@ -4,6 +4,7 @@ use url::Url;
 
 use super::page::Millis;
 use super::seen::Seen;
+use crate::driver::Handler;
 use crate::{Error, Kind};
 
 pub struct Site {
@@ -26,6 +27,23 @@ pub struct Site {
     pub obstacle: fn(&Seen) -> Option<Obstacle>,
     /// The tool that reads an address of this site better than `browser_read` does.
     pub tool_for: fn(&Url) -> Option<&'static str>,
+    /// The site's own toolset.
+    pub tools: &'static [Handler],
+    /// Whether it searches the whole web.
+    pub is_engine: bool,
+}
+
+/// What schemas and descriptions say about a site.
+pub struct Facts {
+    pub id: &'static str,
+    pub needs_login: bool,
+    pub is_engine: bool,
+}
+
+impl Facts {
+    pub const fn of(site: &Site) -> Self {
+        Self { id: site.id, needs_login: site.gate.is_some(), is_engine: site.is_engine }
+    }
 }
 
 pub struct Gate {
@@ -70,6 +88,23 @@ impl Obstacle {
 }
 
 impl Site {
+    /// What a site leaves out: `Site { id: "forum", ..Site::PLAIN }`.
+    pub const PLAIN: Self = Self {
+        id: "",
+        name: "",
+        home: "",
+        sample: "",
+        owns: |_| false,
+        gap: 3_000,
+        requests: &[],
+        state: &[],
+        gate: None,
+        obstacle: |_| None,
+        tool_for: |_| None,
+        tools: &[],
+        is_engine: false,
+    };
+
     pub fn has(&self, url: &Url) -> bool {
         url.domain().is_some_and(|host| (self.owns)(host.trim_end_matches('.')))
     }

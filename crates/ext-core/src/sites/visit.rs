@@ -23,14 +23,14 @@ const RELOADS: u32 = 2;
 
 /// What a parser made of one look.
 #[derive(Debug, PartialEq)]
-pub enum Read<T> {
+pub enum Parsed<T> {
     Done(T),
     /// From a poorer source. It is used if the better one does not appear.
     Fallback(T),
     Pending,
 }
 
-impl<T> Read<T> {
+impl<T> Parsed<T> {
     pub fn of(best: Option<T>, fallback: impl FnOnce() -> Option<T>) -> Self {
         best.map(Self::Done).or_else(|| fallback().map(Self::Fallback)).unwrap_or(Self::Pending)
     }
@@ -135,7 +135,7 @@ impl<'p, P: Page> Visit<'p, P> {
 
     async fn submit(&mut self, form: &SearchBox, keyword: &str, results: &Url) -> Result<bool> {
         self.open(&url(self.site.home)).await?;
-        let find_box = |seen: &Seen| Ok(Read::of(seen.dom().has(form.selector).then_some(()), || Some(())));
+        let find_box = |seen: &Seen| Ok(Parsed::of(seen.dom().has(form.selector).then_some(()), || Some(())));
         match self.until("search box", find_box).await {
             Err(error) if matches!(error.kind, Kind::NotFound | Kind::LoginUnknown) => return Ok(false),
             outcome => outcome?,
@@ -186,7 +186,7 @@ impl<'p, P: Page> Visit<'p, P> {
 
     /// Waits until `read` finds what is `wanted`. It sees only pages of the site that have passed
     /// the login gate.
-    pub async fn until<T>(&mut self, wanted: &str, read: impl Fn(&Seen) -> Result<Read<T>>) -> Result<T> {
+    pub async fn until<T>(&mut self, wanted: &str, read: impl Fn(&Seen) -> Result<Parsed<T>>) -> Result<T> {
         let started = self.page.now();
         let mut same_finding = Streak::default();
         let mut same_page = Streak::default();
@@ -218,7 +218,7 @@ impl<'p, P: Page> Visit<'p, P> {
         }
     }
 
-    fn judge<T>(&mut self, seen: &Seen, read: impl Fn(&Seen) -> Result<Read<T>>) -> Result<Finding<T>> {
+    fn judge<T>(&mut self, seen: &Seen, read: impl Fn(&Seen) -> Result<Parsed<T>>) -> Result<Finding<T>> {
         if !self.site.has(&seen.url) {
             return Ok(Finding::Nothing);
         }
@@ -237,9 +237,9 @@ impl<'p, P: Page> Visit<'p, P> {
             return Ok(refusal.unwrap_or(Finding::UnknownLogin));
         }
         Ok(match read(seen)? {
-            Read::Done(data) => Finding::Data(data),
-            Read::Fallback(data) => Finding::Fallback(data),
-            Read::Pending => refusal.unwrap_or(Finding::Nothing),
+            Parsed::Done(data) => Finding::Data(data),
+            Parsed::Fallback(data) => Finding::Fallback(data),
+            Parsed::Pending => refusal.unwrap_or(Finding::Nothing),
         })
     }
 

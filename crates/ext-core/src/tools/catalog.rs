@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::compose::{Compose, Services};
 use super::{CORE, INTERNAL, fetch, load, operating, reader, research, sample, site_read_page, status, tabs};
 use crate::driver::{Call, Handler};
-use crate::sites::{self, bilibili, comments, douyin, reddit, web, x, xhs, zhihu};
+use crate::sites::{self, SITES, comments};
 use crate::wire::definition::Definition;
 use crate::wire::tool::{Output, Reply, Tool};
 use crate::{Result, operate, read};
@@ -30,54 +30,6 @@ const CORE_TOOLS: &[Handler] = &[
     Handler::of::<operate::steps::Steps>(),
     Handler::of::<sites::login::LoginStatus>(),
     Handler::of::<comments::tools::SiteComments>(),
-];
-
-const SITE_TOOLS: &[&[Handler]] = &[
-    &[
-        Handler::of::<zhihu::search::Search>(),
-        Handler::of::<zhihu::content::ReadContent>(),
-        Handler::of::<zhihu::invitations::Invitations>(),
-    ],
-    &[
-        Handler::of::<bilibili::search::Search>(),
-        Handler::of::<bilibili::video::ReadVideo>(),
-        Handler::of::<bilibili::download::DownloadVideo>(),
-        Handler::of::<bilibili::download::DownloadAudio>(),
-    ],
-    &[
-        Handler::of::<xhs::search::Search>(),
-        Handler::of::<xhs::note::ReadNote>(),
-        Handler::of::<xhs::profile::UserNotes>(),
-        Handler::of::<xhs::toggle::Like>(),
-        Handler::of::<xhs::toggle::Collect>(),
-        Handler::of::<xhs::download::Download>(),
-        Handler::of::<comments::tools::XhsComments>(),
-    ],
-    &[
-        Handler::of::<douyin::search::Search>(),
-        Handler::of::<douyin::post::ReadVideo>(),
-        Handler::of::<douyin::toggle::Like>(),
-        Handler::of::<douyin::toggle::Collect>(),
-        Handler::of::<douyin::download::Download>(),
-        Handler::of::<comments::tools::DouyinComments>(),
-    ],
-    &[Handler::of::<x::tools::Search>(), Handler::of::<x::tools::ReadPost>()],
-    &[Handler::of::<reddit::search::Search>(), Handler::of::<reddit::post::ReadPost>()],
-    &[Handler::of::<web::Search<web::google::Google>>()],
-    &[Handler::of::<web::Search<web::bing::Bing>>()],
-    &[Handler::of::<web::Search<web::sogou::Sogou>>()],
-];
-
-pub const SITES: &[&sites::Site] = &[
-    &zhihu::SITE,
-    &bilibili::SITE,
-    &xhs::SITE,
-    &douyin::SITE,
-    &x::SITE,
-    &reddit::SITE,
-    &web::google::SITE,
-    &web::bing::SITE,
-    &web::sogou::SITE,
 ];
 
 const OTHER_TOOLSETS: &[Toolset] = &[
@@ -115,7 +67,7 @@ const OTHER_TOOLSETS: &[Toolset] = &[
 const fn toolset(index: usize) -> Toolset {
     match index {
         0 => (CORE, CORE_TOOLS),
-        _ if index <= SITES.len() => (SITES[index - 1].id, SITE_TOOLS[index - 1]),
+        _ if index <= SITES.len() => (SITES[index - 1].id, SITES[index - 1].tools),
         _ => OTHER_TOOLSETS[index - 1 - SITES.len()],
     }
 }
@@ -145,25 +97,15 @@ const HANDLERS: &[Handler; COUNT] = &{
     all
 };
 
-/// Copies one value out of each entry while compiling, so that the relay links none of the tools' code.
-macro_rules! each {
-    ($list:expr, |$entry:ident| $value:expr) => {
-        &{
-            let $entry = &$list[0];
-            let (mut values, mut index) = ([$value; $list.len()], 0);
-            while index < values.len() {
-                let $entry = &$list[index];
-                values[index] = $value;
-                index += 1;
-            }
-            values
-        }
-    };
-}
-
-pub const TOOLS: &[Definition] = each!(HANDLERS, |tool| tool.definition);
-pub const SITE_IDS: &[&str] = each!(SITES, |site| site.id);
-pub const NEEDS_LOGIN: &[bool] = each!(SITES, |site| site.gate.is_some());
+/// Copied out while compiling, so that the relay links none of the tools' code.
+pub const TOOLS: &[Definition] = &{
+    let (mut all, mut index) = ([HANDLERS[0].definition; COUNT], 0);
+    while index < COUNT {
+        all[index] = HANDLERS[index].definition;
+        index += 1;
+    }
+    all
+};
 
 pub fn find(name: &str) -> Option<&'static Definition> {
     TOOLS.iter().find(|tool| tool.name == name)

@@ -13,7 +13,7 @@ pub mod status;
 pub mod tabs;
 
 use crate::read::ReadPage;
-use crate::tools::catalog::{SITE_IDS, TOOLS};
+use crate::tools::catalog::TOOLS;
 use crate::tools::status::Status;
 use crate::wire::definition::{Definition, Permissions};
 use crate::wire::tool::Tool;
@@ -37,7 +37,7 @@ impl Default for Selection {
 }
 
 fn sites() -> impl Iterator<Item = &'static str> {
-    SITE_IDS.iter().copied()
+    crate::sites::IDS.iter().copied()
 }
 
 fn names() -> impl Iterator<Item = &'static str> {

@@ -3,12 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::catalog::SITES;
+use crate::Result;
 use crate::driver::Call;
 use crate::read::{Mode, Read};
-use crate::sites::scrub;
+use crate::sites::{self, scrub};
 use crate::wire::tool::{Effect, Record, Run, Tool};
-use crate::{Error, Result};
 
 /// Gives the structure of the results page, and after it the shapes of the page's JSON responses.
 #[derive(Deserialize, JsonSchema)]
@@ -29,8 +28,7 @@ impl Tool for Sample {
 
 impl Run for Sample {
     async fn run(self, call: &Call) -> Result<Record<Report>> {
-        let site = SITES.iter().find(|site| site.id == self.site);
-        let site = site.ok_or_else(|| Error::internal(format!("no site {}", self.site)))?;
+        let site = sites::named(&self.site)?;
         let read = |extract| Read { url: site.sample.into(), extract, wait_ms: None, max_chars: 1 }.run(call);
         let page = read(Mode::Raw).await?.text;
         // The title and the address stand before the markup.

@@ -5,10 +5,10 @@ use serde_json::Value;
 use super::{SITE, VideoLink, refusal, video};
 use crate::Result;
 use crate::sites::address::{Post, parameter};
-use crate::sites::comments::board::{
-    Board, Commented, Controls, Drive, Label, Opened, Reading, Subject, page,
-};
 use crate::sites::comments::collector::{Batch, Comment, Link, START, TOP};
+use crate::sites::comments::source::{
+    CommentSource, Commented, Controls, Drive, Label, Opened, Reading, Subject, page,
+};
 use crate::sites::convert::{Json, date};
 use crate::sites::page::{Page, Response};
 use crate::sites::{Obstacle, Visit};
@@ -17,7 +17,7 @@ use crate::sites::{Obstacle, Visit};
 const CLOSED: [i64; 2] = [12_002, 12_061];
 
 impl Commented for VideoLink {
-    const BOARD: &'static Board = &Board {
+    const SOURCE: &'static CommentSource = &CommentSource {
         site: &SITE,
         drive: Drive::Input(Controls {
             list: "bili-comments",

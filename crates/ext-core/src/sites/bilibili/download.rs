@@ -12,7 +12,7 @@ use crate::sites::address::parameter;
 use crate::sites::convert::Json;
 use crate::sites::download::{Cdn, Offer, Request, mirrored};
 use crate::sites::page::Page;
-use crate::sites::{Read, Seen, SiteTool, number};
+use crate::sites::{Parsed, Seen, SiteTool, number};
 use crate::wire::download::{Job, Media, Plan, Source};
 use crate::wire::tool::{Effect, Tool};
 use crate::{Error, Kind, Result};
@@ -88,7 +88,7 @@ impl SiteTool for DownloadAudio {
 impl Arguments {
     async fn plan(self, page: &impl Page, media: Media) -> Result<Plan<About>> {
         let (mut visit, video) = video::open(page, &self.request.url).await?;
-        let streams = visit.until("media tracks", |seen| streams(seen, &video).map(Read::best)).await?;
+        let streams = visit.until("media tracks", |seen| streams(seen, &video).map(Parsed::best)).await?;
         let choice = Choice::of(&streams, media).ok_or_else(|| {
             let message = format!("{} has no separate {media} track", video.bvid);
             Error::new(Kind::NoContent, message, "bilibili_download_video saves all that it has.")
@@ -235,8 +235,9 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "reads real captures"]
     fn chooses_the_best_compatible_tracks() {
-        let screen = page(capture!("bilibili", "playurl.json").parse().unwrap());
+        let screen = page(capture("bilibili", "playurl.json").parse().unwrap());
         let video = plan::<DownloadVideo>(screen.clone(), "").unwrap();
         let about =
             json!({"quality_id": 32, "quality_label": "清晰 480P", "codec": "avc1.64001F", "muxed": true});

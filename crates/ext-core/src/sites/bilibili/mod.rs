@@ -13,6 +13,7 @@ use super::address::{Post, is_digits, is_under, parameter, segments};
 use super::convert::{Json, url};
 use super::page::Response;
 use super::{Obstacle, Seen, Site};
+use crate::driver::Handler;
 use crate::{Error, Result};
 
 const VIDEO: &str = "__INITIAL_STATE__.videoData";
@@ -35,12 +36,18 @@ pub static SITE: Site = Site {
     gap: 2_000,
     requests: &[ESSENTIAL[0], ESSENTIAL[1], ESSENTIAL[2], "/playurl", "/v2/reply"],
     state: &[VIDEO, TAGS, ERROR, PLAY_INFO, VOUCHER, RESULTS],
-    gate: None,
     obstacle,
     tool_for: |url| match url.domain() {
         Some("search.bilibili.com") => Some("bilibili_search"),
         _ => VideoLink::from_url(url).map(|_| "bilibili_video"),
     },
+    tools: &[
+        Handler::of::<search::Search>(),
+        Handler::of::<video::ReadVideo>(),
+        Handler::of::<download::DownloadVideo>(),
+        Handler::of::<download::DownloadAudio>(),
+    ],
+    ..Site::PLAIN
 };
 
 #[derive(Clone, Debug, PartialEq)]

@@ -11,7 +11,7 @@ use crate::sites::address::{Post, segments};
 use crate::sites::convert::{Json, Markup, date, https, keyword, strip_tags, url, url_with, web_url};
 use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
 use crate::sites::page::{Millis, Page};
-use crate::sites::{Read, Seen, SiteTool, Visit, number};
+use crate::sites::{Parsed, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
 /// Searches Bilibili videos.
@@ -91,7 +91,7 @@ impl SiteTool for Search {
         let query = [("keyword", &*keyword), ("order", &order), ("page", &self.page.to_string())];
         let mut visit = Visit::begin(page, &SITE).await?;
         visit.open(&url_with("https://search.bilibili.com/video", &query)).await?;
-        let read = |seen: &Seen| Ok(Read::of(stated(seen, self.page), || rendered(seen)));
+        let read = |seen: &Seen| Ok(Parsed::of(stated(seen, self.page), || rendered(seen)));
         let (mut listing, totals) = visit.until("search results", read).await?;
         let total_pages = listing.gaps.or_empty("total_pages", totals.pages);
         Ok(Record(Results {

@@ -32,21 +32,23 @@ fn takes_links_as_people_paste_them() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn reads_a_served_page_by_its_av_number() {
-    let page = Fake::showing(Screen::html(capture!("bilibili", "video-page-logged-out.html")));
+    let page = Fake::showing(Screen::html(capture("bilibili", "video-page-logged-out.html")));
     assert_has(
         &page.call::<ReadVideo>(json!({"url": "av115336951107332"})).unwrap(),
         json!({"bvid": "BV18nxfzPESy", "cid": 32914343850_u64, "author": "用户01", "duration_seconds": 353,
             "views": 192417, "likes": 8136, "tags": ["爵士", "AI", "记录", "电子", "智械危机"]}),
     );
-    let page = Fake::showing(Screen::html(capture!("bilibili", "video-page-missing.html")));
+    let page = Fake::showing(Screen::html(capture("bilibili", "video-page-missing.html")));
     assert_eq!(page.call::<ReadVideo>(json!({"url": "av1"})).unwrap_err().kind, Kind::NotFound);
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn falls_back_to_the_view_response() {
     let page =
-        Fake::showing(Screen::default().json(&format!("{API}/view"), capture!("bilibili", "view.json")));
+        Fake::showing(Screen::default().json(&format!("{API}/view"), capture("bilibili", "view.json")));
     assert_has(
         &page.call::<ReadVideo>(json!({"url": "BV1EPqpYFExo"})).unwrap(),
         json!({"aid": 113616162392498_u64, "cid": 27238662473_u64, "parts": {"length": 1}, "views": 2172077,
@@ -78,8 +80,9 @@ fn a_brief_refusal_is_tried_again_a_few_times_and_a_401_never() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn reads_results_from_the_state_or_the_response() {
-    let body: Value = serde_json::from_str(&capture!("bilibili", "search-type.json")).unwrap();
+    let body: Value = serde_json::from_str(&capture("bilibili", "search-type.json")).unwrap();
     let stated = Screen::default().state(RESULTS, body["data"].clone());
     for screen in [stated, Screen::default().json(&format!("{API}/wbi/search/type"), &body)] {
         assert_has(

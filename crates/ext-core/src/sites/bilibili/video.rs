@@ -9,7 +9,7 @@ use crate::sites::address::Post;
 use crate::sites::convert::{Json, date, https};
 use crate::sites::listing::Gaps;
 use crate::sites::page::{Millis, Page};
-use crate::sites::{Read, Seen, SiteTool, Visit};
+use crate::sites::{Parsed, Seen, SiteTool, Visit};
 use crate::wire::tool::{Effect, Record, Tool};
 use crate::{Error, Result};
 
@@ -73,7 +73,7 @@ impl SiteTool for ReadVideo {
 /// Opens a video at the part that its link names.
 pub async fn open<'p, P: Page>(page: &'p P, input: &str) -> Result<(Visit<'p, P>, Video)> {
     let (mut visit, link) = Visit::to_post::<VideoLink>(page, input).await?;
-    let video = visit.until("video", |seen| find(seen, &link).map(Read::best)).await?;
+    let video = visit.until("video", |seen| find(seen, &link).map(Parsed::best)).await?;
     Ok((visit, video))
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::board::Controls;
+use super::source::Controls;
 use super::walk::{Expander, List, Survey};
 use crate::Result;
 use crate::driver::Script;

@@ -2,10 +2,10 @@
 
 use futures_util::future::LocalBoxFuture;
 
-use super::board::{Board, Commented, Opened};
 use super::collector::{Collector, Comment};
 use super::report::{Item, Report};
 use super::session::{Held, IDLE_MS, Session};
+use super::source::{CommentSource, Commented, Opened};
 use super::walk::{Ending, Trail, Walk};
 use crate::base::link;
 use crate::chrome::{clock, host};
@@ -33,7 +33,7 @@ type Opening<'a> = LocalBoxFuture<'a, Result<(Visit<'a, ChromePage<'a>>, Opened)
 /// A [`Commented`] as a value, so that the flow is compiled once for all sites.
 #[derive(Clone, Copy)]
 pub struct Source {
-    pub board: &'static Board,
+    pub board: &'static CommentSource,
     /// What tells the post that a link names from others.
     identify: fn(&str) -> Result<String>,
     open: for<'a> fn(&'a ChromePage<'a>, &'a str) -> Opening<'a>,
@@ -48,7 +48,7 @@ impl Source {
             };
             Ok(url[..url::Position::AfterPath].to_owned())
         };
-        Self { board: T::BOARD, identify, open: |page, input| Box::pin(T::open(page, input)) }
+        Self { board: T::SOURCE, identify, open: |page, input| Box::pin(T::open(page, input)) }
     }
 
     pub fn for_link(input: &str) -> Result<Self> {

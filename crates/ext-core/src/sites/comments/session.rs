@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, HashSet};
 use futures_util::lock::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::board::{Opened, Subject};
 use super::collector::Collector;
+use super::source::{Opened, Subject};
 use super::walk::Trail;
 use crate::chrome::clock;
 use crate::chrome::storage::SESSION;

@@ -9,8 +9,8 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::board::{Board, Controls, Drive, Label, Reading, Subject};
 use super::collector::{Batch, Collector, TOP};
+use super::source::{CommentSource, Controls, Drive, Label, Reading, Subject};
 use crate::Result;
 use crate::driver::input::Point;
 use crate::page::dom::Key;
@@ -104,7 +104,7 @@ pub enum Ending {
 
 pub struct Walk<'w, 'p, P> {
     pub visit: Visit<'p, P>,
-    pub board: &'static Board,
+    pub board: &'static CommentSource,
     pub subject: &'w Subject,
     pub collector: &'w mut Collector,
     pub trail: &'w mut Trail,

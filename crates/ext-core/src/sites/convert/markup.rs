@@ -2,7 +2,7 @@
 
 use dom_query::{Document, NodeRef, Selection};
 
-use super::one_line;
+use crate::base::text::one_line;
 
 pub trait Markup<'a> {
     fn has(&self, selector: &str) -> bool;

@@ -12,6 +12,7 @@ pub use json::Json;
 pub use markup::{Markup, strip_tags};
 use url::Url;
 
+use crate::base::text::one_line;
 use crate::{Error, Result};
 
 /// An address that an adapter has written out, from constants and checked ids.
@@ -39,15 +40,6 @@ pub fn https(address: String) -> String {
 /// `href` as an absolute address, if it is a web address.
 pub fn web_url(base: &Url, href: &str) -> Option<Url> {
     base.join(href).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
-}
-
-/// Text on one line, with single spaces.
-pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-pub fn shorten(text: &str, chars: usize) -> String {
-    text.char_indices().nth(chars).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// A search's words, without the white space that pasting adds.

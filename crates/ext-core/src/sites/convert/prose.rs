@@ -3,7 +3,8 @@
 use dom_query::{NodeRef, Selection};
 use url::Url;
 
-use super::{Markup, one_line, web_url};
+use super::{Markup, web_url};
+use crate::base::text::one_line;
 
 /// Deeper markup is taken as plain text, so that no page can overflow the stack.
 const DEEPEST: usize = 60;

@@ -6,15 +6,15 @@ use super::{PostLink, SITE, post};
 use crate::Result;
 use crate::sites::Visit;
 use crate::sites::address::{Post, parameter};
-use crate::sites::comments::board::{
-    Board, Commented, Controls, Drive, Label, Opened, Reading, Subject, page,
-};
 use crate::sites::comments::collector::{Comment, Link, START, TOP};
+use crate::sites::comments::source::{
+    CommentSource, Commented, Controls, Drive, Label, Opened, Reading, Subject, page,
+};
 use crate::sites::convert::{Json, date};
 use crate::sites::page::{Page, Response};
 
 impl Commented for PostLink {
-    const BOARD: &'static Board = &Board {
+    const SOURCE: &'static CommentSource = &CommentSource {
         site: &SITE,
         drive: Drive::Input(Controls {
             list: r#"[data-e2e="comment-list"], [data-scroll="comment"], .comment-mainContent"#,
@@ -83,15 +83,16 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::sites::comments::board::testing::{batch, reading};
+    use crate::sites::comments::source::testing::{batch, reading};
     use crate::sites::fake::capture;
 
     const API: &str = "https://www.douyin.com/aweme/v1/web/comment/list";
 
     #[test]
+    #[ignore = "reads real captures"]
     fn reads_a_page_and_opens_its_threads() {
         let url = format!("{API}/?aweme_id=1&cursor=0");
-        let page = batch(reading(read, "1", &url, capture!("douyin", "comment-list.json")));
+        let page = batch(reading(read, "1", &url, capture("douyin", "comment-list.json")));
         assert_eq!((page.comments.len(), page.links.len(), page.total), (20, 12, Some(3296)));
         assert_eq!(page.links[0], Link::new(TOP, START, Some("20".into())));
         assert_eq!((&*page.comments[3].id, page.comments[3].reply_count), ("7594442679767089957", 24));

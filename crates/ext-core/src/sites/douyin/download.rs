@@ -68,8 +68,9 @@ mod tests {
     use crate::sites::fake::capture;
 
     #[test]
+    #[ignore = "reads real captures"]
     fn takes_the_best_h264_variant() {
-        let detail: Value = serde_json::from_str(&capture!("douyin", "aweme-detail.json")).unwrap();
+        let detail: Value = serde_json::from_str(&capture("douyin", "aweme-detail.json")).unwrap();
         let [video] = &sources(detail.at("aweme_detail"))[..] else { panic!("not one file") };
         assert_eq!((video.bytes, video.urls.len()), (Some(19_422_039), 3));
     }

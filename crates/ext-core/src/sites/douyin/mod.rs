@@ -16,6 +16,7 @@ use super::address::{Post, is_digits, is_under, parameter, segments};
 use super::convert::{Json, Markup, url};
 use super::page::Response;
 use super::{Gate, Login, Obstacle, Seen, Site};
+use crate::driver::Handler;
 
 const SHARE_PAGE: &str = "_ROUTER_DATA.loaderData";
 const DETAIL: &str = "/aweme/detail/";
@@ -37,6 +38,15 @@ pub static SITE: Site = Site {
         ["search", _] => Some("douyin_search"),
         _ => None,
     },
+    tools: &[
+        Handler::of::<search::Search>(),
+        Handler::of::<post::ReadVideo>(),
+        Handler::of::<toggle::Like>(),
+        Handler::of::<toggle::Collect>(),
+        Handler::of::<download::Download>(),
+        Handler::of::<super::comments::tools::DouyinComments>(),
+    ],
+    ..Site::PLAIN
 };
 
 #[derive(Clone, Debug, PartialEq)]

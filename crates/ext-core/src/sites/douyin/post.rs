@@ -10,7 +10,7 @@ use crate::sites::address::{Post, parameter};
 use crate::sites::convert::{Json, date, https};
 use crate::sites::listing::{Gaps, Item};
 use crate::sites::page::{Millis, Page};
-use crate::sites::{Obstacle, Read, Seen, SiteTool, Visit};
+use crate::sites::{Obstacle, Parsed, Seen, SiteTool, Visit};
 use crate::wire::tool::{Effect, Record, Tool};
 
 /// Reads one Douyin video or image post: text, counts and media links.
@@ -80,7 +80,7 @@ impl SiteTool for ReadVideo {
 /// Opens a post behind the login gate, and returns the site's record of it.
 pub async fn open<'p, P: Page>(page: &'p P, input: &str) -> Result<(Visit<'p, P>, PostLink, Value)> {
     let (mut visit, link) = Visit::to_post::<PostLink>(page, input).await?;
-    let post = visit.until("post", |seen| record(seen, &link.id).map(Read::best)).await?;
+    let post = visit.until("post", |seen| record(seen, &link.id).map(Parsed::best)).await?;
     Ok((visit, link, post))
 }
 

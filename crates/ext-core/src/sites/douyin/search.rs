@@ -13,7 +13,7 @@ use crate::sites::address::Post;
 use crate::sites::convert::{Json, keyword, url};
 use crate::sites::listing::{Gaps, Listing, Numbered, numbered};
 use crate::sites::page::Page;
-use crate::sites::{Read, Seen, SiteTool, Visit, number};
+use crate::sites::{Parsed, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
 /// Searches Douyin videos and image posts.
@@ -48,7 +48,7 @@ impl SiteTool for Search {
         let mut visit = Visit::begin(page, &SITE).await?;
         visit.open(&url(&format!("https://www.douyin.com/search/{encoded}?type=general"))).await?;
         let cursor = Cell::new(None);
-        let read = |seen: &Seen| Ok(Read::best(hits(seen, &cursor)));
+        let read = |seen: &Seen| Ok(Parsed::best(hits(seen, &cursor)));
         let listing = visit.gather("search results", read, |all| all.items.len() >= self.limit).await?;
         Ok(Record(Results {
             keyword,

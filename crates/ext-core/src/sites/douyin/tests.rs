@@ -35,8 +35,9 @@ fn takes_links_as_people_paste_them() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn reads_the_search_stream_and_scrolls_for_more() {
-    let stream = answering("/general/search/stream/", capture!("douyin", "search-stream.bin"));
+    let stream = answering("/general/search/stream/", capture("douyin", "search-stream.bin"));
     let result = Fake::showing(stream.clone()).call::<Search>(json!({"keyword": "法", "limit": 9})).unwrap();
     assert_has(
         &result,
@@ -60,8 +61,9 @@ fn joins_an_object_that_is_split_over_chunks() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn reads_the_detail_response_of_the_post_asked_for() {
-    let page = Fake::showing(answering(DETAIL, capture!("douyin", "aweme-detail.json")));
+    let page = Fake::showing(answering(DETAIL, capture("douyin", "aweme-detail.json")));
     assert_has(
         &page.call::<ReadVideo>(json!({"url": "7581293824027435899"})).unwrap(),
         json!({"author": "用户01", "duration_ms": 30800, "published_at": "2025-12-08T09:32:08+08:00", "likes": 974,
@@ -74,6 +76,7 @@ fn reads_the_detail_response_of_the_post_asked_for() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn reads_embedded_posts() {
     let post = json!({"awemeId": "7", "authorInfo": {"nickname": "Lin"}, "stats": {"diggCount": 3},
         "images": [{"urlList": ["//p.douyinpic.com/1"]}], "video": {"playAddr": [{"src": "//music"}]}});
@@ -84,7 +87,7 @@ fn reads_embedded_posts() {
         json!({"url": "https://www.douyin.com/note/7", "likes": 3, "media_urls": ["https://p.douyinpic.com/1"]}),
     );
 
-    let page = Fake::showing(Screen::html(capture!("douyin", "share-page-video.html") + LOGGED_IN));
+    let page = Fake::showing(Screen::html(capture("douyin", "share-page-video.html") + LOGGED_IN));
     assert_has(
         &page.call::<ReadVideo>(json!({"url": "7602845714967980465"})).unwrap(),
         json!({"duration_ms": 21943, "author": "用户01", "likes": 1741, "comments": 250, "collects": 326, "shares": 804}),
@@ -92,8 +95,9 @@ fn reads_embedded_posts() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn the_served_page_is_logged_out_although_it_links_to_a_profile() {
-    let page = Fake::showing(Screen::html(capture!("douyin", "video-page-logged-out.html")));
+    let page = Fake::showing(Screen::html(capture("douyin", "video-page-logged-out.html")));
     assert_eq!(
         page.call::<ReadVideo>(json!({"url": "7654053716367414867"})).unwrap_err().kind,
         Kind::LoginRequired
@@ -101,8 +105,9 @@ fn the_served_page_is_logged_out_although_it_links_to_a_profile() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn the_login_is_also_read_from_the_server_stream() {
-    let html = capture!("douyin", "video-page-logged-out.html").replace("RENDER_DATA", "renamed");
+    let html = capture("douyin", "video-page-logged-out.html").replace("RENDER_DATA", "renamed");
     let screen = Screen::html(html.replace("isLogin%22%3Afalse", "isLogin%22%3Atrue"))
         .json(&format!("{API}{DETAIL}"), json!({"aweme_detail": {"aweme_id": "7"}}));
     assert_has(

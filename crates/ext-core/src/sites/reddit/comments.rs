@@ -4,18 +4,20 @@ use dom_query::{Document, Selection};
 
 use super::{PostLink, SITE, post};
 use crate::sites::address::Post;
-use crate::sites::comments::board::{Board, Commented, Controls, Drive, Label, Opened, Reading, Subject};
 use crate::sites::comments::collector::{Batch, Comment, Link, TOP};
+use crate::sites::comments::source::{
+    CommentSource, Commented, Controls, Drive, Label, Opened, Reading, Subject,
+};
 use crate::sites::convert::{Markup, date};
 use crate::sites::listing::Gaps;
 use crate::sites::page::{Page, Response};
-use crate::sites::{Read, Seen, Visit};
+use crate::sites::{Parsed, Seen, Visit};
 use crate::{Error, Kind, Result};
 
 const GAP: &str = r#"faceplate-partial[src*="/more-comments/"]"#;
 
 impl Commented for PostLink {
-    const BOARD: &'static Board = &Board {
+    const SOURCE: &'static CommentSource = &CommentSource {
         site: &SITE,
         drive: Drive::Input(Controls {
             list: "shreddit-comment-tree",
@@ -30,7 +32,7 @@ impl Commented for PostLink {
 
     async fn open<'p, P: Page>(page: &'p P, input: &str) -> Result<(Visit<'p, P>, Opened)> {
         let (mut visit, link) = Visit::to_post::<Self>(page, input).await?;
-        let opened = visit.until("post", |seen| opened(seen, &link).map(Read::best)).await?;
+        let opened = visit.until("post", |seen| opened(seen, &link).map(Parsed::best)).await?;
         Ok((visit, opened))
     }
 }
@@ -112,14 +114,15 @@ fn comment(element: Selection) -> Option<Comment> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sites::comments::board::testing::{batch, reading};
+    use crate::sites::comments::source::testing::{batch, reading};
     use crate::sites::fake::capture;
 
     const FIRST: &str = "https://www.reddit.com/svc/shreddit/comments/r/aivideos/t3_1ooeuoq";
 
     #[test]
+    #[ignore = "reads real captures"]
     fn reads_the_tree_and_its_gaps() {
-        let page = batch(reading(read, "1ooeuoq", FIRST, capture!("reddit", "post-2025-11.html")));
+        let page = batch(reading(read, "1ooeuoq", FIRST, capture("reddit", "post-2025-11.html")));
         let reply = &page.comments[1];
         assert_eq!(
             (&*reply.id, reply.parent.as_deref(), reply.likes.as_deref()),

@@ -11,6 +11,7 @@ use url::Url;
 use super::address::{Post, is_under, segments};
 use super::convert::{Markup, url, web_url};
 use super::{Gate, Login, Obstacle, Seen, Site};
+use crate::driver::Handler;
 
 pub static SITE: Site = Site {
     id: "reddit",
@@ -20,13 +21,14 @@ pub static SITE: Site = Site {
     owns: |host| is_under(host, &["reddit.com"]) || host == "redd.it",
     gap: 3_000,
     requests: &["/svc/shreddit/search", "/svc/shreddit/more-comments", "/svc/shreddit/comments"],
-    state: &[],
     gate: Some(Gate { login_url: "https://www.reddit.com/login/", login }),
     obstacle,
     tool_for: |url| match segments(url)[..] {
         ["search"] => Some("reddit_search"),
         _ => (PostLink::from_url(url).is_some() || PostLink::is_short(url)).then_some("reddit_post"),
     },
+    tools: &[Handler::of::<search::Search>(), Handler::of::<post::ReadPost>()],
+    ..Site::PLAIN
 };
 
 #[derive(Clone, Debug, PartialEq)]

@@ -10,7 +10,7 @@ use crate::sites::address::Post;
 use crate::sites::convert::{Markup, date, prose, url, web_url};
 use crate::sites::listing::{Gaps, Item, Listing};
 use crate::sites::page::Page;
-use crate::sites::{Read, Seen, SiteTool, Visit, number};
+use crate::sites::{Parsed, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
 const OLD_COMMENT: &str = ".commentarea .thing.comment";
@@ -75,10 +75,10 @@ impl Tool for ReadPost {
 impl SiteTool for ReadPost {
     async fn read(self, page: &impl Page) -> Result<Self::Output> {
         let (mut visit, link) = Visit::to_post::<PostLink>(page, &self.url).await?;
-        let (post, gaps) = visit.until("post", |seen| Ok(Read::best(submission(seen, &link)))).await?;
+        let (post, gaps) = visit.until("post", |seen| Ok(Parsed::best(submission(seen, &link)))).await?;
         let mut listing = Listing::empty();
         if self.max_comments > 0 {
-            let read = |seen: &Seen| Ok(Read::Done(comments(seen, post.comment_count)));
+            let read = |seen: &Seen| Ok(Parsed::Done(comments(seen, post.comment_count)));
             listing = visit.gather("comments", read, |all| all.items.len() >= self.max_comments).await?;
         }
         listing.gaps.extend(gaps);

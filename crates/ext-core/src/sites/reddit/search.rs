@@ -11,7 +11,7 @@ use crate::sites::address::{Post, segments};
 use crate::sites::convert::{Json, Markup, keyword, parse_count, url_with};
 use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
 use crate::sites::page::Page;
-use crate::sites::{Obstacle, Read, Seen, SiteTool, Visit, number};
+use crate::sites::{Obstacle, Parsed, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
 const CARDS: &str = "[data-testid=search-post-unit], [data-testid=search-post-with-content-preview], \
@@ -87,15 +87,15 @@ impl SiteTool for Search {
     }
 }
 
-pub(super) fn hits(seen: &Seen) -> Result<Read<Listing<Hit>>> {
+pub(super) fn hits(seen: &Seen) -> Result<Parsed<Listing<Hit>>> {
     let dom = seen.dom();
     let (cards, old_cards) = (dom.select(CARDS), dom.select(".search-result-link[data-fullname]"));
     if cards.exists() {
         let has_more = dom.has(r#"faceplate-partial[src*="/svc/shreddit/search"]"#);
-        return Ok(Read::best(Listing::of(cards.iter(), Some(has_more), Hit::from_card)));
+        return Ok(Parsed::best(Listing::of(cards.iter(), Some(has_more), Hit::from_card)));
     }
     if old_cards.exists() {
-        return Ok(Read::best(Listing::of(old_cards.iter(), Some(false), Hit::from_old_card)));
+        return Ok(Parsed::best(Listing::of(old_cards.iter(), Some(false), Hit::from_old_card)));
     }
     // One element says both "no results" and "the search failed".
     let is_failure =
@@ -104,7 +104,7 @@ pub(super) fn hits(seen: &Seen) -> Result<Read<Listing<Hit>>> {
         Some(message) if is_failure(&message.to_lowercase()) && !message.contains("any results") => {
             Err(SITE.error(&Obstacle::Refused(message)))
         }
-        message => Ok(Read::best(message.map(|_| Listing::empty()))),
+        message => Ok(Parsed::best(message.map(|_| Listing::empty()))),
     }
 }
 

@@ -4,7 +4,7 @@ use super::post::ReadPost;
 use super::search::Search;
 use super::*;
 use crate::Kind;
-use crate::sites::Read;
+use crate::sites::Parsed;
 use crate::sites::address::Link;
 use crate::sites::fake::{Fake, Screen, assert_has, capture};
 use crate::sites::page::Document;
@@ -29,13 +29,14 @@ fn takes_links_as_people_paste_them() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn reads_every_kind_of_result() {
-    let html = capture!("reddit", "search-2025-07.html");
+    let html = capture("reddit", "search-2025-07.html");
     let error = Fake::showing(Screen::html(&html)).call::<Search>(json!({"keyword": "a"})).unwrap_err();
     assert_eq!(error.kind, Kind::LoginRequired);
 
     let seen = Seen::new(&SITE, Document { url: url(SITE.home), status: 200, html, state: vec![] }, vec![]);
-    let Ok(Read::Done(listing)) = search::hits(&seen) else { panic!() };
+    let Ok(Parsed::Done(listing)) = search::hits(&seen) else { panic!() };
     let items = json!(listing.items);
     assert_has(
         &items,
@@ -65,8 +66,9 @@ fn scrolls_for_more_results_and_knows_when_there_are_none() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn reads_a_post_with_its_comment_tree() {
-    let page = Fake::showing(Screen::html(capture!("reddit", "post-2025-11.html")));
+    let page = Fake::showing(Screen::html(capture("reddit", "post-2025-11.html")));
     let result = page.call::<ReadPost>(json!({"url": "1ooeuoq", "max_comments": 100})).unwrap();
     assert_has(
         &result,
@@ -83,11 +85,12 @@ fn reads_a_post_with_its_comment_tree() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn reads_the_old_layout() {
     let read = |html: String| -> Value {
         Fake::showing(Screen::html(html)).call::<ReadPost>(json!({"url": "1jsdisb"})).unwrap()
     };
-    let html = capture!("reddit", "old-post-2025-04.html");
+    let html = capture("reddit", "old-post-2025-04.html");
     assert_has(
         &read(html.clone()),
         json!({"title": "LLama 4 Reasoning is coming", "score": 24, "published_at": "2025-04-05T20:59:07.000Z", "comments": []}),

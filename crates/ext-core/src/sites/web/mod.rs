@@ -1,8 +1,6 @@
 //! Web search. Each engine says how its pages look, and one flow serves them all.
 
-pub mod bing;
-pub mod google;
-pub mod sogou;
+mod relevance;
 #[cfg(test)]
 mod tests;
 
@@ -10,14 +8,17 @@ use std::marker::PhantomData;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use url::Url;
 
-use super::convert::{Json, Markup, embedded, keyword, shorten, web_url};
+use super::convert::{Json, Markup, embedded, keyword, web_url};
 use super::listing::{Item, Listing, Numbered, numbered};
 use super::page::{Millis, Page, Response};
-use super::{Obstacle, Read, SearchBox, Seen, Site, SiteTool, Visit, number};
-use crate::Result;
-use crate::wire::tool::{Effect, Record, Tool};
+use super::{Obstacle, Parsed, SearchBox, Seen, Site, SiteTool, Visit, number};
+use crate::base::text::shorten;
+use crate::driver::{Call, Handler};
+use crate::wire::tool::{Effect, Record, Reply, Tool};
+use crate::{Error, Result};
 
 const LONGEST_SNIPPET: usize = 500;
 /// A burst of requests for wrapped links can mark the user as a bot.
@@ -61,27 +62,29 @@ pub struct Search<E> {
     engine: PhantomData<E>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Results {
-    #[schemars(extend("enum" = ["google", "bing", "sogou"]))]
-    engine: &'static str,
+    #[schemars(extend("enum" = super::ids(|site| site.is_engine)))]
+    pub engine: String,
     keyword: String,
-    items: Vec<Numbered<Hit>>,
-    warnings: Vec<String>,
+    pub items: Vec<Numbered<Hit>>,
+    /// Whether the engine seems to have answered another query.
+    pub off_topic: bool,
+    pub warnings: Vec<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Hit {
-    title: String,
+    pub title: String,
     #[schemars(with = "String")]
-    url: Url,
-    display_url: String,
-    snippet: String,
+    pub url: Url,
+    pub display_url: String,
+    pub snippet: String,
 }
 
 impl Hit {
     /// `cite` is the address as the page shows it, which names the host of a wrapped link.
-    fn new(title: String, url: Url, cite: Option<String>, snippet: Option<String>) -> Self {
+    pub fn new(title: String, url: Url, cite: Option<String>, snippet: Option<String>) -> Self {
         let cite = cite.unwrap_or_default();
         let host = cite.split([' ', '/']).find(|word| word.contains('.')).unwrap_or_default();
         let snippet = shorten(&snippet.unwrap_or_default(), LONGEST_SNIPPET);
@@ -120,27 +123,50 @@ impl<E: Engine> SiteTool for Search<E> {
         let mut visit = Visit::begin(page, E::SITE).await?;
         visit.search(&E::FORM, &keyword, &E::results_url(&keyword)).await?;
         let mut listing = Listing::new();
-        listing.stopped = self.turn_pages(&mut visit, &mut listing).await.err();
+        let mut off_topic = false;
+        listing.stopped = self.turn_pages(&mut visit, &mut listing, &mut off_topic).await.err();
         listing.reaches(0)?;
 
         let mut warnings = listing.warnings();
+        let name = E::SITE.name;
+        if off_topic {
+            warnings.push(format!(
+                "{name} seems to have answered another query: its results lack the query's words, or have only \
+                 the first. Search again, or use another engine."
+            ));
+        }
         let wrapped = listing.items.iter().filter(|hit| is_wrapped::<E>(&hit.url)).count();
         if wrapped > 0 {
-            let name = E::SITE.name;
             warnings.push(format!(
                 "{name} did not tell the targets of {wrapped} links. They open in browser_read."
             ));
         }
-        Ok(Record(Results { engine: E::SITE.id, keyword, items: numbered(listing.items, 0), warnings }))
+        let items = numbered(listing.items, 0);
+        Ok(Record(Results { engine: E::SITE.id.into(), keyword, items, off_topic, warnings }))
+    }
+}
+
+/// Searches with the engine of that id, for a tool that builds on it.
+pub async fn search(call: &Call, engine: &str, keyword: &str, limit: usize) -> Result<Results> {
+    let (tools, arguments) = (super::named(engine)?.tools, json!({"keyword": keyword, "limit": limit}));
+    match Handler::run(tools, &format!("{engine}_search"), arguments, call).await? {
+        Reply::Record(results) => Ok(serde_json::from_value(results)?),
+        _ => Err(Error::internal("a search gave no record")),
     }
 }
 
 impl<E: Engine> Search<E> {
-    async fn turn_pages(&self, visit: &mut Visit<'_, impl Page>, listing: &mut Listing<Hit>) -> Result<()> {
+    async fn turn_pages(
+        &self,
+        visit: &mut Visit<'_, impl Page>,
+        listing: &mut Listing<Hit>,
+        off_topic: &mut bool,
+    ) -> Result<()> {
         loop {
             let (hits, next) =
-                visit.until("search results", |seen| Ok(Read::best(results::<E>(seen)))).await?;
+                visit.until("search results", |seen| Ok(Parsed::best(results::<E>(seen)))).await?;
             let before = listing.items.len();
+            *off_topic |= before == 0 && relevance::is_off_topic(&self.keyword, &hits);
             let mut refusal = None;
             for hit in hits {
                 let target = match refusal {
@@ -192,7 +218,7 @@ async fn unwrap<E: Engine>(visit: &Visit<'_, impl Page>, mut url: Url) -> Result
         }
         visit.page.sleep((BETWEEN_LINKS * visit.page.pace()) as Millis).await;
         let Ok(response) = visit.page.get(&url).await else { break };
-        let target = named_target(&response).and_then(|target| web_url(&url, &target));
+        let target = named_target(&response).and_then(|target| stated_url(&url, &target));
         let is_check = |url: &Url| {
             E::SITE.has(url) && ["/sorry/", "/antispider"].iter().any(|p| url.path().starts_with(p))
         };
@@ -203,6 +229,11 @@ async fn unwrap<E: Engine>(visit: &Visit<'_, impl Page>, mut url: Url) -> Result
         url = target;
     }
     Ok(Some(url).filter(|url| !is_wrapped::<E>(url)))
+}
+
+/// An address that an engine states: a whole one, or a path of its own. Anything else is a token.
+pub fn stated_url(page: &Url, target: &str) -> Option<Url> {
+    web_url(page, target).filter(|_| target.starts_with('/') || Url::parse(target).is_ok())
 }
 
 /// The target of a redirect, or of a tiny page that forwards by script, by refresh or by its link.
@@ -219,5 +250,12 @@ fn named_target(response: &Response) -> Option<String> {
         let content = root.value_of("meta[http-equiv=refresh i]", "content")?;
         Some(content.split_once('=')?.1.trim_matches(['\'', '"']).to_owned())
     };
-    scripted().or_else(refreshed).or_else(|| root.value_of("a", "href"))
+    // A notice has links of the engine's own beside the target's, or in place of it.
+    let mut links = root.select("a").iter().filter_map(|link| link.value("href"));
+    let leaves = |link: &String| {
+        Url::parse(link).is_ok_and(|url| url.host() != response.url.host())
+            || link.contains(&format!("{}?", response.url.path()))
+    };
+    let linked = || links.find(leaves).filter(|first| links.filter(leaves).all(|other| other == *first));
+    scripted().or_else(refreshed).or_else(linked)
 }

@@ -7,16 +7,16 @@ use super::{DETAIL, PostLink, SITE, refusal, timeline, tools};
 use crate::Result;
 use crate::sites::Visit;
 use crate::sites::address::{Post, parameter};
-use crate::sites::comments::board::{
-    Board, Commented, Controls, Drive, Label, Opened, Reading, Subject, page,
-};
 use crate::sites::comments::collector::{Comment, Link, TOP};
+use crate::sites::comments::source::{
+    CommentSource, Commented, Controls, Drive, Label, Opened, Reading, Subject, page,
+};
 use crate::sites::convert::{Json, date};
 use crate::sites::listing::Gaps;
 use crate::sites::page::{Page, Response};
 
 impl Commented for PostLink {
-    const BOARD: &'static Board = &Board {
+    const SOURCE: &'static CommentSource = &CommentSource {
         site: &SITE,
         drive: Drive::Input(Controls {
             list: "[data-testid=primaryColumn]",
@@ -115,14 +115,15 @@ fn comment(record: &Value, post: &str) -> Option<Comment> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sites::comments::board::testing::{batch, reading};
+    use crate::sites::comments::source::testing::{batch, reading};
     use crate::sites::fake::capture;
 
     #[test]
+    #[ignore = "reads real captures"]
     fn reads_the_replies_but_not_the_post() {
         let id = "1649000000001290798";
         let url = format!(r#"https://x.com/i/api/graphql/q/TweetDetail?variables={{"focalTweetId":"{id}"}}"#);
-        let page = batch(reading(read, id, &url, capture!("x", "tweet-detail-2026-08.json")));
+        let page = batch(reading(read, id, &url, capture("x", "tweet-detail-2026-08.json")));
         let thread: Vec<_> =
             page.comments[..2].iter().map(|reply| (&*reply.id, reply.parent.as_deref())).collect();
         assert_eq!(

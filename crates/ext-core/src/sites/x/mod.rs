@@ -14,6 +14,7 @@ use super::address::{Post, is_digits, is_under, segments};
 use super::convert::{Json, Markup, url};
 use super::page::Response;
 use super::{Gate, Login, Obstacle, Seen, Site};
+use crate::driver::Handler;
 
 const SEARCH: &str = "/SearchTimeline";
 pub const DETAIL: &str = "/TweetDetail";
@@ -27,13 +28,14 @@ pub static SITE: Site = Site {
     owns: |host| is_under(host, &["x.com", "twitter.com"]) || host == "t.co",
     gap: 3_000,
     requests: &[SEARCH, DETAIL],
-    state: &[],
     gate: Some(Gate { login_url: "https://x.com/i/flow/login", login }),
     obstacle,
     tool_for: |url| match url.path() {
         "/search" => Some("x_search"),
         _ => PostLink::from_url(url).map(|_| "x_post"),
     },
+    tools: &[Handler::of::<tools::Search>(), Handler::of::<tools::ReadPost>()],
+    ..Site::PLAIN
 };
 
 #[derive(Clone, Debug, PartialEq)]

@@ -34,8 +34,9 @@ fn takes_links_as_people_paste_them() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn search_gives_whole_long_posts_in_the_order_shown() {
-    let page = Fake::showing(answering(SEARCH, capture!("x", "search-timeline-2026-08.json")));
+    let page = Fake::showing(answering(SEARCH, capture("x", "search-timeline-2026-08.json")));
     let result = page.call::<Search>(json!({"keyword": "a", "limit": 20, "sort": "latest"})).unwrap();
     assert_has(
         &result["items"],
@@ -49,38 +50,40 @@ fn search_gives_whole_long_posts_in_the_order_shown() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn reads_details_of_every_age() {
-    let detail = |file, id| Some(post(answering(DETAIL, crate::sites::fake::read_capture("x", file)?), id));
-    let Some(recent) = detail("tweet-detail-2026-08.json", "1649000000001290798") else { return };
+    let detail = |file, id| post(answering(DETAIL, capture("x", file)), id);
+    let recent = detail("tweet-detail-2026-08.json", "1649000000001290798");
     assert_has(
         &recent.unwrap(),
         json!({"replies": "93", "reposts": "202", "likes": "426", "views": "979440", "warnings": []}),
     );
 
-    let video = detail("tweet-detail-with-ad-old.json", "1671000000000783982").unwrap().unwrap();
+    let video = detail("tweet-detail-with-ad-old.json", "1671000000000783982").unwrap();
     assert_has(&video, json!({"likes": "40178", "warnings": []}));
     assert!(video["media_urls"][0].as_str().unwrap().contains("video.twimg.com"), "{video}");
-    assert!(detail("tweet-detail-with-ad-old.json", "1667000000000720630").unwrap().is_err());
+    assert!(detail("tweet-detail-with-ad-old.json", "1667000000000720630").is_err());
 
-    let repost = detail("tweet-detail-repost-quote-old.json", "1658000000000269247").unwrap().unwrap();
+    let repost = detail("tweet-detail-repost-quote-old.json", "1658000000000269247").unwrap();
     assert!(repost["repost_of"].as_str().unwrap().ends_with("/1658000000000261328"));
     assert!(!repost["text"].as_str().unwrap().starts_with("RT @"));
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn falls_back_to_drawn_posts_and_keeps_quotes_apart() {
     let drawn = |html: String, id| post(Screen::html(html + LOGGED_IN), id).unwrap();
     assert_has(
-        &drawn(capture!("x", "post-fragment.html").replace("\"like\"", "\"unlike\""), "1981398750557065646"),
+        &drawn(capture("x", "post-fragment.html").replace("\"like\"", "\"unlike\""), "1981398750557065646"),
         json!({"handle": "@TestUser123", "published_at": "2025-10-23T16:34:09.000Z", "replies": "48",
             "reposts": "152", "likes": "553", "views": "30142"}),
     );
     assert_has(
-        &drawn(capture!("x", "quote-fragment.html"), "1983130065320780162"),
+        &drawn(capture("x", "quote-fragment.html"), "1983130065320780162"),
         json!({"handle": "@TestQuoter", "likes": "25616", "media_urls": []}),
     );
     assert_has(
-        &drawn(capture!("x", "quote-video-fragment.html"), "1983128852952998358"),
+        &drawn(capture("x", "quote-video-fragment.html"), "1983128852952998358"),
         json!({"author": "Quoting User", "likes": "11313", "text": "How to share Example.com links",
             "quoted": {"handle": "@OriginalPoster"}}),
     );

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::sites::convert::{Json, Markup, keyword, url_with};
 use crate::sites::listing::{Gaps, Listing, Numbered, numbered};
 use crate::sites::page::Page;
-use crate::sites::{Obstacle, Read, Seen, SiteTool, Visit, number};
+use crate::sites::{Obstacle, Parsed, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
 /// Searches X (Twitter) posts. Operators such as from: work.
@@ -63,7 +63,7 @@ impl SiteTool for Search {
     }
 }
 
-fn hits(seen: &Seen) -> Read<Listing<Tweet>> {
+fn hits(seen: &Seen) -> Parsed<Listing<Tweet>> {
     let mut listing = Listing::new();
     for instructions in
         seen.responses_to(SEARCH).filter_map(|response| timeline::instructions(response.json()))
@@ -74,7 +74,7 @@ fn hits(seen: &Seen) -> Read<Listing<Tweet>> {
         let posts = timeline::slots(instructions).into_iter().map(|slot| slot.result);
         listing.add_page(posts, Some(has_more), Tweet::from_json);
     }
-    Read::of(listing.understood(), || {
+    Parsed::of(listing.understood(), || {
         let says_none = || seen.dom().has("[data-testid=empty_state_header_text]").then(Listing::empty);
         Listing::of(rendered::articles(seen), None, rendered::tweet).or_else(says_none)
     })
@@ -109,7 +109,7 @@ impl SiteTool for ReadPost {
 }
 
 /// The parents of a reply come before it, so the post is picked by its id.
-pub fn find(seen: &Seen, id: &str) -> Result<Read<Whole>> {
+pub fn find(seen: &Seen, id: &str) -> Result<Parsed<Whole>> {
     let whole = |parse: &dyn Fn(&mut Gaps) -> Option<Tweet>| {
         let mut gaps = Gaps::default();
         let tweet = parse(&mut gaps).filter(|tweet| tweet.post_id == id)?;
@@ -118,7 +118,7 @@ pub fn find(seen: &Seen, id: &str) -> Result<Read<Whole>> {
     let timelines = seen.responses_to(DETAIL).filter_map(|response| timeline::instructions(response.json()));
     for slot in timelines.flat_map(|instructions| timeline::slots(instructions)) {
         if let Some(found) = whole(&|gaps| Tweet::from_json(slot.result, gaps)) {
-            return Ok(Read::Done(found));
+            return Ok(Parsed::Done(found));
         }
         if let Some(obstacle) = withheld(slot.result).filter(|_| slot.entry_id == format!("tweet-{id}")) {
             return Err(SITE.error(&obstacle));
@@ -126,7 +126,7 @@ pub fn find(seen: &Seen, id: &str) -> Result<Read<Whole>> {
     }
     let shown =
         rendered::articles(seen).find_map(|article| whole(&|gaps| rendered::tweet(article.clone(), gaps)));
-    Ok(Read::of(None, || shown))
+    Ok(Parsed::of(None, || shown))
 }
 
 fn withheld(result: &Value) -> Option<Obstacle> {

@@ -6,15 +6,15 @@ use super::{NoteLink, SITE, note};
 use crate::Result;
 use crate::sites::Visit;
 use crate::sites::address::{Post, parameter};
-use crate::sites::comments::board::{
-    Board, Commented, Controls, Drive, Label, Opened, Reading, Subject, page,
-};
 use crate::sites::comments::collector::{Comment, Link, START, TOP};
+use crate::sites::comments::source::{
+    CommentSource, Commented, Controls, Drive, Label, Opened, Reading, Subject, page,
+};
 use crate::sites::convert::{Json, date};
 use crate::sites::page::{Page, Response};
 
 impl Commented for NoteLink {
-    const BOARD: &'static Board = &Board {
+    const SOURCE: &'static CommentSource = &CommentSource {
         site: &SITE,
         drive: Drive::Input(Controls {
             list: ".note-scroller, .comments-container",
@@ -90,18 +90,19 @@ fn comment(entry: &Value, root: Option<&str>) -> Option<Comment> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sites::comments::board::testing::{batch, reading};
+    use crate::sites::comments::source::testing::{batch, reading};
     use crate::sites::fake::capture;
 
     const API: &str = "https://edith.xiaohongshu.com/api/sns/web/v2/comment";
 
     #[test]
+    #[ignore = "reads real captures"]
     fn reads_a_page_with_its_inline_replies() {
         let page = batch(reading(
             read,
             "1",
             &format!("{API}/page?note_id=1&cursor="),
-            capture!("xhs", "comment-page.json"),
+            capture("xhs", "comment-page.json"),
         ));
         let (root, reply) = (&page.comments[0], &page.comments[1]);
         assert_eq!((page.comments.len(), page.links.len()), (19, 7));
@@ -114,9 +115,10 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "reads real captures"]
     fn a_reply_takes_its_root_from_the_request() {
         let url = format!("{API}/sub/page?note_id=1&root_comment_id=r&cursor=c");
-        let page = batch(reading(read, "1", &url, capture!("xhs", "comment-sub-page.json")));
+        let page = batch(reading(read, "1", &url, capture("xhs", "comment-sub-page.json")));
         let first = &page.comments[0];
         assert_eq!(
             (first.root.as_deref(), first.parent.as_deref()),

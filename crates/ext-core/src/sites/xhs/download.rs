@@ -66,17 +66,19 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "reads real captures"]
     fn plans_a_video_with_its_mirrors_over_https() {
         let job =
-            job(&capture!("xhs", "note-video-logged-in.html"), "6455109d00000000270293b5", "video").unwrap();
+            job(&capture("xhs", "note-video-logged-in.html"), "6455109d00000000270293b5", "video").unwrap();
         assert_has(&job, json!({"sources": {"length": 1, "0": {"media": "video", "bytes": 1558948}}}));
         let urls = job.texts("sources.0.urls", "");
         assert!(urls.len() > 1 && urls.iter().all(|url| url.starts_with("https://")), "{urls:?}");
     }
 
     #[test]
+    #[ignore = "reads real captures"]
     fn plans_live_photos_as_images_and_clips() {
-        let html = capture!("xhs", "note-live-photos-logged-out.html");
+        let html = capture("xhs", "note-live-photos-logged-out.html");
         let kinds = |media| job(&html, "6a1d906d000000000803cc69", media).unwrap().texts("sources", "media");
         assert_eq!(kinds("all"), [["image"; 5], ["video"; 5]].concat());
         assert_eq!(kinds("images"), ["image"; 5]);

@@ -16,6 +16,7 @@ use super::address::{Post, is_under, parameter, segments};
 use super::convert::{Json, Markup, url_with};
 use super::page::Response;
 use super::{Gate, Login, Obstacle, Seen, Site};
+use crate::driver::Handler;
 use crate::{Error, Result};
 
 const LOGGED_IN: &str = "__INITIAL_STATE__.user.loggedIn";
@@ -46,6 +47,16 @@ pub static SITE: Site = Site {
         ["search_result"] => Some("xhs_search"),
         _ => None,
     },
+    tools: &[
+        Handler::of::<search::Search>(),
+        Handler::of::<note::ReadNote>(),
+        Handler::of::<profile::UserNotes>(),
+        Handler::of::<toggle::Like>(),
+        Handler::of::<toggle::Collect>(),
+        Handler::of::<download::Download>(),
+        Handler::of::<super::comments::tools::XhsComments>(),
+    ],
+    ..Site::PLAIN
 };
 
 /// A note, with the token without which it does not open.

@@ -11,7 +11,7 @@ use crate::sites::address::Post;
 use crate::sites::convert::{Json, Markup, date, https, parse_count};
 use crate::sites::listing::Gaps;
 use crate::sites::page::{Millis, Page};
-use crate::sites::{Read, Seen, SiteTool, Visit};
+use crate::sites::{Parsed, Seen, SiteTool, Visit};
 use crate::wire::tool::{Effect, Record, Tool};
 
 /// Reads one Xiaohongshu note: text, counts, images and video.
@@ -64,7 +64,7 @@ impl SiteTool for ReadNote {
 /// Opens a note behind the login gate, and returns the site's record of it.
 pub async fn open<'p, P: Page>(page: &'p P, input: &str) -> Result<(Visit<'p, P>, NoteLink, Value)> {
     let (mut visit, link) = Visit::to_post::<NoteLink>(page, input).await?;
-    let read = |seen: &Seen| Ok(Read::of(record(seen, &link.id).cloned(), || rendered(seen, &link.id)));
+    let read = |seen: &Seen| Ok(Parsed::of(record(seen, &link.id).cloned(), || rendered(seen, &link.id)));
     let record = visit.until("note", read).await?;
     Ok((visit, link, record))
 }

@@ -13,7 +13,7 @@ use crate::sites::address::{Post, parameter, segments};
 use crate::sites::convert::{Json, Markup, date, url, url_with};
 use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
 use crate::sites::page::{Millis, Page};
-use crate::sites::{Obstacle, Read, Seen, Site, SiteTool, Visit, number};
+use crate::sites::{Obstacle, Parsed, Seen, Site, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
 const PAGE_SIZE: usize = 30;
@@ -134,7 +134,7 @@ async fn open_own_profile<P: Page>(page: &P) -> Result<(Visit<'_, P>, Profile)> 
     let viewer = |seen: &Seen| {
         let linked = || Profile::at(&seen.url.join(&seen.dom().value_of(OWN_PROFILE_LINK, "href")?).ok()?);
         let stated = seen.state(VIEWER).text("user_id").and_then(|id| Profile::from_id(&id));
-        Ok(Read::best(stated.or_else(linked)))
+        Ok(Parsed::best(stated.or_else(linked)))
     };
     let profile = visit.until("id of the logged-in account", viewer).await?;
     visit.beat().await;
@@ -147,7 +147,7 @@ fn pages_of(listing: &Listing<Posted>) -> usize {
     listing.page_ends.len().max(listing.items.len() / PAGE_SIZE)
 }
 
-fn notes(seen: &Seen) -> Result<Read<Listing<Posted>>> {
+fn notes(seen: &Seen) -> Result<Parsed<Listing<Posted>>> {
     let stated = seen.state(PROFILE_NOTES).list("");
     if !stated.is_empty() && stated.iter().all(|entry| entry["id"] == "") {
         // The site blanks the ids for visitors whom it does not take as logged in.
@@ -170,7 +170,7 @@ fn notes(seen: &Seen) -> Result<Read<Listing<Posted>>> {
         last_cursor = cursor;
     }
     let rendered = || Listing::of(seen.dom().select(cards::RENDERED).iter(), None, Posted::from_html);
-    Ok(Read::of(listing.understood(), rendered))
+    Ok(Parsed::of(listing.understood(), rendered))
 }
 
 impl Posted {

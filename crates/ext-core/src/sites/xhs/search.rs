@@ -11,7 +11,7 @@ use crate::Result;
 use crate::sites::convert::{Json, Markup, keyword, parse_count, url_with};
 use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
 use crate::sites::page::{Action, Page, Response, Target};
-use crate::sites::{Read, SearchBox, Seen, SiteTool, Visit, number};
+use crate::sites::{Parsed, SearchBox, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
 const PAGE_SIZE: usize = 20;
@@ -117,7 +117,7 @@ async fn choose(visit: &mut Visit<'_, impl Page>, sort: Sort) -> Result<()> {
     let is_sorted = |seen: &Seen| {
         let orders: Vec<_> = seen.responses_to("/search/notes").map(order_of).collect();
         let is_sorted = (!orders.is_empty()).then(|| orders.contains(&sort));
-        Ok(Read::of(is_sorted, || rendered(seen).map(|_| false)))
+        Ok(Parsed::of(is_sorted, || rendered(seen).map(|_| false)))
     };
     if visit.until("search results", is_sorted).await? {
         return Ok(());
@@ -140,7 +140,7 @@ fn order_of(response: &Response) -> Sort {
     known.into_iter().find(|sort| *sort != Sort::General).unwrap_or_default()
 }
 
-fn hits(seen: &Seen, sort: Sort) -> Read<Listing<Hit>> {
+fn hits(seen: &Seen, sort: Sort) -> Parsed<Listing<Hit>> {
     let mut listing = Listing::new();
     let mut requests = Vec::new();
     for response in seen.responses_to("/search/notes").filter(|response| order_of(response) == sort) {
@@ -154,7 +154,7 @@ fn hits(seen: &Seen, sort: Sort) -> Read<Listing<Hit>> {
     }
     // Only a request tells the order, so the rendered list counts if the last one had the right one.
     let shown_order = seen.responses_to("/search/notes").next_back().map(order_of).unwrap_or_default();
-    Read::of(listing.understood(), || rendered(seen).filter(|_| shown_order == sort))
+    Parsed::of(listing.understood(), || rendered(seen).filter(|_| shown_order == sort))
 }
 
 /// A last page may lack `items`, but not if its entries have moved to another member.

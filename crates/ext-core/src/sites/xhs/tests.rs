@@ -61,9 +61,10 @@ fn takes_links_as_people_paste_them() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn reads_a_served_video_note_through_a_short_link_in_one_load() {
     let landing = format!("https://www.xiaohongshu.com/discovery/item/{ID}?xsec_token=AB=");
-    let page = Fake::showing(Screen::html(capture!("xhs", "note-video-logged-in.html")).at(&landing));
+    let page = Fake::showing(Screen::html(capture("xhs", "note-video-logged-in.html")).at(&landing));
     let result = page.call::<ReadNote>(json!({"url": "看看 http://xhslink.com/a/Xy1，复制"})).unwrap();
     assert_has(
         &result,
@@ -76,8 +77,9 @@ fn reads_a_served_video_note_through_a_short_link_in_one_load() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn a_logged_out_page_stops_although_it_holds_the_note() {
-    let (html, id) = (capture!("xhs", "note-live-photos-logged-out.html"), "6a1d906d000000000803cc69");
+    let (html, id) = (capture("xhs", "note-live-photos-logged-out.html"), "6a1d906d000000000803cc69");
     let error = Fake::showing(Screen::html(&html)).call::<ReadNote>(note(id)).unwrap_err();
     assert_eq!((error.kind, error.hint.contains(SITE.home)), (Kind::LoginRequired, true));
 
@@ -90,23 +92,25 @@ fn a_logged_out_page_stops_although_it_holds_the_note() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn reads_live_state_and_the_feed_response() {
-    let live: Value = serde_json::from_str(&capture!("xhs", "note-live-state.json")).unwrap();
+    let live: Value = serde_json::from_str(&capture("xhs", "note-live-state.json")).unwrap();
     let screen = Screen::default()
         .state(LOGGED_IN, live["user"]["loggedIn"].clone())
         .state(NOTES, live["note"]["noteDetailMap"].clone());
     let result = Fake::showing(screen).call::<ReadNote>(note("686bae42000000002203ff40")).unwrap();
     assert_has(&result, json!({"likes": "113", "collects": "26", "comments": "62"}));
 
-    let page = Fake::showing(logged_in("").json(&format!("{API}/feed"), capture!("xhs", "feed.json")));
+    let page = Fake::showing(logged_in("").json(&format!("{API}/feed"), capture("xhs", "feed.json")));
     let result = page.call::<ReadNote>(note("66696f98000000000d00f289")).unwrap();
     assert_has(&result, json!({"title": "", "images": {"length": 1}, "likes": "44", "comments": "160"}));
     assert_eq!(page.call::<ReadNote>(note(ID)).unwrap_err().kind, Kind::SiteChanged);
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn searches_through_the_box_and_reads_the_response() {
-    let body = capture!("xhs", "search-notes.json");
+    let body = capture("xhs", "search-notes.json");
     let page = home().then_react(Screen::default().at(RESULTS).json(&format!("{API}/search/notes"), body));
     let result = page.call::<Search>(json!({"keyword": " tea\n"})).unwrap();
     assert_has(
@@ -123,13 +127,14 @@ fn searches_through_the_box_and_reads_the_response() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn a_response_without_items_falls_back_to_the_cards_and_then_fails() {
     let drifted =
         |screen: Screen| screen.json(&format!("{API}/search/notes"), r#"{"data":{"has_more":true}}"#);
     let error = Fake::showing(drifted(logged_in(""))).call::<Search>(json!({"keyword": "tea"})).unwrap_err();
     assert_eq!((error.kind, error.hint.contains("browser_read")), (Kind::SiteChanged, true));
 
-    let page = Fake::showing(drifted(Screen::html(capture!("xhs", "search-page-logged-in.html"))));
+    let page = Fake::showing(drifted(Screen::html(capture("xhs", "search-page-logged-in.html"))));
     assert_has(
         &page.call::<Search>(json!({"keyword": "美食"})).unwrap()["items"],
         json!({"length": 11, "0": {"note_id": "680b8df2000000000b01e78f", "likes": "1964", "author": "用户01",
@@ -210,8 +215,9 @@ fn a_short_link_says_where_it_ended() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn a_logged_out_profile_is_no_complete_list() {
-    let state = capture!("xhs", "profile-state-logged-out.json");
+    let state = capture("xhs", "profile-state-logged-out.json");
     let html = format!("<script>window.__INITIAL_STATE__={state}</script>");
     for screen in [Screen::html(&html), logged_in(&html)] {
         let error = Fake::showing(screen).call::<UserNotes>(json!({"user_id": ID})).unwrap_err();

@@ -105,8 +105,9 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "reads real captures"]
     fn the_class_like_active_does_not_mean_liked() {
-        let html = capture!("xhs", "note-live-photos-logged-out.html");
+        let html = capture("xhs", "note-live-photos-logged-out.html");
         let page = Fake::showing(Screen::html(html).state(LOGGED_IN, json!(true)).state(VIEWER, json!({})));
         assert_eq!(like(&page, false), (Ok(json!(false)), 0));
     }

@@ -7,27 +7,27 @@ use url::Url;
 use super::{ContentLink, SITE, initial_state, refusal};
 use crate::Result;
 use crate::sites::address::{Post, is_digits, parameter, segments};
-use crate::sites::comments::board::{Board, Commented, Drive, Opened, Reading, Subject, page};
 use crate::sites::comments::collector::{Comment, Link, TOP};
+use crate::sites::comments::source::{CommentSource, Commented, Drive, Opened, Reading, Subject, page};
 use crate::sites::convert::{Json, date, prose, url, url_with, web_url};
 use crate::sites::page::{Page, Response};
-use crate::sites::{Obstacle, Read, Visit};
+use crate::sites::{Obstacle, Parsed, Visit};
 
 const API: &str = "https://www.zhihu.com/api/v4/comment_v5";
 
 impl Commented for ContentLink {
-    const BOARD: &'static Board =
-        &Board { site: &SITE, drive: Drive::Request(address), read, date: date::china_second };
+    const SOURCE: &'static CommentSource =
+        &CommentSource { site: &SITE, drive: Drive::Request(address), read, date: date::china_second };
 
     async fn open<'p, P: Page>(page: &'p P, input: &str) -> Result<(Visit<'p, P>, Opened)> {
         let (mut visit, link) = Visit::to_post::<Self>(page, input).await?;
         let kinds = format!("{}s", link.kind());
         let count = |seen: &_| initial_state(seen).at("entities")[&kinds][link.id()].count("comment_count");
-        let total = visit.until(link.kind(), |seen| Ok(Read::Done(count(seen)))).await?;
+        let total = visit.until(link.kind(), |seen| Ok(Parsed::Done(count(seen)))).await?;
         if link.url().host() != url(API).host() {
             // Articles have a host of their own, and the request must come from the API's.
             visit.open(&url(SITE.home)).await?;
-            visit.until("home page", |_| Ok(Read::Done(()))).await?;
+            visit.until("home page", |_| Ok(Parsed::Done(()))).await?;
         }
         let subject =
             Subject { key: format!("{kinds}/{}", link.id()), ..Subject::new(link.id(), link.url()) };

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::sites::address::{Post, is_digits, parameter};
 use crate::sites::convert::{Json, Markup, date, prose, url, web_url};
 use crate::sites::page::Page;
-use crate::sites::{Read, Seen, SiteTool, Visit, number};
+use crate::sites::{Parsed, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Paged, Shelf, Tool};
 
 /// Reads a Zhihu question with its first answers, an answer or an article, as Markdown. Continue
@@ -43,7 +43,7 @@ impl SiteTool for ReadContent {
     async fn read(self, page: &impl Page) -> Result<Self::Output> {
         let (mut visit, link) = Visit::to_post::<ContentLink>(page, &self.url).await?;
         let read = |seen: &Seen| {
-            Ok(Read::of(document(&initial_state(seen), &link), || document(&rendered(seen, &link), &link)))
+            Ok(Parsed::of(document(&initial_state(seen), &link), || document(&rendered(seen, &link), &link)))
         };
         let (about, text) = visit.until(link.kind(), read).await?;
         Ok(Paged { shelf: Shelf::Site, about, text, max_chars: self.max_chars })

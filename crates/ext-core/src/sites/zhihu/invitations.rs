@@ -12,7 +12,7 @@ use crate::sites::address::{Post, parameter};
 use crate::sites::convert::{Json, date, strip_tags, url, url_with, web_url};
 use crate::sites::listing::{Item, Listing};
 use crate::sites::page::{Millis, Page};
-use crate::sites::{Obstacle, Read, SiteTool, Visit, number};
+use crate::sites::{Obstacle, Parsed, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 use crate::{Error, Result};
 
@@ -77,7 +77,7 @@ impl SiteTool for Invitations {
         })?;
         let mut visit = Visit::begin(page, &SITE).await?;
         visit.open(&url(SITE.home)).await?;
-        visit.until("login", |_| Ok(Read::Done(()))).await?;
+        visit.until("login", |_| Ok(Parsed::Done(()))).await?;
 
         let mut all = Listing::<Notification>::new();
         let (mut offset, mut pages_fetched, mut complete) = (None, 0, false);

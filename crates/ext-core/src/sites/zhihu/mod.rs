@@ -13,6 +13,7 @@ use url::Url;
 use super::address::{Post, is_digits, is_under, segments};
 use super::convert::{Json, Markup, url};
 use super::{Gate, Login, Obstacle, Seen, Site};
+use crate::driver::Handler;
 
 const SEARCH: &str = "/search_v3";
 
@@ -24,13 +25,18 @@ pub static SITE: Site = Site {
     owns: |host| is_under(host, &["zhihu.com"]),
     gap: 3_000,
     requests: &[SEARCH],
-    state: &[],
     gate: Some(Gate { login_url: "https://www.zhihu.com/signin", login }),
     obstacle,
     tool_for: |url| match url.path() {
         "/search" => Some("zhihu_search"),
         _ => ContentLink::from_url(url).map(|_| "zhihu_content"),
     },
+    tools: &[
+        Handler::of::<search::Search>(),
+        Handler::of::<content::ReadContent>(),
+        Handler::of::<invitations::Invitations>(),
+    ],
+    ..Site::PLAIN
 };
 
 #[derive(Clone, Debug, PartialEq)]

@@ -7,11 +7,12 @@ use serde_json::{Value, json};
 
 use super::{ContentLink, SEARCH, SITE};
 use crate::Result;
+use crate::base::text::shorten;
 use crate::sites::address::{Post, is_digits};
-use crate::sites::convert::{Json, Markup, keyword, shorten, strip_tags, url, url_with, web_url};
+use crate::sites::convert::{Json, Markup, keyword, strip_tags, url, url_with, web_url};
 use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
 use crate::sites::page::Page;
-use crate::sites::{Read, Seen, SiteTool, Visit};
+use crate::sites::{Parsed, Seen, SiteTool, Visit};
 use crate::wire::tool::{Effect, Record, Tool};
 
 const PAGE_SIZE: usize = 20;
@@ -98,7 +99,7 @@ impl SiteTool for Search {
     }
 }
 
-fn hits(seen: &Seen, wanted: Wanted) -> Read<Listing<Hit>> {
+fn hits(seen: &Seen, wanted: Wanted) -> Parsed<Listing<Hit>> {
     let parse = |object: Value, gaps: &mut Gaps| Hit::new(&object, gaps);
     let mut listing = Listing::new();
     for body in
@@ -115,7 +116,7 @@ fn hits(seen: &Seen, wanted: Wanted) -> Read<Listing<Hit>> {
             listing.add_page(picked, has_more, parse);
         }
     }
-    Read::of(listing.understood(), || {
+    Parsed::of(listing.understood(), || {
         let cards = seen.dom().select(".SearchResult-Card").iter();
         Listing::of(cards.filter_map(|card| wanted.pick(&card_record(&card)?)), None, parse)
     })

@@ -22,8 +22,9 @@ fn without_state(html: &str) -> String {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn reads_an_answer_from_its_state_or_its_markup() {
-    let html = capture!("zhihu", "answer-logged-in.html");
+    let html = capture("zhihu", "answer-logged-in.html");
     let (result, text) = read(&html, "zhihu.com/answer/1957384674738435667?utm_psn=1");
     let canonical = "https://www.zhihu.com/question/35977425/answer/1957384674738435667";
     assert_has(
@@ -38,8 +39,9 @@ fn reads_an_answer_from_its_state_or_its_markup() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn an_article_has_each_image_once() {
-    let html = capture!("zhihu", "article-logged-in.html");
+    let html = capture("zhihu", "article-logged-in.html");
     let (result, text) = read(&html, "https://zhuanlan.zhihu.com/p/52090691");
     assert_eq!(result["title"], "【搞机作战室】Win10双系统安装教程");
     assert!(text.contains("By 用户01 · 2018-12-11T11:34+08:00 · 95 votes · 17 comments"), "{text}");
@@ -48,9 +50,10 @@ fn an_article_has_each_image_once() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn a_question_says_what_is_missing_from_it() {
     let (html, link) =
-        (capture!("zhihu", "question-logged-out.html"), "zhihu.com/question/1920832793790904215");
+        (capture("zhihu", "question-logged-out.html"), "zhihu.com/question/1920832793790904215");
     let error = Fake::showing(Screen::html(&html)).call::<ReadContent>(json!({"url": link})).unwrap_err();
     assert_eq!(
         (error.kind, error.hint.contains("https://www.zhihu.com/signin")),
@@ -64,22 +67,24 @@ fn a_question_says_what_is_missing_from_it() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn keeps_formulas_footnotes_and_real_links() {
     let wrapped = r#"<a href="https://link.zhihu.com/?target=https%3A//example.com/a">a</a>"#;
     assert_eq!(markdown(wrapped.into()), "[a](https://example.com/a)");
-    let text = markdown(capture!("zhihu", "answer-body-formulas.html"));
+    let text = markdown(capture("zhihu", "answer-body-formulas.html"));
     assert_eq!(["$", "![", "^[", "\n## "].map(|mark| text.matches(mark).count()), [2 * 148, 1, 4, 3]);
     assert!(text.contains("$\\angle M$被称为平近点角"));
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn reads_search_responses() {
     let search = |body: &str, kind: &str| {
         let page = Fake::showing(Screen::html(LOGGED_IN).json(API, body));
         page.call::<Search>(json!({"keyword": "kotlin", "search_type": kind})).unwrap()
     };
     let (body, question) =
-        (capture!("zhihu", "search-answer.json"), "https://www.zhihu.com/question/1924054028658116132");
+        (capture("zhihu", "search-answer.json"), "https://www.zhihu.com/question/1924054028658116132");
     assert_has(
         &search(&body, "content"),
         json!({"has_more": false, "items": {"length": 1, "0": {"title": "如何评价kotlin？", "voteup": 101,
@@ -87,7 +92,7 @@ fn reads_search_responses() {
     );
     assert_has(&search(&body, "question")["items"][0], json!({"kind": "question", "url": question}));
 
-    let items = &search(&capture!("zhihu", "search-people-article.json"), "content")["items"];
+    let items = &search(&capture("zhihu", "search-people-article.json"), "content")["items"];
     let article =
         json!({"url": "https://zhuanlan.zhihu.com/p/2070450975589110182", "voteup": 1, "comments": 0});
     assert_has(items, json!({"length": 1, "0": article}));
@@ -134,8 +139,9 @@ fn a_response_that_is_not_understood_falls_back_to_the_cards() {
 }
 
 #[test]
+#[ignore = "reads real captures"]
 fn lists_the_invitations_of_one_day_in_china() {
-    let body = capture!("zhihu", "notifications-recent.json");
+    let body = capture("zhihu", "notifications-recent.json");
     let home = || Fake::showing(Screen::html(LOGGED_IN));
     let page = home().then_get(403, None, json!({"error": {"code": 10003}})).then_get(200, None, &body);
     page.clock.set(1_765_159_464_000);

@@ -3,9 +3,10 @@
 use dom_query::Selection;
 use url::Url;
 
-use super::{Engine, Hit};
+use crate::driver::Handler;
 use crate::sites::address::parameter;
 use crate::sites::convert::{Markup, parse_count, url_with, web_url};
+use crate::sites::web::{Engine, Hit, Search, stated_url};
 use crate::sites::{Obstacle, SearchBox, Seen, Site};
 
 pub static SITE: Site = Site {
@@ -15,11 +16,11 @@ pub static SITE: Site = Site {
     sample: "https://www.google.com/search?q=tea",
     owns,
     gap: 3_000,
-    requests: &[],
-    state: &[],
-    gate: None,
     obstacle,
     tool_for: |url| (url.path() == "/search").then_some("google_search"),
+    tools: &[Handler::of::<Search<Google>>()],
+    is_engine: true,
+    ..Site::PLAIN
 };
 
 const RESULT_LINKS: &str = "#rso a:has(h3)";
@@ -62,11 +63,12 @@ impl Engine for Google {
     }
 
     fn is_wrapped(url: &Url) -> bool {
-        url.path() == "/goto"
+        // A link of the second form is left only if its target is a token too.
+        matches!(url.path(), "/goto" | "/url")
     }
 
     fn is_navigation(url: &Url) -> bool {
-        matches!(url.path(), "/search" | "/aclk" | "/url" | "/imgres")
+        matches!(url.path(), "/search" | "/aclk" | "/imgres")
     }
 }
 
@@ -84,14 +86,15 @@ fn owns(host: &str) -> bool {
 fn hit(link: &Selection, page: &Url) -> Option<Hit> {
     let mut url = web_url(page, &link.value("href")?)?;
     if SITE.has(&url) && url.path() == "/url" {
-        url = web_url(page, &parameter(&url, "url").or(parameter(&url, "q"))?)?;
+        let stated = ["url", "q"].iter().find_map(|name| stated_url(page, &parameter(&url, name)?));
+        url = stated.unwrap_or(url);
     }
     // Class names change, so the card is the largest block that holds no other result.
     let alone = |block: &Selection| block.select("a:has(h3)").length() == 1 && !block.is("#rso");
     let card = link.closest(".Ww4FFb").or_else(|| link.ancestors(None).iter().take_while(alone).last());
     let snippet = card.and_then(|card| {
         card.select("a.vzmbzf").remove(); // "Read more"
-        card.text_of(".VwiC3b").or_else(|| card.text_of(r#"[data-sncf="1"], [style*="line-clamp"]"#))
+        card.text_of(".VwiC3b, .ITZIwc").or_else(|| card.text_of(r#"[data-sncf="1"], [style*="line-clamp"]"#))
     });
     Some(Hit::new(link.text_of("h3")?, url, link.text_of("cite"), snippet))
 }

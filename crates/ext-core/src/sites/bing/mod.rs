@@ -5,9 +5,10 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use dom_query::Selection;
 use url::Url;
 
-use super::{Engine, Hit};
+use crate::driver::Handler;
 use crate::sites::address::{is_under, parameter, segments};
 use crate::sites::convert::{Markup, url_with, web_url};
+use crate::sites::web::{Engine, Hit, Search};
 use crate::sites::{Obstacle, SearchBox, Seen, Site};
 
 pub static SITE: Site = Site {
@@ -17,11 +18,11 @@ pub static SITE: Site = Site {
     sample: "https://www.bing.com/search?q=tea",
     owns: |host| is_under(host, &["bing.com"]),
     gap: 2_000,
-    requests: &[],
-    state: &[],
-    gate: None,
     obstacle,
     tool_for: |url| (url.path() == "/search").then_some("bing_search"),
+    tools: &[Handler::of::<Search<Bing>>()],
+    is_engine: true,
+    ..Site::PLAIN
 };
 
 pub struct Bing;

@@ -10,7 +10,7 @@ use crate::sites::{Obstacle, Site, Visit};
 
 /// A kind of post that has comments.
 pub trait Commented: crate::sites::address::Post {
-    const BOARD: &'static Board;
+    const SOURCE: &'static CommentSource;
 
     /// Opens the post behind the site's login gate.
     async fn open<'p, P: Page>(page: &'p P, input: &str) -> Result<(Visit<'p, P>, Opened)>;
@@ -39,7 +39,7 @@ impl Subject {
     }
 }
 
-pub struct Board {
+pub struct CommentSource {
     pub site: &'static Site,
     pub drive: Drive,
     /// What a response says about the subject's comments.

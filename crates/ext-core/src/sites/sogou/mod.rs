@@ -3,9 +3,11 @@
 use dom_query::Selection;
 use url::Url;
 
-use super::{Engine, Hit};
+use crate::base::text::shorten;
+use crate::driver::Handler;
 use crate::sites::address::is_under;
-use crate::sites::convert::{Markup, shorten, url_with, web_url};
+use crate::sites::convert::{Markup, url_with, web_url};
+use crate::sites::web::{Engine, Hit, Search};
 use crate::sites::{Obstacle, SearchBox, Seen, Site};
 
 pub static SITE: Site = Site {
@@ -15,11 +17,11 @@ pub static SITE: Site = Site {
     sample: "https://www.sogou.com/web?query=tea",
     owns: |host| is_under(host, &["sogou.com"]) || host == "open-sogou",
     gap: 3_000,
-    requests: &[],
-    state: &[],
-    gate: None,
     obstacle,
     tool_for: |url| (url.path() == "/web").then_some("sogou_search"),
+    tools: &[Handler::of::<Search<Sogou>>()],
+    is_engine: true,
+    ..Site::PLAIN
 };
 
 const CARDS: &str = ".results .vrwrap, .results .rb";
@@ -39,7 +41,7 @@ impl Engine for Sogou {
 
     fn hits(seen: &Seen) -> Vec<Hit> {
         let cards = seen.dom().select(CARDS).iter();
-        cards.filter(|card| !is_advertisement(card)).filter_map(|card| hit(&card, &seen.url)).collect()
+        cards.filter(|card| !is_advertisement(card)).flat_map(|card| hits_of(&card, &seen.url)).collect()
     }
 
     fn says_no_results(seen: &Seen) -> bool {
@@ -70,6 +72,18 @@ fn is_advertisement(card: &Selection) -> bool {
     card.closest(".sponsored, .biz_sponsor").is_some()
         || card.has(r#"h3.biz_title, [posid^="ad" i]"#)
         || card.select("*").iter().any(is_label)
+}
+
+/// A news cluster is one card with several results, under a heading that only repeats the search.
+fn hits_of(card: &Selection, page: &Url) -> Vec<Hit> {
+    let article = |part: Selection| {
+        let link = web_url(page, &part.value_of("h4 a", "href")?)?;
+        Some(Hit::new(part.text_of("h4")?, link, None, part.text_of(".star-wiki")))
+    };
+    match hit(card, page) {
+        Some(own) if !(SITE.has(&own.url) && Sogou::is_navigation(&own.url)) => vec![own],
+        _ => card.select(".text-layout").iter().filter_map(article).collect(),
+    }
 }
 
 fn hit(card: &Selection, page: &Url) -> Option<Hit> {
