@@ -33,47 +33,6 @@ function claimListeners(...nodes) {
   return nodes.map((node) => node.ownerDocument === document && Boolean(listening.add(/** @type {Element} */ (node))));
 }
 
-/** The parent as it is drawn. @param {Element} element @returns {Element | null} */
-function parentOf(element) {
-  const parent = builtIn(element, "assignedSlot") ?? builtIn(element, "parentNode");
-  return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
-}
-
-/** The element itself or the nearest ancestor that passes. @param {Element | null} element @param {(element: Element) => unknown} test */
-function climb(element, test) {
-  while (element && !test(element)) element = parentOf(element);
-  return element;
-}
-
-/** @param {Element} outer @param {Element | null} inner */
-function encloses(outer, inner) {
-  return climb(inner, (element) => element === outer) !== null;
-}
-
-/** @param {Element} element @param {string} selector */
-function is(element, selector) {
-  return Element.prototype.matches.call(element, selector);
-}
-
-/** What a click at this point would land on. @param {number} x @param {number} y */
-function hitAt(x, y) {
-  let hit = document.elementFromPoint(x, y);
-  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit && encloses(hit, inner);)
-    hit = inner;
-  return hit;
-}
-
-function focusedElement() {
-  let element = document.activeElement;
-  for (let inner; element && (inner = shadowOf(element)?.activeElement);) element = inner;
-  return element;
-}
-
-/** @param {Element} element */
-function isDisabled(element) {
-  return is(element, ":disabled,[aria-disabled=true]");
-}
-
 /** @param {HTMLInputElement | HTMLTextAreaElement} field */
 function isSecret(field) {
   if (field.type === "password") secretFields.add(field);
@@ -190,14 +149,6 @@ function labelFinder() {
       );
     return trees.get(tree)?.get(field);
   };
-}
-
-/** How far a box is scrolled, if it can be. @param {Element} element @returns {Record<string, unknown>} */
-function scrollFacts({ scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth }) {
-  const [down, across] = [scrollHeight - clientHeight, scrollWidth - clientWidth];
-  if (Math.max(down, across) < 8) return {};
-  const position = down >= 8 ? `${Math.round(scrollTop)} of ${down}` : `${Math.round(scrollLeft)} of ${across} across`;
-  return { ":scroll": position, ":scrolled": Math.round(scrollTop + scrollLeft) };
 }
 
 /** @param {"view" | "page" | number} scope The viewport, everything, or the element with this key. */

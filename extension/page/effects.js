@@ -5,7 +5,7 @@
  * @property {AbortController} end
  * @property {Set<Animation>} earlier The animations that were running before.
  * @property {number} framesAsked
- * @property {{changes: number, scrolls: number, leaving: boolean, links: string[], press: string | null}} seen
+ * @property {{changes: number, scrolls: number, leaving: boolean, links: string[]}} seen
  */
 /** @type {Watch | undefined} */
 var watch;
@@ -18,7 +18,7 @@ function beginWatch() {
   const end = new AbortController();
   const signal = AbortSignal.any([end.signal, AbortSignal.timeout(WATCH_LIMIT_MS)]);
   /** @type {Watch["seen"]} */
-  const seen = { changes: 0, scrolls: 0, leaving: false, links: [], press: null };
+  const seen = { changes: 0, scrolls: 0, leaving: false, links: [] };
   watch = { end, earlier: new Set(document.getAnimations()), framesAsked: framesAskedByPage(), seen };
   const changed = () => seen.changes++;
   const observer = new MutationObserver(changed);
@@ -49,42 +49,6 @@ function holdBackNewTab(event, links) {
   if (!link.href.startsWith("http") || link.hasAttribute("download") || link.relList.contains("opener")) return;
   event.preventDefault();
   links.push(link.href);
-}
-
-/** Tests the next real press again, and swallows it if the page has shifted under the pointer. @param {number} key */
-function guardPress(key) {
-  if (!watch) return;
-  const { seen, end } = watch;
-  const guard = new AbortController();
-  const signal = AbortSignal.any([guard.signal, end.signal, AbortSignal.timeout(WATCH_LIMIT_MS)]);
-  seen.press = "unseen";
-  /** @param {Event} event */
-  const check = (event) => {
-    if (!event.isTrusted || !(event instanceof MouseEvent)) return;
-    const target = elementOf(key);
-    if (seen.press === "unseen")
-      seen.press = target && reaches(target, hitAt(event.clientX, event.clientY)) ? "landed" : "swallowed";
-    if (seen.press === "landed") return guard.abort();
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  };
-  for (const type of [
-    "pointerdown",
-    "mousedown",
-    "pointerup",
-    "mouseup",
-    "click",
-    "auxclick",
-    "dblclick",
-    "contextmenu",
-  ]) {
-    addEventListener(type, check, { signal, capture: true });
-  }
-}
-
-/** What became of the guarded press. */
-function pressOutcome() {
-  return watch?.seen.press ?? null;
 }
 
 /** What has happened since the watch began, once the page has drawn another frame. */

@@ -1,45 +1,134 @@
-// Looks at and prepares form fields, for `operate::fields` and `operate::upload`.
+// Looks at and prepares form fields, for `driver::typing` and `operate::fields`.
 
-/** The field behind a key: a label's control, or the one text field inside a wrapper. @param {number} key */
-function fieldOf(key) {
-  const element = elementOf(key);
-  if (element instanceof HTMLLabelElement && element.control) return element.control;
-  if (!(element instanceof HTMLElement) || is(element, "input,textarea,select,:read-write")) return element;
+/** The field that an element stands for: a label's control, an editor's input, or the one field in a wrapper. @param {Element} element @returns {Element} */
+function fieldIn(element) {
+  if (element instanceof HTMLLabelElement) return element.control ?? element;
+  if (!(element instanceof HTMLElement) || is(element, "input,textarea,select,form,:read-write")) return element;
+  const editor = inputOf(element);
   const inner = element.querySelectorAll("input:not([type=hidden]),textarea");
-  return inner.length === 1 && is(element, "[role=combobox],[role=textbox],[role=searchbox]") ? inner[0] : element;
+  if (editor || inner.length !== 1) return editor ?? element;
+  const drawsBox =
+    inner[0].parentNode === element && is(inner[0], "[type=checkbox],[type=radio]") && !lettersOf(element);
+  return drawsBox || is(element, "[role=combobox],[role=textbox],[role=searchbox]") ? inner[0] : element;
 }
 
 /** @param {number} key */
-function describeField(key) {
-  const field = fieldOf(key);
+function fieldOf(key) {
+  const element = elementOf(key);
+  return element && fieldIn(element);
+}
+
+/** A field and those after it in its row, as in a code with one box for each digit. @param {HTMLInputElement} field */
+function boxesFrom(field) {
+  let row = field.parentElement;
+  for (let level = 0; level < 3 && row && row.querySelectorAll("input").length < 3; level++) row = row.parentElement;
+  const all = [...(row?.querySelectorAll("input") ?? [])];
+  const boxes = all.filter((box) => box.type === field.type && box.maxLength === field.maxLength);
+  return boxes.length >= 3 && boxes.length <= 32 ? boxes.slice(boxes.indexOf(field)) : [field];
+}
+
+/** Whether a person would find the option in its list. @param {HTMLOptionElement} option */
+function isOffered(option) {
+  return [option, option.closest("optgroup")].every(
+    (part) => !part || (!part.hidden && getComputedStyle(part).display !== "none"),
+  );
+}
+
+/** @param {Element} field */
+function factsOf(field) {
+  const [mac, editor] = [navigator.platform.startsWith("Mac"), editorKind(field)];
+  if (editor) return { mac, kind: editor, read_only: is(field, "[readonly],[aria-readonly=true]") };
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
-    const { type, value, readOnly, maxLength } = field;
-    const checked = field instanceof HTMLInputElement && field.checked;
+    const { type, value, readOnly, maxLength, selectionStart, selectionEnd } = field;
+    const isInput = field instanceof HTMLInputElement;
     return {
+      mac,
       kind: type,
       value,
-      checked,
+      checked: isInput && field.checked,
       read_only: readOnly,
       max_length: maxLength < 0 ? null : maxLength,
       secret: isSecret(field),
+      boxes: isInput ? boxesFrom(field).map((box) => box.value) : [],
+      unselected: selectionEnd === value.length ? value.slice(0, selectionStart ?? undefined) : value,
     };
   }
   if (field instanceof HTMLSelectElement) {
     const options = Array.from(field.options, (option) => ({
       value: option.value,
       label: option.label,
+      selected: option.selected,
       disabled: is(option, ":disabled"),
+      hidden: !isOffered(option),
     }));
-    return { kind: "select", value: String(field.selectedIndex), options };
+    return { mac, kind: "select", multiple: field.multiple, is_list: field.multiple || field.size > 1, options };
   }
-  if (field instanceof HTMLElement && field.isContentEditable) return { kind: "rich", value: field.innerText };
-  return field ? { kind: "other" } : null;
+  if (field instanceof HTMLElement && field.isContentEditable) return { mac, kind: "rich", value: richText(field) };
+  return { mac, kind: "other" };
 }
 
-/** The field as it is once the page has drawn its reaction. @param {number} key */
-async function readField(key) {
+/** @param {number} key */
+function describeField(key) {
+  const field = fieldOf(key);
+  return field ? factsOf(field) : null;
+}
+
+/** The key of what has the focus, unless that lies in another document. */
+function focusKey() {
+  const element = focusedElement();
+  return element && document.hasFocus() && !is(element, "iframe,frame") ? keyOf(element) : null;
+}
+
+/** What the page has done since a field was entered. @type {{seen: {blocked: boolean, reacted: boolean}, end: AbortController} | undefined} */
+var typing;
+
+/**
+ * Focuses a field, selects its text, and from then on notes what the page does.
+ * @param {number} key
+ * @param {"all" | "end" | "caret"} place
+ */
+async function enterField(key, place) {
+  const field = fieldOf(key);
+  if (!field || !(place === "caret" || focusElement(key))) return false;
+  if (place !== "caret" && !editorKind(field)) selectIn(field, place === "all");
+  // Rich editors learn of a selection by an event that comes later.
+  if (!is(field, "input,textarea")) await nextFrame();
+
+  typing?.end.abort();
+  typing = { seen: { blocked: false, reacted: false }, end: new AbortController() };
+  const { seen, end } = typing;
+  const signal = AbortSignal.any([end.signal, AbortSignal.timeout(45_000)]);
+  const observer = new MutationObserver((changes) => {
+    seen.reacted ||= changes.some(({ target }) => !field.contains(target));
+  });
+  for (const root of [document, field.getRootNode()])
+    observer.observe(root, { subtree: true, childList: true, characterData: true });
+  signal.addEventListener("abort", () => observer.disconnect());
+  addEventListener("beforeinput", () => (seen.blocked = true), { signal, capture: true });
+  addEventListener("input", () => (seen.blocked = false), { signal, capture: true });
+  return encloses(field, focusedElement());
+}
+
+/** Selects the text of a box that follows the field. @param {number} key @param {number} index */
+async function enterBox(key, index) {
   await nextFrame();
-  return describeField(key);
+  const field = fieldOf(key);
+  const box = field instanceof HTMLInputElement ? boxesFrom(field)[index] : undefined;
+  box?.focus();
+  box?.select();
+  return Boolean(box);
+}
+
+/**
+ * The field as it is now. Where the page has replaced it, the one that has the focus stands for it.
+ * @param {number} key
+ * @param {boolean} drawn Whether to let the page draw its reaction first.
+ */
+async function readField(key, drawn) {
+  if (drawn) await nextFrame();
+  const [own, focused] = [fieldOf(key), focusedElement()];
+  const field = own ?? (focused && is(focused, ":read-write") ? focused : undefined);
+  return field ? { ...factsOf(field), ...typing?.seen, replaced: !own, focused: encloses(field, focused) } : null;
 }
 
 /** Says whether the element took the focus. @param {number} key */
@@ -55,16 +144,6 @@ function selectIn(field, all) {
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
   if (!all) getSelection()?.modify("move", "forward", "documentboundary");
-}
-
-/** Focuses a field, and selects its text or goes to its end. @param {number} key @param {boolean} all */
-async function enterField(key, all) {
-  const field = fieldOf(key);
-  if (!field || !focusElement(key)) return false;
-  selectIn(field, all);
-  // Rich editors learn of a selection by an event that comes later.
-  if (!is(field, "input,textarea")) await nextFrame();
-  return encloses(field, focusedElement());
 }
 
 /** @param {Element} field */
@@ -85,59 +164,11 @@ function setPicker(key, value) {
   return taken;
 }
 
-/** @param {number} key @param {number} index */
-function chooseOption(key, index) {
+/** Leaves exactly these options chosen. @param {number} key @param {number[]} indexes */
+function chooseOptions(key, indexes) {
   const field = /** @type {HTMLSelectElement} */ (fieldOf(key));
   field.focus();
-  field.selectedIndex = index;
+  field.selectedIndex = -1;
+  for (const index of indexes) field.options[index].selected = true;
   announceChange(field);
-}
-
-/** The input that gets the next upload, and the bytes so far. @type {{input?: HTMLInputElement, parts: Uint8Array<ArrayBuffer>[][]}} */
-var upload = upload ?? { parts: [] };
-
-/** The file inputs, hidden ones too, each with a label. */
-function fileInputs() {
-  const inputs = /** @type {HTMLInputElement[]} */ (
-    deepElements(document).filter((element) => is(element, "input[type=file]"))
-  );
-  return inputs.map((input) => [
-    keyOf(input),
-    [labelOf(input.labels?.[0] ?? input), input.name, input.accept].filter(Boolean).join(" "),
-  ]);
-}
-
-/** The debugger calls this with the input whose file chooser was opened. It may be detached. @param {Node} node */
-function claimUploadInput(node) {
-  if (node.ownerDocument === document) upload.input = /** @type {HTMLInputElement} */ (node);
-  return [node.ownerDocument === document];
-}
-
-/** Returns whether the input takes several files, or null if there is none. @param {number | null} key */
-function beginUpload(key) {
-  upload = { input: key ? /** @type {HTMLInputElement} */ (fieldOf(key)) : upload.input, parts: [] };
-  return upload.input && !upload.input.disabled ? upload.input.multiple : null;
-}
-
-/** @param {number} file @param {string} base64 */
-function receivePart(file, base64) {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  (upload.parts[file] ??= []).push(bytes);
-}
-
-/** Returns how many files the input took. @param {{name: string, media_type: string}[]} files */
-function finishUpload(files) {
-  const { input, parts } = upload;
-  upload = { parts: [] };
-  if (!input) return 0;
-  const transfer = new DataTransfer();
-  files.forEach(({ name, media_type }, at) =>
-    transfer.items.add(new File(parts[at] ?? [], name, { type: media_type })),
-  );
-  input.files = transfer.files;
-  const taken = input.files.length;
-  announceChange(input);
-  return taken;
 }

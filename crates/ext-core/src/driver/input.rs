@@ -24,34 +24,53 @@ pub enum Button {
     Middle,
 }
 
+/// By default, one click of the left button.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Click {
+    pub button: Button,
+    pub double: bool,
+    /// The keys that are held, from [`super::keyboard::modifiers`].
+    pub modifiers: u8,
+}
+
 impl Tab {
     pub async fn hover(&self, Point { x, y }: Point) -> Result<()> {
         self.send(Cdp::Mouse, json!({"type": "mouseMoved", "x": x, "y": y})).await
     }
 
     pub async fn click(&self, point: Point) -> Result<()> {
-        self.click_with(point, Button::Left, 1).await
+        self.click_with(point, Click::default()).await
     }
 
-    /// The events are sent together: alone, a move would wait for the next animation frame, and a
-    /// dialog that opens on the press would leave the button down.
-    pub async fn click_with(&self, Point { x, y }: Point, button: Button, times: u8) -> Result<()> {
-        self.post(Cdp::Mouse, json!({"type": "mouseMoved", "x": x, "y": y}));
-        for count in 1..=times {
-            let event =
-                |kind: &str| json!({"type": kind, "x": x, "y": y, "button": button, "clickCount": count});
-            self.post(Cdp::Mouse, event("mousePressed"));
-            self.send(Cdp::Mouse, event("mouseReleased")).await?;
+    /// The move is not waited for, since alone it would wait for the next animation frame.
+    pub async fn click_with(&self, point: Point, click: Click) -> Result<()> {
+        self.post(Cdp::Mouse, json!({"type": "mouseMoved", "x": point.x, "y": point.y}));
+        self.press_button(point, click).await
+    }
+
+    /// Press and release are sent together, or a dialog that opens on the press would leave the button down.
+    pub(super) async fn press_button(&self, Point { x, y }: Point, click: Click) -> Result<()> {
+        let Click { button, double, modifiers } = click;
+        let held = Stroke::modifier_keys(modifiers);
+        held.iter().for_each(|key| self.post(Cdp::Key, key_event(key, true)));
+        let mut sent = Ok(());
+        for count in 1..=1 + u8::from(double) {
+            let event = |kind: &str| json!({"type": kind, "x": x, "y": y, "button": button, "clickCount": count, "modifiers": modifiers});
+            if sent.is_ok() {
+                self.post(Cdp::Mouse, event("mousePressed"));
+                sent = self.send(Cdp::Mouse, event("mouseReleased")).await;
+            }
         }
-        Ok(())
+        held.iter()
+            .for_each(|key| self.post(Cdp::Key, key_event(&Stroke { modifiers: 0, ..key.clone() }, false)));
+        sent
     }
 
-    /// Presses the left button, to begin a drag by pointer events or by HTML drag and drop.
+    /// Presses the left button where the pointer is, to begin a drag by pointer events or by HTML drag and drop.
     pub async fn pick_up(&self, point: Point) -> Result<Drag<'_>> {
         self.update(|state| state.dragged = None);
         self.post(Cdp::InterceptDrags, json!({"enabled": true}));
         let drag = Drag { tab: self, at: point, entered: false, released: false };
-        self.hover(point).await?;
         self.send(Cdp::Mouse, drag.mouse("mousePressed")).await?;
         Ok(drag)
     }
@@ -68,19 +87,21 @@ impl Tab {
     }
 
     pub async fn press(&self, stroke: &Stroke) -> Result<()> {
-        let mut event = json!({
-            "type": if stroke.text.is_empty() { "rawKeyDown" } else { "keyDown" },
-            "key": stroke.key,
-            "code": stroke.code,
-            "windowsVirtualKeyCode": stroke.key_code,
-            "modifiers": stroke.modifiers,
-            "text": stroke.text,
-            "commands": Vec::from_iter(stroke.command),
-        });
-        self.post(Cdp::Key, event.clone());
-        (event["type"], event["text"], event["commands"]) = (json!("keyUp"), json!(""), json!([]));
-        self.send(Cdp::Key, event).await
+        self.post(Cdp::Key, key_event(stroke, true));
+        self.send(Cdp::Key, key_event(stroke, false)).await
     }
+}
+
+fn key_event(stroke: &Stroke, down: bool) -> Value {
+    json!({
+        "type": if !down { "keyUp" } else if stroke.text.is_empty() { "rawKeyDown" } else { "keyDown" },
+        "key": stroke.key,
+        "code": stroke.code,
+        "windowsVirtualKeyCode": stroke.key_code,
+        "modifiers": stroke.modifiers,
+        "text": if down { &stroke.text } else { "" },
+        "commands": Vec::from_iter(stroke.command.as_ref().filter(|_| down)),
+    })
 }
 
 /// A held button. Dropping this lets go of it.

@@ -52,7 +52,7 @@ pub struct Stroke {
     /// What the key types.
     pub text: String,
     /// The editing command of a shortcut. On macOS the menu bar would run it, which CDP bypasses.
-    pub command: Option<&'static str>,
+    pub command: Option<String>,
 }
 
 impl Stroke {
@@ -136,9 +136,55 @@ impl Stroke {
                 "c" => Some("copy"),
                 "x" => Some("cut"),
                 _ => None,
-            };
+            }
+            .map(String::from);
         }
         self
+    }
+
+    pub fn enter() -> Self {
+        Self::named("enter").unwrap_or_default()
+    }
+
+    /// On macOS, editing shortcuts take Meta for Control, and moving the caret by one needs its command.
+    pub fn on_system(mut self, mac: bool) -> Self {
+        if !mac {
+            return self;
+        }
+        let held = self.modifiers & !SHIFT;
+        if held == CONTROL && self.command.is_some() {
+            self.modifiers ^= CONTROL | META;
+        }
+        let command = match (held, self.key.as_str()) {
+            (META, "ArrowUp") | (CONTROL, "Home") => "moveToBeginningOfDocument",
+            (META, "ArrowDown") | (CONTROL, "End") => "moveToEndOfDocument",
+            (META, "ArrowLeft") | (0, "Home") => "moveToBeginningOfLine",
+            (META, "ArrowRight") | (0, "End") => "moveToEndOfLine",
+            (ALT | CONTROL, "ArrowLeft") => "moveWordLeft",
+            (ALT | CONTROL, "ArrowRight") => "moveWordRight",
+            (ALT | CONTROL, "Backspace") => "deleteWordBackward",
+            (ALT | CONTROL, "Delete") => "deleteWordForward",
+            (META, "Backspace") => "deleteToBeginningOfLine",
+            _ => return self,
+        };
+        let extends = self.modifiers & SHIFT != 0 && command.starts_with("move");
+        Self {
+            command: Some(format!("{command}{}", if extends { "AndModifySelection" } else { "" })),
+            ..self
+        }
+    }
+
+    /// The strokes of the modifier keys themselves.
+    pub(super) fn modifier_keys(modifiers: u8) -> Vec<Self> {
+        let keys = [(CONTROL, "Control", 17), (ALT, "Alt", 18), (SHIFT, "Shift", 16), (META, "Meta", 91)];
+        let stroke = |(_, key, key_code): (u8, &str, u8)| Self {
+            key: key.into(),
+            code: format!("{key}Left"),
+            key_code,
+            modifiers,
+            ..Self::default()
+        };
+        keys.into_iter().filter(|(bit, ..)| modifiers & bit != 0).map(stroke).collect()
     }
 
     /// Whether the stroke would paste the user's clipboard into the page.
@@ -146,6 +192,20 @@ impl Stroke {
         (self.code == "KeyV" && self.modifiers & (CONTROL | META) != 0)
             || (self.key == "Insert" && self.modifiers & SHIFT != 0)
     }
+}
+
+/// The bits for these keys, held during a click.
+pub fn modifiers(names: &[String]) -> Result<u8> {
+    names.iter().flat_map(|name| name.split('+')).try_fold(0, |bits, name| {
+        let unknown =
+            || Error::invalid(format!("{name:?} is not a modifier"), "Use Control, Shift, Alt or Meta.");
+        Ok(bits | modifier(name.trim()).ok_or_else(unknown)?)
+    })
+}
+
+/// On macOS a click with Control is a right click, and Meta does what Control does elsewhere.
+pub fn click_modifiers(bits: u8, mac: bool) -> u8 {
+    if mac && bits & CONTROL != 0 { bits & !CONTROL | META } else { bits }
 }
 
 fn modifier(name: &str) -> Option<u8> {
@@ -187,6 +247,23 @@ mod tests {
                 (key, code, modifiers, text)
             );
         }
+    }
+
+    #[test]
+    fn editing_shortcuts_work_on_macos() {
+        for (chord, modifiers, command) in [
+            ("Control+A", META, Some("selectAll")),
+            ("Cmd+Shift+Z", META | SHIFT, Some("redo")),
+            ("Cmd+Down", META, Some("moveToEndOfDocument")),
+            ("Shift+Home", SHIFT, Some("moveToBeginningOfLineAndModifySelection")),
+            ("Option+Backspace", ALT, Some("deleteWordBackward")),
+            ("Control+K", CONTROL, None),
+        ] {
+            let stroke = Stroke::parse(chord).unwrap().on_system(true);
+            assert_eq!((stroke.modifiers, stroke.command.as_deref()), (modifiers, command), "{chord}");
+        }
+        assert_eq!(Stroke::parse("Control+A").unwrap().on_system(false).modifiers, CONTROL);
+        assert_eq!(click_modifiers(CONTROL | SHIFT, true), META | SHIFT);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! The one way to a page: calls, the tabs that they own, and what can be done to those.
 
+mod act;
+pub mod actionable;
 pub mod call;
 mod frame;
 pub mod guard;
@@ -12,8 +14,10 @@ pub mod owners;
 mod screenshot;
 pub mod settle;
 pub mod tab;
+pub mod typing;
 pub mod window;
 
+pub use act::{Input, Locator};
 pub use call::Call;
 pub use frame::{Frame, Framed, Place, Script};
 pub use handler::Handler;

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::driver::TabId;
+use crate::driver::actionable::stale;
 use crate::page::dom::Key;
 use crate::page::outline::{Control, Fingerprint};
-use crate::{Error, Kind, Result};
+use crate::{Error, Result};
 
 /// Past this many in one document, the oldest half is forgotten, and their ids become stale.
 const MAX_PER_DOCUMENT: usize = 20_000;
@@ -92,7 +93,7 @@ impl Ids {
             let (document, fingerprint) = (document.clone(), known.fingerprint.clone());
             Some(Address { number, tab: *tab, document, key: *key, fingerprint, is_pane: known.is_pane })
         });
-        address.ok_or_else(|| stale(number, "is gone from the page"))
+        address.ok_or_else(|| stale(format!("e{number}"), "is gone from the page"))
     }
 
     /// Notes that the element was just checked, so that scrolling to it does not cost it its id.
@@ -118,20 +119,13 @@ impl Ids {
     }
 }
 
-pub fn stale(number: u32, fate: &str) -> Error {
-    Error::new(
-        Kind::StaleElement,
-        format!("e{number} {fate}; nothing was done"),
-        "Take a new browser_snapshot and use an id from it.",
-    )
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::Kind;
 
     fn control(key: Key, name: &str, scrolled: i32) -> Control {
         Control {

@@ -1,6 +1,5 @@
 //! Operating a page: each relay has one current tab, and its calls on it run in order.
 
-mod actionable;
 pub mod desk;
 mod effects;
 mod fields;
@@ -10,6 +9,7 @@ mod pointer;
 pub mod render;
 pub mod steps;
 mod synthetic;
+mod target;
 mod upload;
 mod view;
 
@@ -20,14 +20,7 @@ pub use self::view::Show;
 use crate::Result;
 use crate::driver::{Call, Script, Tab};
 
-const SCRIPT: Script = Script(&[
-    "page/recorder.js",
-    "page/document.js",
-    "page/controls.js",
-    "page/actionable.js",
-    "page/fields.js",
-    "page/effects.js",
-]);
+const SCRIPT: Script = Script::ACTING;
 
 /// One call's hold on its relay's tabs. Its methods act, and [`Operator::view`] then reports.
 pub struct Operator<'a> {
@@ -50,7 +43,7 @@ impl<'a> Operator<'a> {
     }
 
     fn note(&mut self, note: impl Into<String>) {
-        self.notes.push(note.into());
+        self.notes.extend(Some(note.into()).filter(|note| !note.is_empty()));
     }
 }
 

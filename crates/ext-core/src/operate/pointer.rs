@@ -4,16 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::actionable::{Element, Purpose};
 use super::effects::Watch;
-use super::fields::Field;
 use super::{Operator, SCRIPT};
-use crate::driver::input::{Button, Point};
+use crate::driver::actionable::{Element, Purpose, refusal};
+use crate::driver::input::{Button, Click, Point};
 use crate::driver::{Frame, Tab};
+use crate::page::field::Field;
 use crate::{Error, Kind, Result};
 
-/// How often a press that the page shifted away from is aimed anew. None of those reached the page.
-const PRESS_TRIES: usize = 3;
 /// Libraries start a drag at the first move past a few pixels, and look for a target in later ones.
 const DRAG_MOVES: u32 = 6;
 const DRAG_START_PX: f64 = 8.0;
@@ -86,6 +84,13 @@ impl Target {
         }
     }
 
+    async fn point_at(&self, tab: &Tab, point: Point, purpose: Purpose) -> Result<Point> {
+        match self {
+            Self::Element(element) => element.point_at(point, purpose).await,
+            Self::Pixel(..) => tab.hover(point).await.map(|()| point),
+        }
+    }
+
     fn frames(&self) -> Vec<Frame> {
         match self {
             Self::Element(element) => element.frames(),
@@ -138,59 +143,29 @@ impl Operator<'_> {
             (Button::Left, _) => "Double-clicked",
             _ => "Right-clicked",
         };
+        let click = Click { button, double: times > 1, modifiers: 0 };
         let done = format!("{verb} {target}.");
         let effects = match &target {
             Target::Element(element) => {
-                let before = Field::of(element).await?;
-                before.refuse_native_popup(element)?;
-                let (watch, sent) = self.press(element, button, times).await?;
+                let before = element.field().await?;
+                refuse_native_popup(&before, element)?;
+                let point = element.aim(Purpose::Click).await?;
+                let watch = Watch::over(self.call, &tab, element.frames()).await?;
+                let sent = element.click(point, click).await;
                 let effects = self.conclude(watch, sent, done).await?;
                 if !effects.interrupted && (button, times) == (Button::Left, 1) {
-                    before.check_toggled(element).await?;
+                    check_toggled(&before, element).await?;
                 }
                 effects
             }
             Target::Pixel(point, frames) => {
                 let watch = Watch::over(self.call, &tab, frames.clone()).await?;
-                let sent = tab.click_with(*point, button, times).await;
+                let sent = tab.click_with(*point, click).await;
                 self.conclude(watch, sent, done).await?
             }
         };
         self.note_if_unchanged(effects.any);
         Ok(())
-    }
-
-    /// Clicks an element, making sure that the press lands on it and on nothing else.
-    pub(super) async fn press(
-        &self,
-        element: &Element,
-        button: Button,
-        times: u8,
-    ) -> Result<(Watch, Result<()>)> {
-        for _ in 0..PRESS_TRIES {
-            let point = element.aim(Purpose::Click).await?;
-            let watch = Watch::over(self.call, &element.tab, element.frames()).await?;
-            element.call::<()>("guardPress", &[]).await?;
-            let sent = element.tab.click_with(point, button, times).await;
-            // A document that cannot answer has been left or blocked by the click.
-            let outcome = element.framed.frame.call::<Option<String>>(SCRIPT, "pressOutcome", json!([]));
-            let left = element.tab.when(|state| (sent.is_err() || state.navigating).then_some(Ok(None)));
-            match crate::chrome::clock::either(left, outcome).await.ok().flatten().as_deref() {
-                Some("swallowed") => continue,
-                Some("unseen") => {
-                    let message = format!("the click was sent, but {element} did not receive it");
-                    return Err(Error::new(
-                        Kind::NoEffect,
-                        message,
-                        "Take a browser_snapshot before you try again.",
-                    ));
-                }
-                _ => return Ok((watch, sent)),
-            }
-        }
-        let message =
-            format!("something covers {element} whenever the pointer comes to it; nothing was done");
-        Err(Error::new(Kind::Covered, message, "Take a browser_snapshot to see what it is."))
     }
 
     pub(super) fn note_if_unchanged(&mut self, changed: bool) {
@@ -203,7 +178,7 @@ impl Operator<'_> {
         let (tab, target) = self.target(spot).await?;
         let point = target.aim(Purpose::Point).await?;
         let watch = Watch::over(self.call, &tab, target.frames()).await?;
-        let sent = tab.hover(point).await;
+        let sent = target.point_at(&tab, point, Purpose::Point).await.map(drop);
         self.conclude(watch, sent, format!("The pointer is over {target}.")).await.map(drop)
     }
 
@@ -214,7 +189,7 @@ impl Operator<'_> {
         let start = from.aim(Purpose::Click).await?;
         let watch = Watch::over(self.call, &tab, self.all_frames(&tab).await?).await?;
         let sent = async {
-            let mut drag = tab.pick_up(start).await?;
+            let mut drag = tab.pick_up(from.point_at(&tab, start, Purpose::Click).await?).await?;
             let toward = |from: f64, to: f64| from + DRAG_START_PX.copysign(to - from);
             drag.move_to(Point { x: toward(start.x, planned.x), y: toward(start.y, planned.y) }).await?;
             // Reaching the source may have scrolled the target away.
@@ -246,7 +221,8 @@ impl Operator<'_> {
         let point = match spot {
             None => frames[0].call(SCRIPT, "wheelPoint", json!([down == 0.0])).await?,
             Some(spot) => match self.target(spot).await?.1 {
-                Target::Element(element) if !element.address.is_pane => {
+                Target::Element(element) if !matches!(spot, Spot::Element(id) if self.desk.ids.find(id)?.is_pane) =>
+                {
                     let watch = Watch::over(self.call, &tab, frames).await?;
                     let sent = element.call::<()>("centre", &[]).await;
                     return self.conclude(watch, sent, format!("{element} is in view.")).await.map(drop);
@@ -262,5 +238,33 @@ impl Operator<'_> {
             self.notes[position] = "Nothing moved: this is the end, or nothing scrolls that way here.".into();
         }
         Ok(())
+    }
+}
+
+/// These open a window of Chrome's own, which the agent cannot see and the user would.
+fn refuse_native_popup(field: &Field, element: &Element) -> Result<()> {
+    match field.kind.as_str() {
+        "select" => Err(refusal(format!("{element} is a native select"), "Use browser_select.")),
+        "color" => Err(refusal(
+            format!("{element} is a colour picker"),
+            "Use browser_type with a value such as #ff8800.",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Checks that a click changed a checkbox, or left a radio button on.
+async fn check_toggled(before: &Field, element: &Element) -> Result<()> {
+    let wanted = match before.kind.as_str() {
+        "checkbox" => !before.checked,
+        "radio" => true,
+        _ => return Ok(()),
+    };
+    match element.field().await {
+        Ok(now) if now.checked != wanted => {
+            let message = format!("{element} was clicked, but the page did not let its state change");
+            Err(Error::new(Kind::NoEffect, message, "Take a browser_snapshot to see why."))
+        }
+        _ => Ok(()),
     }
 }

@@ -159,7 +159,7 @@ impl Operator<'_> {
             Plan::Drag(from, to) => self.drag(&from, &to).await,
             Plan::Type { id, text, clear, submit } => self.type_text(&id, &text, clear, submit).await,
             Plan::Press { key, id } => self.press_key(&key, id.as_deref()).await,
-            Plan::Select { id, value } => self.select(&id, &value).await,
+            Plan::Select { id, value } => self.select(&id, &[value]).await,
             Plan::Scroll(spot, direction, amount) => self.scroll(spot.as_ref(), direction, amount).await,
             Plan::Wait { text, gone, ms } => self.wait_for(&text, gone, ms).await,
             Plan::Dialog { accept, text } => self.answer_dialog(accept, text.as_deref()).await,

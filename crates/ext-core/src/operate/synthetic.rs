@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
-use super::actionable::Element;
 use super::render::{control_line, quote};
 use super::view::{describe, gather};
 use super::{Operator, SCRIPT};
 use crate::chrome::host;
+use crate::driver::actionable::Element;
 use crate::driver::{Script, Tab, TabInfo};
 use crate::page::outline::{Content, Scope};
 use crate::{Error, Kind, Result};
@@ -89,14 +89,14 @@ impl Operator<'_> {
     }
 
     async fn send_events(&self, element: &Element, text: Option<&str>) -> Result<String> {
-        let Element { tab, framed, address, .. } = element;
-        let (name, commits) = (format!("s{}", address.number), tab.state(|state| state.commits));
+        let (tab, frame) = (element.tab(), &element.frame);
+        let (name, commits) = (element.to_string().replacen('e', "s", 1), tab.state(|state| state.commits));
         let (function, done) =
             if text.is_some() { ("typeQuietly", "Typed into") } else { ("clickQuietly", "Clicked") };
         // The functions of synthetic.js rest on these.
-        framed.frame.call::<serde::de::IgnoredAny>(SCRIPT, "describeViewport", json!([])).await?;
+        frame.call::<serde::de::IgnoredAny>(SCRIPT, "describeViewport", json!([])).await?;
         let touch =
-            tab.race(EVENT_MS, framed.frame.call(QUIET_SCRIPT, function, json!([address.key, text]))).await?;
+            tab.race(EVENT_MS, frame.call(QUIET_SCRIPT, function, json!([element.key, text]))).await?;
         let refusal = |kind, state: String, hint| Err(Error::new(kind, format!("{name} {state}"), hint));
         match touch {
             None => {

@@ -4,10 +4,10 @@ use futures_util::future::try_join_all;
 use serde_json::json;
 
 use super::effects::Watch;
-use super::fields::Field;
 use super::{Operator, SCRIPT};
 use crate::chrome::TabState;
-use crate::driver::input::Button;
+use crate::driver::actionable::Purpose;
+use crate::driver::input::Click;
 use crate::driver::{Frame, Tab};
 use crate::page::dom::Key;
 use crate::wire::protocol::{FileFacts, Question};
@@ -71,12 +71,13 @@ impl Operator<'_> {
     /// The element's own input, or with no key, the one whose chooser a click on it opens.
     async fn input_behind(&mut self, id: &str) -> Result<(Frame, Option<Key>)> {
         let element = self.element(id).await?;
-        if Field::of(&element).await?.kind == "file" {
-            return Ok((element.framed.frame, Some(element.address.key)));
+        if element.field().await?.kind == "file" {
+            return Ok((element.frame, Some(element.key)));
         }
-        let (_watch, sent) = self.press(&element, Button::Left, 1).await?;
-        sent?;
-        if !element.tab.until(CHOOSER_MS, TabState::asks_for_files).await? {
+        let point = element.aim(Purpose::Click).await?;
+        let _watch = Watch::over(self.call, element.tab(), element.frames()).await?;
+        element.click(point, Click::default()).await?;
+        if !element.tab().until(CHOOSER_MS, TabState::asks_for_files).await? {
             let message = format!("{element} was clicked, but it opened no file chooser");
             return Err(Error::new(
                 Kind::NoEffect,
@@ -84,8 +85,8 @@ impl Operator<'_> {
                 "Choose the upload button, or leave element_id out.",
             ));
         }
-        element.tab.hand_over_chooser().await?;
-        Ok((element.framed.frame, None))
+        element.tab().hand_over_chooser().await?;
+        Ok((element.frame, None))
     }
 
     async fn listed_input(&self, tab: &Tab, index: Option<usize>) -> Result<(Frame, Option<Key>)> {

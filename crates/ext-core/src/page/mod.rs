@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod csp;
 pub mod dom;
 pub mod extract;
+pub mod field;
 pub mod outline;
 pub mod reading;
 pub mod rows_in_view;

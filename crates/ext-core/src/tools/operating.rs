@@ -221,7 +221,7 @@ impl Tool for Select {
 impl Run for Select {
     async fn run(self, call: &Call) -> Result<View> {
         let mut operator = Operator::new(call).await?;
-        operator.select(&self.element_id, &self.value).await?;
+        operator.select(&self.element_id, &[self.value]).await?;
         operator.view("select", self.reporting.into()).await
     }
 }

@@ -1,0 +1,53 @@
+// What scrolls. Needs recorder.js, document.js and tree.js.
+
+/** Whether the wheel can move an element's content. @param {Element} element @param {boolean} [sideways] */
+function canScroll(element, sideways = false) {
+  const room = sideways ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
+  if (!(room >= 2)) return false;
+  const axis = sideways ? "overflowX" : "overflowY";
+  const [own, root] = [element, document.documentElement].map((box) => getComputedStyle(box)[axis]);
+  if (element === pageScroller()) return own !== "hidden";
+  // The body's overflow is the viewport's, unless the root has one of its own.
+  return /auto|scroll/.test(own) && (element !== document.body || root !== "visible");
+}
+
+function pageScroller() {
+  return document.scrollingElement ?? document.documentElement;
+}
+
+/** The element itself if it scrolls, else the nearest pane around it, else the page. @param {Element | null | undefined} element */
+function scrollerAround(element) {
+  return climb(element ?? null, (box) => box.scrollTop > 0 || canScroll(box)) ?? pageScroller();
+}
+
+/** The panes that have something to scroll, without the page itself. @param {boolean} [sideways] */
+function scrollingPanes(sideways = false) {
+  return deepElements(document).filter((element) => element !== pageScroller() && canScroll(element, sideways));
+}
+
+/** How far a box is scrolled, if it can be. @param {Element} element @returns {Record<string, unknown>} */
+function scrollFacts({ scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth }) {
+  const [down, across] = [scrollHeight - clientHeight, scrollWidth - clientWidth];
+  if (Math.max(down, across) < 8) return {};
+  const position = down >= 8 ? `${Math.round(scrollTop)} of ${down}` : `${Math.round(scrollLeft)} of ${across} across`;
+  return { ":scroll": position, ":scrolled": Math.round(scrollTop + scrollLeft) };
+}
+
+/** @param {number} key */
+function centre(key) {
+  const element = elementOf(key);
+  if (element) bodyOf(element).scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+}
+
+/**
+ * Where to turn the wheel: the viewport's middle if something scrolls there, else the largest pane.
+ * @param {boolean} sideways
+ */
+function wheelPoint(sideways) {
+  const middle = { x: innerWidth / 2, y: innerHeight / 2 };
+  if (climb(hitAt(middle.x, middle.y), (box) => box instanceof HTMLIFrameElement || canScroll(box, sideways)))
+    return middle;
+  const panes = [...scrollingPanes(sideways), ...document.querySelectorAll("iframe")];
+  panes.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight);
+  return panes.flatMap((pane) => pointsOn(pane).filter(({ x, y }) => encloses(pane, hitAt(x, y))))[0] ?? middle;
+}
