@@ -23,11 +23,12 @@ const CDP_EVENTS = new Set([
 
 /** @param {number | undefined} tabId @param {string} name @param {unknown} [details] */
 function forward(tabId, name, details) {
-  if (tabId !== undefined && watched.has(tabId)) wasm_bindgen.onTabEvent(tabId, name, toJson(details));
+  if (tabId !== undefined && watched.has(tabId)) wasm_bindgen.onTabEvent(tabId, name, details);
 }
 
 /** @param {number} tabId */
 function watchTab(tabId) {
+  unwatchTab(tabId);
   const { onBeforeRequest, onHeadersReceived, onBeforeRedirect, onCompleted, onErrorOccurred } = chrome.webRequest;
   const filter = {
     tabId,

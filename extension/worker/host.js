@@ -1,4 +1,4 @@
-// What Rust needs of the browser, as `worker/host.rs` declares it. Values cross as JSON.
+// What Rust needs of the browser, beyond the plain `chrome.*` calls. `chrome/` binds these.
 
 /** JSON that Rust can read: a lone surrogate becomes U+FFFD. @param {unknown} value */
 function toJson(value) {
@@ -105,11 +105,12 @@ var host = {
 
   /**
    * Calls a function of the content script, and injects its files first if it is not there.
-   * @param {chrome.scripting.InjectionTarget} target @param {string[]} files @param {string} name @param {unknown[]} values
+   * @param {chrome.scripting.InjectionTarget} target @param {string[]} files @param {string} name
+   * @param {string} values The arguments, as JSON.
    */
   async callPage(target, files, name, values) {
     const call = async () => {
-      const args = /** @type {[string, string]} */ ([name, JSON.stringify(values)]);
+      const args = /** @type {[string, string]} */ ([name, values]);
       const [injection] = await chrome.scripting.executeScript({
         target,
         injectImmediately: true,
@@ -123,9 +124,8 @@ var host = {
       await host.inject(target, files);
       outcome = await call();
     }
-    if (outcome?.text !== undefined) return outcome.text;
-    if (outcome?.json === undefined) throw new Error(outcome?.error ?? "the document went away");
-    return JSON.parse(outcome.json);
+    if (outcome?.missing) return { error: `${files} do not define ${name}` };
+    return outcome ?? { error: "the document went away" };
   },
 
   /** @param {chrome.scripting.InjectionTarget} target @param {string} name @param {any[]} args */
@@ -137,7 +137,7 @@ var host = {
       func: MAIN_WORLD[name],
       args,
     });
-    return injection?.result;
+    return { json: toJson(injection?.result) };
   },
 };
 
@@ -152,7 +152,11 @@ async function enterPage(name, values) {
   if (!found) return { missing: true };
   try {
     const value = await found.value(...JSON.parse(values));
-    return typeof value === "string" ? { text: value } : { json: JSON.stringify(value ?? null) };
+    if (typeof value === "string") return { text: value };
+    // Rust cannot read a lone surrogate.
+    return {
+      json: JSON.stringify(value ?? null, (_, part) => (typeof part === "string" ? part.toWellFormed() : part)),
+    };
   } catch (error) {
     return { error: `${name} failed: ${error}` };
   }

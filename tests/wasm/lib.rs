@@ -2,7 +2,7 @@
 
 #![cfg(all(test, target_arch = "wasm32"))]
 
-use ext_core::chrome::{clock, host};
+use ext_core::chrome::{clock, task};
 use ext_core::page::analysis::{Job, analyse};
 use ext_core::page::extract::{Embeds, Style};
 use ext_core::page::outline::{Content, Outline, Scope};
@@ -83,9 +83,9 @@ async fn a_trap_fails_one_call_and_the_next_one_runs() {
         clock::sleep(0).await;
         core::arch::wasm32::unreachable()
     };
-    assert_eq!(host::contain_panic::<()>(trapping).await.unwrap_err().kind, Kind::Internal);
+    assert_eq!(task::contain_panic::<()>(trapping).await.unwrap_err().kind, Kind::Internal);
     assert_eq!(
-        host::contain_panic(async { Ok(clock::within(9_000, clock::sleep(0)).await) }).await,
+        task::contain_panic(async { Ok(clock::within(9_000, clock::sleep(0)).await) }).await,
         Ok(Some(()))
     );
 }

@@ -77,7 +77,7 @@ export class Soak {
       tabs: (await chrome.tabs.query({})).map((tab) => tab.url).slice(1),
       debuggers: (await chrome.debugger.getTargets()).filter((target) => target.tabId && target.attached).length,
       rules: (await chrome.declarativeNetRequest.getSessionRules()).length,
-      state: Object.keys(await chrome.storage.session.get()).filter((key) => /^(desk|ids):/.test(key)),
+      state: Object.keys(await chrome.storage.session.get()).filter((key) => /^(desk:|ids:|client\/)/.test(key)),
     });
     const nothing = { tabs: [], debuggers: 0, rules: 0, state: [] };
     const isClean = async () => JSON.stringify(await this.chrome.inWorker(leftovers)) === JSON.stringify(nothing);

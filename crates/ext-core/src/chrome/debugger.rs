@@ -5,14 +5,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::host;
-use crate::driver::Tab;
+use super::binding::bind;
+use super::{Sent, TabId, Watched};
 use crate::{Error, Kind, Result};
 
 const COMMAND_MS: u32 = 15_000;
 
 /// The debugger's session for a frame in another process, or `None` for the tab itself.
-pub(crate) type Target = Option<String>;
+pub(crate) type CdpSession = Option<String>;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub enum Cdp {
@@ -69,7 +69,16 @@ pub enum Cdp {
     AutoAttach,
 }
 
-impl Tab {
+bind! { ["host"]:
+    fn attach = attachDebugger(tab: TabId) -> ();
+}
+
+bind! { ["chrome", "debugger"]:
+    fn detach = detach(debuggee: Value) -> ();
+    fn send_command = sendCommand(debuggee: Value, method: Cdp, parameters: Value) -> Value;
+}
+
+impl Watched {
     /// Attaches the debugger, which shows Chrome's banner. From then on the page runs as if it
     /// were in front: it gets animation frames, intersection events and trusted input.
     pub async fn attach(&self) -> Result<()> {
@@ -77,7 +86,7 @@ impl Tab {
             return Ok(());
         }
         self.until(0, |state| !state.cancelled_by_user).await?;
-        self.expect(COMMAND_MS, host::command("attachDebugger", json!([self.id()]))).await.map_err(|error| match error.kind {
+        self.expect(COMMAND_MS, attach(self.id())).await.map_err(|error| match error.kind {
             Kind::Browser => Error::new(
                 Kind::DebuggerDetached,
                 format!("the debugger cannot attach to this tab. {}", error.message),
@@ -85,7 +94,7 @@ impl Tab {
             ),
             _ => error,
         })?;
-        self.update(|state| (state.attached, state.handover) = (true, Default::default()));
+        self.update(|state| (state.attached, state.nodes) = (true, Default::default()));
         self.attach_children(&None);
         self.post(Cdp::EnablePage, json!({}));
         // A tab that nothing draws gets one frame a second, and screenshots of it hang.
@@ -96,9 +105,15 @@ impl Tab {
         self.send(Cdp::EmulateFocus, json!({"enabled": true})).await
     }
 
+    /// Makes frames in other processes reachable. Chrome does not do so recursively.
+    pub(crate) fn attach_children(&self, parent: &CdpSession) {
+        let options = json!({"autoAttach": true, "waitForDebuggerOnStart": false, "flatten": true, "filter": [{"type": "iframe"}]});
+        self.post_to(parent, Cdp::AutoAttach, options);
+    }
+
     pub fn detach(&self) {
         self.update(|state| (state.attached, state.dialog) = (false, None));
-        host::notify("debugger.detach", json!([{"tabId": self.id()}]));
+        detach(json!({"tabId": self.id()}));
     }
 
     pub async fn query<T: DeserializeOwned>(&self, method: Cdp, parameters: Value) -> Result<T> {
@@ -107,11 +122,12 @@ impl Tab {
 
     pub(crate) async fn query_in<T: DeserializeOwned>(
         &self,
-        target: &Target,
+        target: &CdpSession,
         method: Cdp,
         parameters: Value,
     ) -> Result<T> {
-        let reply = host::invoke("debugger.sendCommand", self.envelope(target, method, parameters));
+        let sent = self.command(target, method, parameters);
+        let reply = async { Ok(serde_json::from_value(sent.await?)?) };
         self.expect(COMMAND_MS, reply).await.map_err(|error| match error.kind {
             Kind::Browser if !self.state(|state| state.attached) => Error::new(
                 Kind::DebuggerDetached,
@@ -131,11 +147,11 @@ impl Tab {
         self.post_to(&None, method, parameters);
     }
 
-    pub(crate) fn post_to(&self, target: &Target, method: Cdp, parameters: Value) {
-        host::notify("debugger.sendCommand", self.envelope(target, method, parameters));
+    pub(crate) fn post_to(&self, target: &CdpSession, method: Cdp, parameters: Value) {
+        self.command(target, method, parameters);
     }
 
-    fn envelope(&self, target: &Target, method: Cdp, parameters: Value) -> Value {
-        json!([{"tabId": self.id(), "sessionId": target}, method, parameters])
+    fn command(&self, target: &CdpSession, method: Cdp, parameters: Value) -> Sent<Value> {
+        send_command(json!({"tabId": self.id(), "sessionId": target}), method, parameters)
     }
 }

@@ -3,11 +3,9 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
-use wasm_bindgen_futures::spawn_local;
 
 use super::state::{FrameId, Response, TOP_FRAME, TabState};
-use super::{Cdp, clock, host};
-use crate::driver::{Tab, TabId, owners};
+use super::{Cdp, TabId, Watched, clock};
 
 /// The fields that we use of all `webRequest` and `webNavigation` events.
 #[derive(Default, Deserialize)]
@@ -24,10 +22,17 @@ struct Details {
     redirect_url: String,
 }
 
+/// What an event means for the tab's owner.
+pub enum News {
+    /// The page has opened this tab.
+    Opened(TabId),
+    /// The tab is of no more use: it crashed, or Chrome discarded it and gave it this new id.
+    Lost { successor: Option<TabId> },
+}
+
 /// `name` is a CDP event, or one of the names that `extension/worker/events.js` gives.
-pub fn on_tab_event(tab: i32, name: &str, details: &str) {
-    let Some((owner, tab)) = owners::find(tab) else { return };
-    let details: Value = serde_json::from_str(details).unwrap_or_default();
+pub fn apply(tab: &Watched, name: &str, details: Value) -> Option<News> {
+    let other_tab = details.as_i64().map(|id| id as TabId);
     match name.split_once('.') {
         Some(("request", step)) => {
             tab.update(|state| on_request(state, step, Details::deserialize(details).unwrap_or_default()))
@@ -36,14 +41,10 @@ pub fn on_tab_event(tab: i32, name: &str, details: &str) {
             tab.update(|state| on_navigation(state, step, Details::deserialize(details).unwrap_or_default()))
         }
         Some(("Network", step)) => tab.on_network(step, &details),
-        Some((_, "opened")) => tab.adopt_popup(details.as_i64().unwrap_or_default() as TabId),
-        // A discarded tab comes back under another id, and a crashed one is of no more use.
+        Some((_, "opened")) => return other_tab.map(News::Opened),
         Some((_, fate @ ("replaced" | "targetCrashed"))) => {
             tab.update(|state| state.crashed = fate != "replaced");
-            if !owner.borrowed && details.is_number() {
-                host::notify("closeTab", json!([details]));
-            }
-            spawn_local(owners::release(move |other| other.tab == owner.tab));
+            return Some(News::Lost { successor: other_tab });
         }
         Some((_, "removed")) => tab.update(|state| state.closed = true),
         Some((_, "detached")) => tab.update(|state| {
@@ -51,14 +52,15 @@ pub fn on_tab_event(tab: i32, name: &str, details: &str) {
             state.cancelled_by_user |= details == "canceled_by_user";
             state.thrown_out = !state.cancelled_by_user;
         }),
-        Some((_, "javascriptDialogOpening")) => on_dialog(&tab, details),
+        Some((_, "javascriptDialogOpening")) => on_dialog(tab, details),
         Some((_, "javascriptDialogClosed")) => tab.update(|state| state.dialog = None),
-        Some((_, event)) => on_debugger_event(&tab, event, details),
+        Some((_, event)) => on_debugger_event(tab, event, details),
         None => {}
     }
+    None
 }
 
-fn on_debugger_event(tab: &Tab, event: &str, details: Value) {
+fn on_debugger_event(tab: &Watched, event: &str, details: Value) {
     let text = |value: &Value| value.as_str().map(String::from);
     let (from, child) = (text(&details["from"]), text(&details["sessionId"]));
     if event == "attachedToTarget" {
@@ -69,13 +71,13 @@ fn on_debugger_event(tab: &Tab, event: &str, details: Value) {
     let is_ours = context["origin"].as_str().and_then(|origin| origin.strip_prefix("chrome-extension://"))
         == details["ownId"].as_str();
     tab.update(|state| match event {
-        "attachedToTarget" => state.handover.children.extend(child),
-        "detachedFromTarget" => state.handover.children.retain(|other| Some(other) != child.as_ref()),
+        "attachedToTarget" => state.nodes.children.extend(child),
+        "detachedFromTarget" => state.nodes.children.retain(|other| Some(other) != child.as_ref()),
         "executionContextCreated" if is_ours => {
-            state.handover.contexts.extend(context["id"].as_i64().map(|id| (from, id)))
+            state.nodes.contexts.extend(context["id"].as_i64().map(|id| (from, id)))
         }
         "fileChooserOpened" => {
-            state.handover.chooser = details["backendNodeId"].as_i64().map(|node| (from, node))
+            state.nodes.chooser = details["backendNodeId"].as_i64().map(|node| (from, node))
         }
         "downloadWillBegin" => state.downloads.extend(text(&details["suggestedFilename"])),
         "dragIntercepted" => state.dragged = Some(details["data"].clone()),
@@ -118,7 +120,7 @@ fn on_navigation(state: &mut TabState, step: &str, details: Details) {
     }
     if step == "committed" {
         // Node ids start again in a new process.
-        state.handover.known_listeners.clear();
+        state.nodes.known_listeners.clear();
         match state.arriving.remove(&details.frame_id) {
             Some(response) => {
                 let names = ["content-security-policy", "content-security-policy-report-only"];
@@ -153,7 +155,7 @@ fn on_navigation(state: &mut TabState, step: &str, details: Details) {
     }
 }
 
-fn on_dialog(tab: &Tab, details: Value) {
+fn on_dialog(tab: &Watched, details: Value) {
     let (leaving, holds) = tab.state(|state| (state.leaving, state.holds_dialogs));
     if holds && !leaving {
         tab.update(|state| state.dialog = serde_json::from_value(details).ok());

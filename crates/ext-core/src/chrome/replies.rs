@@ -6,9 +6,8 @@ use base64::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Cdp;
+use super::{Cdp, Watched};
 use crate::Result;
-use crate::driver::Tab;
 
 #[derive(Clone, Debug, Default)]
 pub struct Observed {
@@ -36,7 +35,7 @@ impl super::TabState {
     }
 }
 
-impl Tab {
+impl Watched {
     /// Attaches the debugger and starts to record. Do this before the page is opened.
     pub async fn record_replies(&self) -> Result<()> {
         self.attach().await?;

@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::TabId;
+use super::debugger::CdpSession;
 use super::replies::Recording;
-use crate::driver::listeners::Handover;
 
 pub type FrameId = i64;
 pub const TOP_FRAME: FrameId = 0;
@@ -55,7 +56,7 @@ pub struct TabState {
     pub holds_dialogs: bool,
     pub dialog: Option<Dialog>,
     pub(crate) recording: Option<Recording>,
-    pub(crate) handover: Handover,
+    pub(crate) nodes: DebuggerNodes,
     /// What is being dragged, once Chrome has begun an HTML drag.
     pub(crate) dragged: Option<serde_json::Value>,
 
@@ -63,8 +64,20 @@ pub struct TabState {
     pub(crate) acting: bool,
     pub is_popup: bool,
     /// The tabs that the page has opened and the files that it has begun to download, until they are reported.
-    pub(crate) popups: Vec<crate::driver::TabId>,
+    pub(crate) popups: Vec<TabId>,
     pub downloads: Vec<String>,
+}
+
+/// What only the debugger knows of the page.
+#[derive(Default)]
+pub(crate) struct DebuggerNodes {
+    /// The debugger's sessions for frames in other processes.
+    pub children: Vec<String>,
+    /// The content script's execution contexts.
+    pub contexts: Vec<(CdpSession, i64)>,
+    pub known_listeners: HashSet<(CdpSession, i64)>,
+    /// The input whose file chooser was held back.
+    pub chooser: Option<(CdpSession, i64)>,
 }
 
 #[derive(Clone, Debug)]

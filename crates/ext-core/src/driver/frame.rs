@@ -2,17 +2,19 @@
 
 use futures_util::future::join_all;
 use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use url::Url;
 
 use super::{Call, Tab};
+use crate::chrome::clock;
+use crate::chrome::scripting::{self, Destination, ListedFrame};
 use crate::chrome::state::{FrameId, TOP_FRAME};
-use crate::chrome::{clock, host};
 use crate::page::analysis::{self, Job};
 use crate::page::csp;
 use crate::page::dom::Key;
+use crate::page::look::{Look, Script, looks};
 use crate::{Error, Kind, Result};
 
 /// Chrome alone takes 13 s to lay out 50 MB of text.
@@ -20,16 +22,6 @@ const CALL_MS: u32 = 40_000;
 /// A frame that is stuck must not cost the whole page.
 const CHILD_MS: u32 = 5_000;
 const MAX_FRAMES: usize = 100;
-
-/// The files that define a group of page functions. They are injected on first use.
-#[derive(Clone, Copy, Serialize)]
-pub struct Script(pub &'static [&'static str]);
-
-impl Script {
-    pub const READING: Self =
-        Self(&["page/recorder.js", "page/document.js", "page/activity.js", "page/lists.js"]);
-    const WASM: Self = Self(&["pkg/ext_core.js", "page/wasm.js"]);
-}
 
 /// Where the Rust that reads a page ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -74,57 +66,58 @@ struct Position {
     url: String,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Listed {
-    frame_id: FrameId,
-    parent_frame_id: FrameId,
-    document_id: String,
-    url: String,
-    error_occurred: bool,
+looks! { in Script::READING;
+    struct DescribeDocument { has_frames: bool } = describeDocument -> Description;
+}
+
+looks! { in Script::WASM;
+    /// Gives nothing where the module cannot be had after all.
+    struct AnalyseHere<'a> { job: &'a str, recorder: &'a str, arguments: &'a Value } = analyseHere -> Option<String>;
 }
 
 impl Frame {
-    /// Calls a top-level function of `script` in the content script's world.
+    /// Calls a page function once, in this frame.
+    pub async fn look<L: Look>(&self, look: L) -> Result<L::Output> {
+        self.call(L::SCRIPT, L::FUNCTION, look.arguments()).await
+    }
+
+    /// As [`Self::look`], but sent at once and not waited for.
+    pub fn tell<L: Look>(&self, look: L) {
+        self.post(L::SCRIPT, L::FUNCTION, look.arguments());
+    }
+
     pub async fn call<T: DeserializeOwned>(
         &self,
         script: Script,
         function: &str,
         arguments: Value,
     ) -> Result<T> {
-        self.tab
-            .expect(CALL_MS, host::invoke("callPage", json!([self.target(), script, function, arguments])))
-            .await
+        self.tab.expect(CALL_MS, scripting::call(&self.destination(), script.0, function, &arguments)).await
     }
 
-    /// Calls a function of `extension/worker/main-world.js` among the page's own scripts, which
-    /// can tamper with its result.
     pub async fn call_main<T: DeserializeOwned>(&self, function: &str, arguments: Value) -> Result<T> {
-        self.tab
-            .expect(CALL_MS, host::invoke("callMainWorld", json!([self.target(), function, arguments])))
-            .await
+        self.call(Script::MAIN_WORLD, function, arguments).await
     }
 
-    /// As [`Self::call`], but sent at once and not waited for.
     pub fn post(&self, script: Script, function: &str, arguments: Value) {
-        host::notify("callPage", json!([self.target(), script, function, arguments]));
+        drop(scripting::call::<IgnoredAny>(&self.destination(), script.0, function, &arguments));
     }
 
     pub fn post_main(&self, function: &str, arguments: Value) {
-        host::notify("callMainWorld", json!([self.target(), function, arguments]));
+        self.post(Script::MAIN_WORLD, function, arguments);
     }
 
-    fn target(&self) -> Value {
+    fn destination(&self) -> Destination<'_> {
+        let tab_id = self.tab.id();
         match &self.document {
-            Some(document) => json!({"tabId": self.tab.id(), "documentIds": [document]}),
-            None => json!({"tabId": self.tab.id(), "frameIds": [self.id]}),
+            Some(document) => Destination::Document { tab_id, document_ids: [document] },
+            None => Destination::Frame { tab_id, frame_ids: [self.id] },
         }
     }
 
-    async fn describe(self, listed: &[Listed]) -> Result<(Framed, Description)> {
+    async fn describe(self, listed: &[ListedFrame]) -> Result<(Framed, Description)> {
         let has_frames = listed.iter().any(|child| child.parent_frame_id == self.id);
-        let description: Description =
-            self.call(Script::READING, "describeDocument", json!([has_frames])).await?;
+        let description = self.look(DescribeDocument { has_frames }).await?;
         // A document whose headers we did not see may have any policy.
         let allows_wasm = self.tab.state(|state| {
             state
@@ -141,8 +134,16 @@ impl Frame {
 }
 
 impl Framed {
-    /// Captures the document with the page function `recorder`, which must be loaded, and runs
-    /// the job on it: in the content script where the page allows wasm, else here.
+    /// Captures the document with `recorder`, whose script must be loaded, and runs the job on
+    /// it: in the content script where the page allows wasm, else here.
+    pub async fn examine<L: Look<Output = String>, T: DeserializeOwned>(
+        &self,
+        recorder: L,
+        job: &Job,
+    ) -> Result<(T, Place)> {
+        self.analyse(L::FUNCTION, recorder.arguments(), job).await
+    }
+
     pub async fn analyse<T: DeserializeOwned>(
         &self,
         recorder: &str,
@@ -151,10 +152,8 @@ impl Framed {
     ) -> Result<(T, Place)> {
         let job = serde_json::to_string(job)?;
         if self.place == Place::ContentScript {
-            let arguments = json!([job, recorder, arguments]);
-            if let Some(outcome) =
-                self.frame.call::<Option<String>>(Script::WASM, "analyseHere", arguments).await?
-            {
+            let here = AnalyseHere { job: &job, recorder, arguments: &arguments };
+            if let Some(outcome) = self.frame.look(here).await? {
                 return Ok((serde_json::from_str::<Result<T>>(&outcome)??, Place::ContentScript));
             }
         }
@@ -168,28 +167,22 @@ impl Tab {
     pub async fn prepare_reading(&self) -> Result<()> {
         let may_use_wasm = self.state(|state| state.policies.get(&TOP_FRAME).is_some_and(csp::allows_wasm));
         let files = [Script::READING.0, if may_use_wasm { Script::WASM.0 } else { &[] }].concat();
-        self.expect(CALL_MS, host::command("inject", json!([self.top().target(), files]))).await
+        self.expect(CALL_MS, scripting::inject(&self.top().destination(), &files)).await
     }
 
     pub fn top(&self) -> Frame {
         Frame { tab: self.clone(), id: TOP_FRAME, document: None }
     }
 
-    async fn list_frames(&self) -> Result<Vec<Listed>> {
-        let listed: Option<Vec<Listed>> =
-            host::invoke("webNavigation.getAllFrames", json!([{"tabId": self.id()}])).await?;
-        Ok(listed.unwrap_or_default())
-    }
-
     /// The ids of all documents in the tab, hidden ones too.
     pub async fn documents(&self) -> Result<Vec<String>> {
-        Ok(self.list_frames().await?.into_iter().map(|frame| frame.document_id).collect())
+        Ok(scripting::frames(self.id()).await?.into_iter().map(|frame| frame.document_id).collect())
     }
 
     /// The top document and the drawn frames that the policy admits, parents first. The second
     /// list names the frames that were left out.
     pub async fn frames(&self, call: &Call) -> Result<(Vec<Framed>, Vec<String>)> {
-        let listed = self.list_frames().await?;
+        let listed = scripting::frames(self.id()).await?;
         let top = listed.iter().find(|frame| frame.frame_id == TOP_FRAME);
         if let Some(url) = top.filter(|top| top.url != "about:blank").and_then(|top| top.url.parse().ok()) {
             self.admit_frame(call, TOP_FRAME, Some(url)).await?;
@@ -212,7 +205,7 @@ impl Tab {
             let children = listed
                 .iter()
                 .filter(|child| !slots.is_empty() && child.parent_frame_id == frames[parent].frame.id);
-            let children: Vec<&Listed> = children.take(MAX_FRAMES + 1 - frames.len()).collect();
+            let children: Vec<&ListedFrame> = children.take(MAX_FRAMES + 1 - frames.len()).collect();
             let entered = join_all(children.iter().map(|child| self.enter(call, child, &listed))).await;
             let mut refusals = Vec::new();
             for outcome in entered {
@@ -239,7 +232,12 @@ impl Tab {
         Ok((frames, left_out))
     }
 
-    async fn enter(&self, call: &Call, child: &Listed, listed: &[Listed]) -> Result<(Framed, Description)> {
+    async fn enter(
+        &self,
+        call: &Call,
+        child: &ListedFrame,
+        listed: &[ListedFrame],
+    ) -> Result<(Framed, Description)> {
         // Other schemes, such as about:srcdoc, hold what the parent put there.
         let url = Url::parse(&child.url).ok().filter(|url| url.scheme().starts_with("http"));
         self.admit_frame(call, child.frame_id, url).await?;

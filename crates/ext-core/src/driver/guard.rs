@@ -2,11 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::Tab;
-use super::tab::TabId;
 use crate::Result;
 use crate::base::policy::{self, Policy};
-use crate::chrome::host;
+use crate::chrome::{TabId, Watched, tabs};
 
 const DOCUMENTS: [&str; 2] = ["main_frame", "sub_frame"];
 
@@ -22,7 +20,7 @@ const SHOWN_TYPES: [&str; 8] = [
     "image/svg+xml*",
 ];
 
-impl Tab {
+impl Watched {
     /// Stops the tab from requesting documents that the policy refuses by their address alone.
     pub(crate) async fn guard(&self, policy: &Policy, allow_downloads: bool) -> Result<()> {
         let by_url = |priority: u32, action: &str, pattern: String| json!({"priority": priority, "action": {"type": action}, "condition": {"regexFilter": pattern}});
@@ -45,7 +43,7 @@ impl Tab {
             rule["condition"]["tabIds"] = json!([self.id()]);
             rule["condition"]["resourceTypes"] = json!(DOCUMENTS);
         }
-        host::command("setTabRules", json!([self.id(), rules])).await
+        tabs::set_rules(self.id(), &rules).await
     }
 }
 
@@ -62,7 +60,7 @@ impl crate::chrome::Response {
 }
 
 pub(crate) fn lift(tab: TabId) {
-    host::notify("setTabRules", json!([tab, []]));
+    tabs::set_rules(tab, &[]);
 }
 
 /// Makes a response plain text, so that it is neither saved to the user's disk nor run as a page.

@@ -6,8 +6,18 @@ use serde_json::Value;
 use super::Call;
 use crate::chrome::clock;
 use crate::wire::definition::Definition;
-use crate::wire::tool::{Output, Reply, Run, Tool};
+use crate::wire::tool::{Output, Reply, Tool};
 use crate::{Error, Kind, Result};
+
+/// A tool that the extension's worker runs. The relay answers the others itself.
+pub trait Run: Tool {
+    async fn run(self, call: &Call) -> Result<Self::Output>;
+
+    /// The backstop behind the deadlines of the tool's own waits.
+    fn time_limit_ms(&self) -> u32 {
+        100_000
+    }
+}
 
 /// One line of the catalog, or of a site's list of tools.
 #[derive(Clone, Copy)]

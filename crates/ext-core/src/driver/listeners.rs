@@ -1,15 +1,13 @@
 //! Hands nodes that only the debugger knows of to the content script: those with mouse listeners,
 //! and the input behind a file chooser.
 
-use std::collections::HashSet;
-
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use super::Tab;
 use crate::Result;
-use crate::chrome::debugger::Target;
-use crate::chrome::{Cdp, clock, host};
+use crate::chrome::debugger::CdpSession;
+use crate::chrome::{Cdp, clock, scripting};
 
 const MOUSE_EVENTS: [&str; 10] = [
     "click",
@@ -31,40 +29,21 @@ const HOLD_MS: u32 = 1_500;
 /// Chrome keeps what we resolve alive until this group is released.
 const GROUP: &str = "handover";
 
-#[derive(Default)]
-pub(crate) struct Handover {
-    /// The debugger's sessions for frames in other processes.
-    pub children: Vec<String>,
-    /// The content script's execution contexts.
-    pub contexts: Vec<(Target, i64)>,
-    pub known_listeners: HashSet<(Target, i64)>,
-    /// The input whose file chooser was held back.
-    pub chooser: Option<(Target, i64)>,
-}
-
 impl crate::chrome::TabState {
     pub fn asks_for_files(&self) -> bool {
-        self.handover.chooser.is_some()
+        self.nodes.chooser.is_some()
     }
 }
 
 impl Tab {
-    /// Makes frames in other processes reachable. Chrome does not do so recursively.
-    pub(crate) fn attach_children(&self, parent: &Target) {
-        let options = json!({"autoAttach": true, "waitForDebuggerOnStart": false, "flatten": true, "filter": [{"type": "iframe"}]});
-        self.post_to(parent, Cdp::AutoAttach, options);
-    }
-
-    fn targets(&self) -> Vec<Target> {
-        self.state(|state| {
-            [None].into_iter().chain(state.handover.children.iter().cloned().map(Some)).collect()
-        })
+    fn targets(&self) -> Vec<CdpSession> {
+        self.state(|state| [None].into_iter().chain(state.nodes.children.iter().cloned().map(Some)).collect())
     }
 
     /// While this is on, no native file picker opens.
     pub fn hold_back_file_choosers(&self, on: bool) {
         if on {
-            self.update(|state| state.handover.chooser = None);
+            self.update(|state| state.nodes.chooser = None);
         }
         for target in self.targets() {
             self.post_to(&target, Cdp::InterceptFileChooser, json!({"enabled": on}));
@@ -81,7 +60,7 @@ impl Tab {
         .await;
     }
 
-    async fn find_listeners_in(&self, target: &Target) -> Result<()> {
+    async fn find_listeners_in(&self, target: &CdpSession) -> Result<()> {
         let document: Value = self.query_in(target, Cdp::Document, json!({"depth": 0})).await?;
         let root = json!({"backendNodeId": document["root"]["backendNodeId"]});
         let root: Value = self.query_in(target, Cdp::ResolveNode, root).await?;
@@ -95,31 +74,31 @@ impl Tab {
             for_mouse.filter_map(|listener| listener["backendNodeId"].as_i64()).collect();
         nodes.dedup();
         self.state(|state| {
-            nodes.retain(|node| !state.handover.known_listeners.contains(&(target.clone(), *node)))
+            nodes.retain(|node| !state.nodes.known_listeners.contains(&(target.clone(), *node)))
         });
         nodes.truncate(MAX_NEW_LISTENERS);
         if !nodes.is_empty() {
             // A node's object is made in the frame that first asks for it. Made in another than its
             // own, it and its children would fail every `instanceof`.
-            clock::within(HOLD_MS, host::command("holdElements", json!([self.id()]))).await;
+            clock::within(HOLD_MS, scripting::hold_elements(self.id())).await;
         }
-        self.hand_over(target, nodes.clone(), "claimListeners").await?;
+        self.offer(target, nodes.clone(), "claimListeners").await?;
         self.update(|state| {
-            state.handover.known_listeners.extend(nodes.into_iter().map(|node| (target.clone(), node)))
+            state.nodes.known_listeners.extend(nodes.into_iter().map(|node| (target.clone(), node)))
         });
         Ok(())
     }
 
     /// Makes the input of the chooser that was held back the content script's upload target.
     pub async fn hand_over_chooser(&self) -> Result<()> {
-        match self.update(|state| state.handover.chooser.take()) {
-            Some((target, node)) => self.hand_over(&target, vec![node], "claimUploadInput").await,
+        match self.update(|state| state.nodes.chooser.take()) {
+            Some((target, node)) => self.offer(&target, vec![node], "claimUploadInput").await,
             None => Ok(()),
         }
     }
 
     /// Offers the nodes to each document's `function`, which says which of them are its own.
-    async fn hand_over(&self, target: &Target, mut nodes: Vec<i64>, function: &str) -> Result<()> {
+    async fn offer(&self, target: &CdpSession, mut nodes: Vec<i64>, function: &str) -> Result<()> {
         if nodes.is_empty() {
             return Ok(());
         }
@@ -150,13 +129,13 @@ impl Tab {
     }
 
     /// Chrome lists contexts when the domain is enabled. It is disabled at once, since pages can sense it.
-    async fn contexts(&self, target: &Target) -> Result<Vec<i64>> {
-        self.update(|state| state.handover.contexts.retain(|(owner, _)| owner != target));
+    async fn contexts(&self, target: &CdpSession) -> Result<Vec<i64>> {
+        self.update(|state| state.nodes.contexts.retain(|(owner, _)| owner != target));
         self.post_to(target, Cdp::EnableRuntime, json!({}));
         self.query_in::<Value>(target, Cdp::DisableRuntime, json!({})).await?;
-        self.until(500, |state| state.handover.contexts.iter().any(|(owner, _)| owner == target)).await?;
+        self.until(500, |state| state.nodes.contexts.iter().any(|(owner, _)| owner == target)).await?;
         Ok(self.state(|state| {
-            state.handover.contexts.iter().filter(|(owner, _)| owner == target).map(|(_, id)| *id).collect()
+            state.nodes.contexts.iter().filter(|(owner, _)| owner == target).map(|(_, id)| *id).collect()
         }))
     }
 }

@@ -3,6 +3,9 @@
 mod act;
 pub mod actionable;
 pub mod call;
+mod client;
+#[cfg(test)]
+pub mod fake;
 mod frame;
 pub mod guard;
 mod handler;
@@ -11,17 +14,30 @@ pub mod keyboard;
 pub mod listeners;
 mod navigation;
 pub mod owners;
+mod page;
+mod root;
 mod screenshot;
 pub mod settle;
+mod store;
 pub mod tab;
+mod turns;
 pub mod typing;
+mod wait;
 pub mod window;
 
 pub use act::{Input, Locator};
 pub use call::Call;
-pub use frame::{Frame, Framed, Place, Script};
-pub use handler::Handler;
+pub use client::Client;
+pub use frame::{Frame, Framed, Place};
+pub use handler::{Handler, Run};
 pub use navigation::load_error;
+pub use page::{Browser, Go, LeftTab, Millis, Page, Until};
+pub use root::Driver;
 pub use screenshot::Screenshot;
-pub use tab::{Tab, TabId};
-pub use window::TabInfo;
+pub use store::{Held, Owner, Stored};
+pub use tab::{Purpose, Tab};
+pub use wait::{Next, Rule};
+
+pub use crate::chrome::host::random_id;
+pub use crate::chrome::{Cdp, Dialog, Response, TabId, TabInfo, TabState, clock};
+pub use crate::page::look::Script;

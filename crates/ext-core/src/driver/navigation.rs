@@ -1,18 +1,39 @@
 //! Sends a tab to an address, and holds every hop to the URL policy.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use url::Url;
 
-use super::{Call, Tab};
+use super::{Call, Go, Tab};
 use crate::base::policy::host_of;
-use crate::chrome::host;
 use crate::chrome::state::{ABORTED, FrameId, TOP_FRAME};
+use crate::chrome::{Cdp, tabs};
 use crate::{Error, Kind, Result};
 
 /// How long a server gets to begin its answer.
 const COMMIT_MS: u32 = 30_000;
 
 impl Tab {
+    /// A move in history and a reload return once they have begun, since the page may ask the user first.
+    pub(super) async fn travel(&self, to: Go) -> Result<()> {
+        let (by, way) = match to {
+            Go::Url(url) => return self.navigate(self.call(), &url).await,
+            Go::Reload => return tabs::reload(self.id()).await,
+            Go::Back => (-1, "back"),
+            Go::Forward => (1, "forward"),
+        };
+        let history: Value = self.query(Cdp::History, json!({})).await?;
+        let index = history["currentIndex"].as_i64().and_then(|index| usize::try_from(index + by).ok());
+        let entry = index.map_or(&Value::Null, |index| &history["entries"][index]);
+        let url =
+            entry["url"].as_str().filter(|url| url.starts_with("http")).and_then(|url| url.parse().ok());
+        let Some(url) = url else {
+            let message = format!("there is no page to go {way} to");
+            return Err(Error::new(Kind::NoEffect, message, "Open an address with browser_snapshot."));
+        };
+        self.admit(self.call(), &url).await?;
+        self.send(Cdp::GoToHistoryEntry, json!({"entryId": entry["id"]})).await
+    }
+
     /// Returns once the new document has begun to arrive. Call [`Self::admit_page`] again before
     /// content is handed on, since the page may move by itself.
     pub async fn navigate(&self, call: &Call, url: &Url) -> Result<()> {
@@ -23,11 +44,7 @@ impl Tab {
             state.hops.clear();
             (state.commits, state.url.clone())
         });
-        host::command(
-            "tabs.update",
-            json!([self.id(), {"url": url, "muted": true, "autoDiscardable": false}]),
-        )
-        .await?;
+        tabs::update(self.id(), json!({"url": url, "muted": true, "autoDiscardable": false})).await?;
         let arrived = self.until(COMMIT_MS, |state| {
             // Chrome holds a page that asks for HTTP authentication behind its own prompt.
             let prompts = state

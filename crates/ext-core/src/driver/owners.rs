@@ -1,20 +1,27 @@
 //! Who holds which tab. The list is stored, so a restarted worker still closes what it opened.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::Tab;
-use super::tab::TabId;
+use super::turns::Turn;
+use super::{Purpose, guard};
 use crate::Result;
-use crate::chrome::clock;
-use crate::chrome::storage::SESSION;
+use crate::chrome::storage::Area;
+use crate::chrome::{Cdp, Sent, TabId, Watched, clock, tabs};
+
+const KEY: &str = "owners";
+/// How long Chrome gets to close a tab before we go on without it.
+const CLOSE_MS: u32 = 3_000;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Owner {
+pub(super) struct Holder {
     pub tab: TabId,
-    pub session: String,
+    pub client: String,
+    pub purpose: Purpose,
     /// The call whose end releases the tab. A kept tab has none.
     pub call: Option<u64>,
     /// When a kept tab is released.
@@ -23,64 +30,95 @@ pub(crate) struct Owner {
     pub borrowed: bool,
 }
 
-impl Owner {
-    pub fn is_idle(&self) -> bool {
-        self.idle_at.is_some_and(|at| at < clock::now())
+struct Entry {
+    holder: Holder,
+    tab: Watched,
+    is_leaving: bool,
+    /// Its places under the limits on open tabs.
+    turns: Vec<Turn>,
+}
+
+#[derive(Default)]
+pub(super) struct Owners(RefCell<Vec<Entry>>);
+
+impl Owners {
+    pub async fn restore(self: &Rc<Self>) -> Result<()> {
+        for holder in Area::Session.get::<Vec<Holder>>(KEY).await?.unwrap_or_default() {
+            self.hold(holder).resume().await;
+        }
+        self.release(&|holder| holder.call.is_some()).await;
+        Ok(())
     }
-}
 
-thread_local! {
-    static HELD: RefCell<Vec<(Owner, Tab)>> = RefCell::default();
-}
-
-/// Takes up the kept tabs of the previous worker. The tabs of its calls are closed.
-pub(crate) async fn restore() -> Result<()> {
-    for owner in SESSION.get::<Vec<Owner>>("owners").await?.unwrap_or_default() {
-        hold(owner).resume().await;
+    pub fn hold(&self, holder: Holder) -> Watched {
+        let tab = Watched::new(holder.tab);
+        self.0.borrow_mut().push(Entry { holder, tab: tab.clone(), is_leaving: false, turns: Vec::new() });
+        self.store();
+        tab
     }
-    release(|owner| owner.call.is_some()).await;
-    Ok(())
-}
 
-pub(crate) fn hold(owner: Owner) -> Tab {
-    let tab = Tab::watch(owner.tab);
-    change(|held| held.push((owner, tab.clone())));
-    tab
-}
-
-pub(crate) fn find(tab: TabId) -> Option<(Owner, Tab)> {
-    HELD.with_borrow(|held| held.iter().find(|(owner, _)| owner.tab == tab).cloned())
-}
-
-pub(crate) fn tabs() -> Vec<Tab> {
-    HELD.with_borrow(|held| held.iter().map(|(_, tab)| tab.clone()).collect())
-}
-
-pub(crate) fn update(tab: TabId, edit: impl FnOnce(&mut Owner)) {
-    change(|held| held.iter_mut().find(|(owner, _)| owner.tab == tab).map(|(owner, _)| edit(owner)));
-}
-
-/// Closes the chosen tabs, or lets go of them where they are the user's. They are chosen at once.
-pub(crate) fn release<F: Fn(&Owner) -> bool>(chosen: F) -> impl Future<Output = ()> {
-    let leaving: Vec<(Owner, Tab)> =
-        HELD.with_borrow(|held| held.iter().filter(|(owner, _)| chosen(owner)).cloned().collect());
-    let leaving: Vec<_> = leaving
-        .into_iter()
-        .filter(|(_, tab)| !tab.update(|state| std::mem::replace(&mut state.leaving, true)))
-        .collect();
-    async move {
-        join_all(leaving.iter().map(|(owner, tab)| async {
-            tab.dispose(!owner.borrowed).await;
-            change(|held| held.retain(|(other, _)| other.tab != owner.tab));
-        }))
-        .await;
+    pub fn find(&self, tab: TabId) -> Option<(Holder, Watched)> {
+        let entries = self.0.borrow();
+        let entry = entries.iter().find(|entry| entry.holder.tab == tab)?;
+        Some((entry.holder.clone(), entry.tab.clone()))
     }
-}
 
-fn change<T>(edit: impl FnOnce(&mut Vec<(Owner, Tab)>) -> T) -> T {
-    HELD.with_borrow_mut(|held| {
-        let result = edit(held);
-        SESSION.save("owners", &held.iter().map(|(owner, _)| owner).collect::<Vec<_>>());
-        result
-    })
+    pub fn all(&self) -> Vec<(Holder, Watched)> {
+        self.0.borrow().iter().map(|entry| (entry.holder.clone(), entry.tab.clone())).collect()
+    }
+
+    pub fn update(&self, tab: TabId, edit: impl FnOnce(&mut Holder)) {
+        self.edit(tab, |entry| edit(&mut entry.holder));
+        self.store();
+    }
+
+    /// The turns end when the tab has closed.
+    pub fn set_turns(&self, tab: TabId, turns: Vec<Turn>) {
+        self.edit(tab, |entry| entry.turns = turns);
+    }
+
+    fn edit(&self, tab: TabId, edit: impl FnOnce(&mut Entry)) {
+        self.0.borrow_mut().iter_mut().find(|entry| entry.holder.tab == tab).map(edit);
+    }
+
+    /// Closes the chosen tabs, or lets go of them where they are the user's. They are chosen at once.
+    pub fn release(self: &Rc<Self>, chosen: &dyn Fn(&Holder) -> bool) -> impl Future<Output = ()> + use<> {
+        let mut leaving = Vec::new();
+        for entry in self.0.borrow_mut().iter_mut().filter(|entry| !entry.is_leaving && chosen(&entry.holder))
+        {
+            entry.is_leaving = true;
+            if entry.tab.is_wrecked() {
+                // Whoever waits on the old state fails on waking.
+                std::mem::replace(&mut entry.tab, Watched::new(entry.holder.tab)).wake();
+            }
+            entry.tab.update(|state| state.leaving = true);
+            leaving.push((entry.tab.clone(), entry.holder.borrowed));
+        }
+        let owners = self.clone();
+        async move {
+            join_all(leaving.iter().map(|(tab, borrowed)| owners.dispose(tab, *borrowed))).await;
+        }
+    }
+
+    async fn dispose(&self, tab: &Watched, borrowed: bool) {
+        if borrowed {
+            tab.detach();
+        } else {
+            if tab.state(|state| state.dialog.is_some()) {
+                tab.post(Cdp::HandleDialog, json!({"accept": false}));
+            }
+            clock::within(CLOSE_MS, tabs::close(tab.id())).await;
+        }
+        tab.update(|state| state.closed = true);
+        tabs::unwatch(tab.id());
+        guard::lift(tab.id());
+        self.0.borrow_mut().retain(|entry| entry.holder.tab != tab.id());
+        self.store();
+    }
+
+    /// Calls cannot fill the storage, so the list always has room.
+    pub fn store(&self) -> Sent<()> {
+        let holders: Vec<Holder> = self.all().into_iter().map(|(holder, _)| holder).collect();
+        Area::Session.set_text(KEY, &json!(holders).to_string())
+    }
 }

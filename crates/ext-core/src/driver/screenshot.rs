@@ -42,7 +42,7 @@ impl Tab {
                     height,
                 });
             }
-            data = host::invoke("shrinkImage", json!([data, scale.min(0.95)])).await.ok()?;
+            data = host::shrink_image(&data, scale.min(0.95)).await.ok()?;
         }
     }
 }

@@ -96,7 +96,7 @@ pub async fn await_page(call: &Call, tab: &Tab) -> Result<bool> {
 }
 
 /// Runs `work` on the tab's document, and anew on each document that replaces it meanwhile.
-async fn on_final_document<T, F: Future<Output = Result<T>>>(
+pub(super) async fn on_final_document<T, F: Future<Output = Result<T>>>(
     call: &Call,
     tab: &Tab,
     deadline: Deadline,
@@ -280,7 +280,7 @@ pub async fn quiet(tab: &Tab, deadline: Deadline, least_ms: u32) -> Result<(Puls
 }
 
 /// Waits at most `ms` for the DOM to change, a request to move or the page to leave.
-async fn stirs(tab: &Tab, since: Pulse, ms: u32) -> Result<bool> {
+pub(super) async fn stirs(tab: &Tab, since: Pulse, ms: u32) -> Result<bool> {
     let (top, before) = (tab.top(), tab.state(|state| state.last_request_at));
     let changes = top.call::<()>(Script::READING, "nextChange", json!([since.changes]));
     let requests = tab.when(|state| (state.last_request_at > before).then_some(Ok(())));

@@ -1,33 +1,21 @@
 //! Tabs in which pages are operated: ours, the popups that they open, and those that the user lends.
 
-use serde::Deserialize;
 use serde_json::json;
 
-use super::owners::{self, Owner};
-use super::{Call, Tab, TabId, guard};
-use crate::chrome::host;
+use super::{Browser, Call, Driver, Purpose, Tab, guard};
+use crate::chrome::{TabId, TabInfo, Watched, tabs};
 use crate::{Error, Kind, Result};
-
-/// A tab as Chrome lists it.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct TabInfo {
-    pub id: TabId,
-    pub window_id: i32,
-    pub url: String,
-    pub title: String,
-    pub active: bool,
-    pub discarded: bool,
-    pub status: String,
-}
 
 impl TabInfo {
     /// The tabs that this call's relay may know of: not another relay's, and none that the policy refuses.
     pub async fn list(call: &Call) -> Result<Vec<Self>> {
-        let mut tabs: Vec<Self> = host::invoke("tabs.query", json!([{}])).await?;
+        let mut tabs = tabs::query(json!({})).await?;
         tabs.retain(|tab| {
-            let is_anothers = owners::find(tab.id)
-                .is_some_and(|(owner, _)| owner.session != call.session_id() && !owner.borrowed);
+            let is_anothers = call
+                .driver
+                .owners
+                .find(tab.id)
+                .is_some_and(|(owner, _)| owner.client != call.client_id() && !owner.borrowed);
             !is_anothers && tab.url.parse().is_ok_and(|url| call.settings().policy.check(&url).is_ok())
         });
         Ok(tabs)
@@ -35,25 +23,30 @@ impl TabInfo {
 
     /// The tab that the user is looking at.
     pub async fn of_user() -> Result<Option<Self>> {
-        host::invoke("userTab", json!([])).await
+        tabs::of_user().await
     }
 
-    pub async fn get(id: TabId) -> Option<Self> {
-        host::invoke("tabs.get", json!([id])).await.ok()
+    /// Brings the tab and its window to the front.
+    pub async fn select(&self) -> Result<()> {
+        tabs::update(self.id, json!({"active": true})).await?;
+        tabs::update_window(self.window_id, json!({"focused": true})).await.map(drop)
+    }
+
+    /// Closes a tab of the user's. It waits for as long as the page asks whether to leave.
+    pub async fn close(&self) -> Result<()> {
+        tabs::close(self.id).await
     }
 }
 
 impl Tab {
     /// As [`Self::open`], but in our own window, and downloads work.
     pub async fn open_for_work(call: &Call) -> Result<Self> {
-        let tab = Self::create(call, "openWorkTab", json!([])).await?;
-        tab.guard(&call.settings().policy, true).await?;
-        Ok(tab)
+        call.create(Purpose::Work).await
     }
 
     /// Takes up one of the user's tabs, which is never closed. Its address must pass the policy.
     pub async fn borrow(call: &Call, info: &TabInfo) -> Result<Self> {
-        if let Some(tab) = Self::kept(call, info.id) {
+        if let Some(tab) = call.kept(info.id) {
             return Ok(tab);
         }
         let url = info.url.parse().ok().filter(|url: &url::Url| url.scheme().starts_with("http"));
@@ -61,20 +54,20 @@ impl Tab {
             Error::new(Kind::NoPage, "the user's tab shows no web page", "Pass the url of the page to open.")
         };
         call.admit(&url.ok_or_else(no_page)?).await?;
-        if owners::find(info.id).is_some() {
+        if call.driver.owners.find(info.id).is_some() {
             return Err(Error::new(
                 Kind::NoPage,
                 "another client is using that tab",
                 "Pass its url, to open it in a tab of your own.",
             ));
         }
-        let tab = Self::hold(call, info.id, true);
+        let tab = call.hold(info.id, Purpose::User, true);
         tab.resume().await;
         Ok(tab)
     }
 
     pub fn is_borrowed(&self) -> bool {
-        owners::find(self.id()).is_some_and(|(owner, _)| owner.borrowed)
+        self.call().driver.owners.find(self.id()).is_some_and(|(owner, _)| owner.borrowed)
     }
 
     /// Until [`Self::end_action`], what the tab opens is ours, and the policy holds even in a user's tab.
@@ -83,7 +76,7 @@ impl Tab {
         if self.is_borrowed() {
             self.guard(&call.settings().policy, true).await?;
         }
-        host::command("noteAttention", json!([])).await
+        tabs::note_attention().await
     }
 
     pub fn end_action(&self) {
@@ -93,27 +86,32 @@ impl Tab {
         }
     }
 
-    /// A popup shares its opener's owner, so that it is closed with it.
-    pub(crate) fn adopt_popup(&self, popup: TabId) {
-        let acting = self.state(|state| state.acting);
-        let Some((owner, _)) = owners::find(self.id()).filter(|(owner, _)| acting || !owner.borrowed) else {
-            return;
-        };
-        owners::hold(Owner { tab: popup, borrowed: false, ..owner }).update(|state| state.is_popup = true);
-        self.update(|state| state.popups.push(popup));
-        if acting {
-            host::notify("restoreAttention", json!([popup]));
-        }
-    }
-
     /// The popups that this tab has opened since the last time, now under the policy's rules.
     pub async fn take_popups(&self, call: &Call) -> Result<Vec<Self>> {
         let ids = self.update(|state| std::mem::take(&mut state.popups));
-        let popups: Vec<Self> = ids.into_iter().filter_map(|id| Self::kept(call, id)).collect();
+        let popups: Vec<Self> = ids.into_iter().filter_map(|id| call.kept(id)).collect();
         for popup in &popups {
-            host::command("windowsSettled", json!([])).await?;
+            tabs::windows_settled().await?;
             popup.guard(&call.settings().policy, true).await?;
         }
         Ok(popups)
+    }
+}
+
+impl Driver {
+    /// A popup shares its opener's owner, so that it is closed with it.
+    pub(super) fn adopt_popup(&self, opener: &Watched, popup: TabId) {
+        let acting = opener.state(|state| state.acting);
+        let Some((owner, _)) = self.owners.find(opener.id()).filter(|(owner, _)| acting || !owner.borrowed)
+        else {
+            return;
+        };
+        self.owners
+            .hold(super::owners::Holder { tab: popup, borrowed: false, ..owner })
+            .update(|state| state.is_popup = true);
+        opener.update(|state| state.popups.push(popup));
+        if acting {
+            tabs::restore_attention(popup);
+        }
     }
 }

@@ -5,6 +5,7 @@ pub mod csp;
 pub mod dom;
 pub mod extract;
 pub mod field;
+pub mod look;
 pub mod outline;
 pub mod reading;
 pub mod rows_in_view;

@@ -32,12 +32,32 @@ pub struct Listing {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ToWorker {
-    Challenge { nonce: String },
-    Welcome { proof: String, session: String, settings: Settings },
-    Call { id: u64, client: String, tool: String, arguments: Value },
-    Cancel { id: u64 },
-    Ping { id: u64 },
-    Answer { id: u64, answer: Result<Value> },
+    Challenge {
+        nonce: String,
+    },
+    Welcome {
+        proof: String,
+        session: String,
+        settings: Settings,
+    },
+    Call {
+        id: u64,
+        client: String,
+        tool: String,
+        arguments: Value,
+    },
+    Cancel {
+        id: u64,
+    },
+    Ping {
+        id: u64,
+    },
+    Answer {
+        id: u64,
+        answer: Result<Value>,
+    },
+    /// The host lists have changed.
+    Policy(Policy),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

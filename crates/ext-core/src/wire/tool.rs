@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::schema;
 use crate::Result;
-use crate::driver::Call;
+pub use crate::driver::Run;
 
 /// A tool's definition. The type's fields are the arguments, and its doc comments become the
 /// descriptions that the model reads. Limits given with `#[schemars(range(..), length(..))]` are
@@ -18,16 +18,6 @@ pub trait Tool: DeserializeOwned + JsonSchema {
     /// Whether it runs the caller's JavaScript in a page, which the user must allow.
     const RUNS_SCRIPTS: bool = false;
     type Output: Output;
-}
-
-/// A tool that the extension's worker runs. The relay answers the others itself.
-pub trait Run: Tool {
-    async fn run(self, call: &Call) -> Result<Self::Output>;
-
-    /// The backstop behind the deadlines of the tool's own waits.
-    fn time_limit_ms(&self) -> u32 {
-        100_000
-    }
 }
 
 /// What a call may change. The MCP annotations are this value.

@@ -1,22 +1,17 @@
 //! Finds the running relays, and keeps one authenticated socket to each.
 
-use std::cell::RefCell;
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use futures_channel::mpsc;
 use futures_util::StreamExt;
-use serde_json::json;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::spawn_local;
 use web_sys::{MessageEvent, WebSocket};
 
-use super::panel;
-use crate::chrome::{clock, host};
-use crate::driver::call::{self, Session};
-use crate::driver::owners;
+use super::Worker;
+use crate::chrome::{clock, host, task};
+use crate::driver::Client;
 use crate::wire::protocol::{
-    Identity, Listing, PAIRING_FILE, PORTS_FILE, Pairing, Party, ToRelay, ToWorker, Transcript,
+    Listing, PAIRING_FILE, PORTS_FILE, Pairing, Party, ToRelay, ToWorker, Transcript,
 };
 
 /// A relay cannot wake the worker, so the worker looks for new ones this often.
@@ -24,72 +19,77 @@ const DISCOVERY_MS: u32 = 250;
 const HANDSHAKE_MS: u32 = 10_000;
 /// Chrome throttles failing sockets, so a port that fails the handshake is left alone this long.
 const RETRY_MS: u32 = 3_000;
+/// How long a reload for a new build waits for running calls.
+const FINISH_MS: u32 = 5_000;
 
-thread_local! {
-    /// The sessions that have a connection or an attempt under way.
-    static TENDED: RefCell<HashSet<String>> = RefCell::default();
-}
-
-/// The worker's entry point. It resolves once events and popup messages can be handled.
-pub async fn start(version: String, build_id: String) -> crate::Result<()> {
-    let identity = Identity { profile: panel::restore().await?, version, build_id };
-    owners::restore().await?;
-    spawn_local(discover(identity));
-    Ok(())
-}
-
-async fn discover(identity: Identity) {
-    loop {
-        let listed: Vec<Listing> = read_own_file(PORTS_FILE).await.unwrap_or_default();
-        let unseen: Vec<&Listing> = listed.iter().filter(|relay| !is_tended(&relay.session)).collect();
-        // Only a relay that starts can have replaced our files.
-        if !unseen.is_empty() && host::invoke("isOutdated", json!([])).await == Ok(true) {
-            call::finish_all().await;
-            owners::release(|_| true).await;
-            return host::notify("runtime.reload", json!([]));
+impl Worker {
+    pub(super) async fn discover(self: Rc<Self>) {
+        loop {
+            let listed: Vec<Listing> = read_own_file(PORTS_FILE).await.unwrap_or_default();
+            let unseen: Vec<&Listing> =
+                listed.iter().filter(|relay| !self.is_tended(&relay.session)).collect();
+            // Only a relay that starts can have replaced our files.
+            if !unseen.is_empty() && host::is_outdated().await == Ok(true) {
+                return self.reload().await;
+            }
+            for relay in unseen {
+                self.tended.borrow_mut().insert(relay.session.clone());
+                task::spawn(self.clone().tend(relay.clone()));
+            }
+            let worker = self.clone();
+            task::spawn(async move {
+                worker.driver.sweep(clock::now(), |client| !worker.is_tended(client)).await
+            });
+            clock::sleep(DISCOVERY_MS).await;
         }
-        for relay in unseen {
-            TENDED.with_borrow_mut(|tended| tended.insert(relay.session.clone()));
-            spawn_local(tend(relay.clone(), identity.clone()));
-        }
-        spawn_local(owners::release(|owner| owner.is_idle() || !is_tended(&owner.session)));
-        clock::sleep(DISCOVERY_MS).await;
     }
-}
 
-fn is_tended(session: &str) -> bool {
-    TENDED.with_borrow(|tended| tended.contains(session))
+    async fn reload(&self) {
+        let deadline = clock::Deadline::after(FINISH_MS);
+        while !deadline.passed() && self.driver.clients().iter().any(|client| client.is_busy()) {
+            clock::sleep(50).await;
+        }
+        self.driver.sweep(clock::now(), |_| true).await;
+        host::reload_extension();
+    }
+
+    fn is_tended(&self, client: &str) -> bool {
+        self.tended.borrow().contains(client)
+    }
+
+    /// Serves one relay until it is gone. Its tabs survive a dropped socket, as long as it comes back.
+    async fn tend(self: Rc<Self>, relay: Listing) {
+        while self.connect(&relay).await.is_some() {}
+        self.driver.sweep(clock::now(), |client| client == relay.session).await;
+        crate::operate::forget_session(&relay.session);
+        clock::sleep(RETRY_MS).await;
+        self.tended.borrow_mut().remove(&relay.session);
+    }
+
+    /// Returns `Some` when a working connection has ended, and `None` when none could be made.
+    async fn connect(self: &Rc<Self>, relay: &Listing) -> Option<()> {
+        // A failed fetch is not throttled as a failed socket is.
+        host::probe(relay.port).await.ok()?;
+        let mut socket = Socket::open(relay.port)?;
+        let client = Rc::new(clock::within(HANDSHAKE_MS, handshake(&mut socket, relay)).await??);
+        client.send(&ToRelay::Ready(self.identity.clone()));
+        self.driver.enter(&client);
+        while let Some(message) = socket.next().await {
+            if task::attempt(|| self.handle(&client, message)).is_err() {
+                // The relay fails this socket's calls, and the next socket starts afresh.
+                break;
+            }
+        }
+        self.driver.leave(&client);
+        Some(())
+    }
 }
 
 async fn read_own_file<T: serde::de::DeserializeOwned>(name: &str) -> Option<T> {
-    serde_json::from_str(&host::invoke::<String>("readOwnFile", json!([name])).await.ok()?).ok()
+    serde_json::from_str(&host::read_own_file(name).await.ok()?).ok()
 }
 
-/// Serves one relay until it is gone. Its tabs survive a dropped socket, as long as it comes back.
-async fn tend(relay: Listing, identity: Identity) {
-    while connect(&relay, &identity).await.is_some() {}
-    owners::release(|owner| owner.session == relay.session).await;
-    crate::operate::forget_session(&relay.session);
-    clock::sleep(RETRY_MS).await;
-    TENDED.with_borrow_mut(|tended| tended.remove(&relay.session));
-}
-
-/// Returns `Some` when a working connection has ended, and `None` when none could be made.
-async fn connect(relay: &Listing, identity: &Identity) -> Option<()> {
-    // A failed fetch is not throttled as a failed socket is.
-    host::command("probe", json!([relay.port])).await.ok()?;
-    let mut socket = Socket::open(relay.port)?;
-    let session = Rc::new(clock::within(HANDSHAKE_MS, handshake(&mut socket, relay)).await??);
-    session.send(&ToRelay::Ready(identity.clone()));
-    call::enter(&session);
-    while let Some(message) = socket.next().await {
-        session.handle(message);
-    }
-    call::leave(&session);
-    Some(())
-}
-
-async fn handshake(socket: &mut Socket, relay: &Listing) -> Option<Session> {
+async fn handshake(socket: &mut Socket, relay: &Listing) -> Option<Client> {
     let Pairing { secret } = read_own_file(PAIRING_FILE).await?;
     let ToWorker::Challenge { nonce: relay_nonce } = socket.next().await? else { return None };
     let nonce = host::random_id();
@@ -104,11 +104,12 @@ async fn handshake(socket: &mut Socket, relay: &Listing) -> Option<Session> {
     );
     let ToWorker::Welcome { proof, session, settings } = socket.next().await? else { return None };
     let genuine = transcript.verifies(Party::Relay, &secret, &proof) && session == relay.session;
-    genuine.then(|| Session::new(relay.clone(), settings, socket.inner.clone()))
+    let socket = socket.inner.clone();
+    genuine.then(|| Client::new(session, relay.port, settings, move |message| send(&socket, message)))
 }
 
 /// A message to a closed socket is dropped: the relay has failed that socket's calls already.
-pub(crate) fn send(socket: &WebSocket, message: &ToRelay) {
+fn send(socket: &WebSocket, message: &ToRelay) {
     if let Ok(text) = serde_json::to_string(message) {
         drop(socket.send_with_str(&text));
     }

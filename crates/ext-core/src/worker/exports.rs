@@ -1,32 +1,60 @@
 //! What the worker's scripts call. The content scripts' module is built without these, and so
 //! without all that only they reach. `extension/types.d.ts` declares the same.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use wasm_bindgen::prelude::*;
 
-use super::{bridge, panel};
-use crate::chrome::events;
+use super::Worker;
+use super::panel::{self, Panel};
+use crate::chrome::task;
+use crate::driver::Driver;
+use crate::wire::protocol::Identity;
 
+thread_local! {
+    static WORKER: OnceCell<Rc<Worker>> = const { OnceCell::new() };
+}
+
+fn worker() -> Option<Rc<Worker>> {
+    WORKER.with(|worker| worker.get().cloned())
+}
+
+/// Resolves once events and popup messages can be handled.
 #[wasm_bindgen]
 pub async fn start(version: String, build_id: String) -> Result<(), JsError> {
-    Ok(bridge::start(version, build_id).await?)
+    let worker = Rc::new(Worker {
+        identity: Identity { profile: panel::profile().await?, version, build_id },
+        driver: Driver::restore(panel::stored_denied().await?).await?,
+        panel: Panel::restore().await?,
+        tended: Default::default(),
+    });
+    WORKER.with(|cell| drop(cell.set(worker.clone())));
+    worker.driver.restore_tabs().await?;
+    task::spawn(worker.discover());
+    Ok(())
 }
 
 #[wasm_bindgen(js_name = onTabEvent)]
-pub fn on_tab_event(tab: i32, name: &str, details: &str) {
-    events::on_tab_event(tab, name, details);
+pub fn on_tab_event(tab: i32, name: &str, details: JsValue) {
+    if let Some(worker) = worker() {
+        worker.driver.on_tab_event(tab, name, serde_wasm_bindgen::from_value(details).unwrap_or_default());
+    }
 }
 
 #[wasm_bindgen(js_name = panelState)]
-pub fn panel_state() -> String {
-    panel::state()
+pub fn panel_state() -> Option<String> {
+    Some(worker()?.panel_state().to_string())
 }
 
 #[wasm_bindgen(js_name = setDenied)]
 pub fn set_denied(list: &str) -> Option<String> {
-    panel::set_denied(list)
+    worker()?.set_denied(list).err()
 }
 
 #[wasm_bindgen(js_name = setPaused)]
 pub fn set_paused(on: bool) {
-    panel::set_paused(on);
+    if let Some(worker) = worker() {
+        worker.set_paused(on);
+    }
 }

@@ -1,11 +1,23 @@
 //! The wasm exports, and the service worker behind them: sockets, dispatch and the popup.
 
 #[cfg(feature = "worker")]
-pub mod bridge;
+mod bridge;
+#[cfg(feature = "worker")]
+mod dispatch;
 #[cfg(feature = "worker")]
 mod exports;
 #[cfg(feature = "worker")]
-pub mod panel;
+mod panel;
+
+/// All the state of the service worker.
+#[cfg(feature = "worker")]
+struct Worker {
+    identity: crate::wire::protocol::Identity,
+    driver: std::rc::Rc<crate::driver::Driver>,
+    panel: panel::Panel,
+    /// The relays that have a connection or an attempt under way.
+    tended: std::cell::RefCell<std::collections::HashSet<String>>,
+}
 
 /// The one export that content scripts call too.
 #[wasm_bindgen::prelude::wasm_bindgen]

@@ -1,27 +1,25 @@
 //! What the toolbar popup shows and sets: clients, recent calls, the Pause switch and denied sites.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::Worker;
 use crate::base::link;
 use crate::base::policy::HostList;
-use crate::chrome::storage::LOCAL;
+use crate::chrome::storage::Area;
 use crate::chrome::{clock, host};
-use crate::driver::{call, owners};
 use crate::{Error, Kind, Result};
 
 const RECENT_CALLS: usize = 20;
 
-#[derive(Default, Serialize)]
-struct Panel {
-    profile: String,
-    paused: bool,
-    denied: HostList,
+#[derive(Default)]
+pub struct Panel {
+    paused: Cell<bool>,
     /// Newest first.
-    calls: VecDeque<Entry>,
+    calls: RefCell<VecDeque<Entry>>,
 }
 
 /// Of a call's arguments only the host is kept, since the rest may be private.
@@ -35,88 +33,84 @@ struct Entry {
     outcome: String,
 }
 
-thread_local! {
-    static PANEL: RefCell<Panel> = RefCell::default();
-}
-
-/// Loads the user's choices, and returns the id of this Chrome profile.
-pub(crate) async fn restore() -> Result<String> {
-    let profile = LOCAL.get("profile").await?.unwrap_or_else(|| host::random_id()[..8].to_owned());
-    LOCAL.set("profile", &profile).await?;
-    PANEL.with_borrow_mut(|panel| panel.profile.clone_from(&profile));
-    show_paused(LOCAL.get("paused").await?.unwrap_or_default());
-    let denied = LOCAL.get("denied").await?.unwrap_or_default();
-    PANEL.with_borrow_mut(|panel| panel.denied = denied);
+/// The id of this Chrome profile.
+pub async fn profile() -> Result<String> {
+    let profile = Area::Local.get("profile").await?.unwrap_or_else(|| host::random_id()[..8].to_owned());
+    Area::Local.set("profile", &profile).await?;
     Ok(profile)
 }
 
-pub(crate) fn denied() -> HostList {
-    PANEL.with_borrow(|panel| panel.denied.clone())
+pub async fn stored_denied() -> Result<HostList> {
+    Ok(Area::Local.get("denied").await?.unwrap_or_default())
 }
 
-pub(crate) fn is_paused() -> bool {
-    PANEL.with_borrow(|panel| panel.paused)
-}
-
-pub(crate) fn paused() -> Error {
+pub fn paused() -> Error {
     let hint = "Ask the user to switch Pause off in the extension's toolbar popup.";
     Error::new(Kind::Paused, "the user has paused browser-mcp", hint)
 }
 
-fn show_paused(paused: bool) {
-    PANEL.with_borrow_mut(|panel| panel.paused = paused);
-    host::notify("action.setBadgeText", json!([{ "text": if paused { "off" } else { "" } }]));
-}
+impl Panel {
+    pub async fn restore() -> Result<Self> {
+        let panel = Self::default();
+        panel.show_paused(Area::Local.get("paused").await?.unwrap_or_default());
+        Ok(panel)
+    }
 
-/// Notes a call's start, and returns the number to [`end`] it by.
-pub(crate) fn begin(client: &str, tool: &str, arguments: &Value) -> u64 {
-    let host = arguments["url"].as_str().and_then(|url| Some(link::parse(url).ok()?.host_str()?.to_owned()));
-    PANEL.with_borrow_mut(|panel| {
-        let number = panel.calls.front().map_or(0, |last| last.number + 1);
+    pub fn is_paused(&self) -> bool {
+        self.paused.get()
+    }
+
+    fn show_paused(&self, paused: bool) {
+        self.paused.set(paused);
+        host::show_badge(if paused { "off" } else { "" });
+    }
+
+    /// Notes a call's start, and returns the number to [`Self::end`] it by.
+    pub fn begin(&self, client: &str, tool: &str, arguments: &Value) -> u64 {
+        let host =
+            arguments["url"].as_str().and_then(|url| Some(link::parse(url).ok()?.host_str()?.to_owned()));
+        let mut calls = self.calls.borrow_mut();
+        let number = calls.front().map_or(0, |last| last.number + 1);
         let (client, tool, outcome) = (client.into(), tool.into(), "running".into());
-        panel.calls.push_front(Entry { number, at: clock::now(), client, tool, host, outcome });
-        panel.calls.truncate(RECENT_CALLS);
+        calls.push_front(Entry { number, at: clock::now(), client, tool, host, outcome });
+        calls.truncate(RECENT_CALLS);
         number
-    })
-}
+    }
 
-pub(crate) fn end(number: u64, failure: Option<Kind>) {
-    PANEL.with_borrow_mut(|panel| {
-        if let Some(entry) = panel.calls.iter_mut().find(|entry| entry.number == number) {
+    pub fn end(&self, number: u64, failure: Option<Kind>) {
+        if let Some(entry) = self.calls.borrow_mut().iter_mut().find(|entry| entry.number == number) {
             entry.outcome = failure.map_or_else(|| "ok".into(), |kind| kind.to_string());
         }
-    });
-}
-
-/// Pausing also ends the running calls and takes the debugger off every tab.
-pub fn set_paused(on: bool) {
-    show_paused(on);
-    LOCAL.save("paused", &on);
-    if on {
-        call::sessions().iter().for_each(|session| session.stop_calls(&paused()));
-        owners::tabs().iter().for_each(crate::driver::Tab::detach);
     }
 }
 
-/// Replaces the denied sites, or returns the entry that is no host. Running calls began under the
-/// old list, so they end.
-pub fn set_denied(list: &str) -> Option<String> {
-    let denied = match HostList::parse(list) {
-        Ok(denied) => denied,
-        Err(entry) => return Some(entry),
-    };
-    LOCAL.save("denied", &denied);
-    PANEL.with_borrow_mut(|panel| panel.denied = denied);
-    let hint = "Look at the page before you repeat an action.";
-    let reason = Error::new(Kind::Paused, "the user changed the list of denied sites", hint);
-    call::sessions().iter().for_each(|session| session.stop_calls(&reason));
-    None
-}
+impl Worker {
+    /// Pausing also ends the running calls and takes the debugger off every tab.
+    pub(super) fn set_paused(&self, on: bool) {
+        self.panel.show_paused(on);
+        Area::Local.save("paused", &on);
+        if on {
+            self.driver.halt(&paused());
+        }
+    }
 
-/// What the popup shows, as JSON.
-pub fn state() -> String {
-    let client = |session: &std::rc::Rc<call::Session>| json!({"name": *session.client.borrow(), "port": session.relay.port});
-    let mut state = PANEL.with_borrow(|panel| json!(panel));
-    state["clients"] = call::sessions().iter().map(client).collect();
-    state.to_string()
+    /// The error is the entry that is no host.
+    pub(super) fn set_denied(&self, list: &str) -> Result<(), String> {
+        let denied = HostList::parse(list)?;
+        Area::Local.save("denied", &denied);
+        self.driver.set_denied(denied);
+        Ok(())
+    }
+
+    /// What the popup shows.
+    pub(super) fn panel_state(&self) -> Value {
+        let clients = self.driver.clients();
+        json!({
+            "profile": self.identity.profile,
+            "paused": self.panel.paused,
+            "denied": self.driver.denied(),
+            "calls": self.panel.calls,
+            "clients": Value::from_iter(clients.iter().map(|client| json!({"name": client.name, "port": client.port}))),
+        })
+    }
 }
