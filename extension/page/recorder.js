@@ -335,9 +335,9 @@ function captureOf(nodes, truncated) {
 /** The attributes that extraction looks at. */
 var READING_ATTRIBUTES = new Set(
   `class id role itemprop href src alt title type name action aria-hidden aria-modal aria-level colspan rowspan start
-   data-src data-original data-lazy-src data-actualsrc data-lang data-language lang data-aos data-sal data-w-id data-sitekey`.split(
-    /\s+/,
-  ),
+   data-src data-original data-lazy-src data-actualsrc data-lang data-language lang data-aos data-sal data-w-id data-sitekey
+   srcset data-srcset data-lazy-srcset rel aria-label aria-current aria-disabled aria-expanded aria-haspopup disabled
+   method datetime scope data-testid itemtype`.split(/\s+/),
 );
 
 /** The text that a field shows, unless it may be a secret. @param {Element} element */

@@ -1,104 +1,48 @@
-//! Masks credentials in captured traffic.
+//! What is a secret in an address or in data, and its masking. `extension/page/secret.js` decides
+//! the same for form fields, whose values must not leave the page at all.
+
+mod address;
+mod data;
+mod name;
+#[cfg(test)]
+mod tests;
+
+pub use self::address::Masking;
+use super::text;
+use crate::Error;
 
 const MASK: &str = "[masked]";
 
-/// Parts of field names that hold a credential, compared without case and punctuation.
-const SECRET_PARTS: [&str; 17] = [
-    "token",
-    "secret",
-    "password",
-    "passwd",
-    "authorization",
-    "cookie",
-    "apikey",
-    "accesskey",
-    "privatekey",
-    "sessionid",
-    "sessionkey",
-    "sessid",
-    "credential",
-    "csrf",
-    "xsrf",
-    "signature",
-    "jwt",
-];
-const SECRET_NAMES: [&str; 7] = ["auth", "session", "sid", "sig", "pwd", "bearer", "ticket"];
-
-fn is_secret(name: &str) -> bool {
-    let name: String =
-        name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
-    SECRET_NAMES.contains(&name.as_str()) || SECRET_PARTS.iter().any(|part| name.contains(part))
-}
-
-/// Masks secret fields in JSON, query strings and forms, and any JSON Web Token. It works on the
-/// text, so numbers keep every digit and a cut-off body is still masked.
+/// Masks captured traffic and log lines: all that lies under a secret's name in JSON, a query or a
+/// form, and any JSON Web Token. It works on the text, so numbers keep every digit and a body that
+/// was cut off is still masked.
 pub fn mask(text: &str) -> String {
-    mask_words(&mask_json(text), is_secret)
+    address::mask(&data::mask(text, |_| true), Masking::Traffic)
 }
 
-/// Masks only passwords, which a form may have put into an address. Its other tokens may be needed.
+/// A text as it may reach the caller: with its addresses masked, and without invisible writing.
+pub fn fit_to_show(text: &str, masking: Masking) -> String {
+    let text = text::visible(text);
+    // A document follows its title and address. Its names may be mere words, as in a schema.
+    let is_source = |text: &str| text.trim_start().starts_with(['{', '<']) || is_json_list(text);
+    if is_source(&text) || text.split_once("\n\n").is_some_and(|(_, body)| is_source(body)) {
+        return address::mask(&data::mask(&text, data::is_opaque), masking);
+    }
+    address::mask(&text, masking)
+}
+
+/// The gate does this for every tool.
 pub fn mask_passwords(url: &str) -> String {
-    mask_words(url, |name| ["pass", "pwd"].iter().any(|part| name.to_ascii_lowercase().contains(part)))
+    address::mask(url, Masking::Page)
 }
 
-/// Masks every string that a secret field holds, alone or in a list.
-fn mask_json(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    let (mut rest, mut in_secret) = (text, false);
-    while let Some((between, quoted)) = rest.split_once('"') {
-        let mut escaped = false;
-        let closes = |c: char| {
-            !std::mem::replace(&mut escaped, false) && {
-                escaped = c == '\\';
-                c == '"'
-            }
-        };
-        let (string, after) = quoted.split_at(quoted.find(closes).unwrap_or(quoted.len()));
-        let (quote, after) = after.split_at(after.len().min(1));
-        in_secret &= !between.contains([']', '}']);
-        let is_name = after.trim_start().starts_with(':');
-        out.extend([between, "\"", if in_secret && !is_name { MASK } else { string }, quote]);
-        if is_name {
-            in_secret = is_secret(string);
-        }
-        rest = after;
-    }
-    out + rest
+fn is_json_list(text: &str) -> bool {
+    text.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[']))
 }
 
-fn mask_words(text: &str, is_secret: fn(&str) -> bool) -> String {
-    const ENDS: [char; 10] = ['&', '?', '#', ';', '"', '\'', ' ', '\n', '<', '\\'];
-    let mut out = String::with_capacity(text.len());
-    for piece in text.split_inclusive(ENDS) {
-        let word = piece.trim_end_matches(ENDS);
-        match word.split_once('=') {
-            Some((name, value)) if is_secret(name) && !value.is_empty() => out.extend([name, "=", MASK]),
-            _ => match word.find("eyJ").filter(|at| word[*at..].matches('.').count() >= 2) {
-                Some(at) => out.extend([&word[..at], MASK]),
-                None => out.push_str(word),
-            },
-        }
-        out.push_str(&piece[word.len()..]);
-    }
-    out
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn masks_credentials_and_nothing_else() {
-        for (text, masked) in [
-            (r#"{"Access_Token": "a\"b", "name":"x"}"#, r#"{"Access_Token": "[masked]", "name":"x"}"#),
-            (r#"[{"set-cookie":["a","b"]},"c"]"#, r#"[{"set-cookie":["[masked]","[masked]"]},"c"]"#),
-            (
-                r#"{"id":7300000000000000001,"author":"token","tokens":5}"#,
-                r#"{"id":7300000000000000001,"author":"token","tokens":5}"#,
-            ),
-            (r#"{"password":"cut of"#, r#"{"password":"[masked]"#),
-            ("https://a.example/?q=1&api_key=k#x", "https://a.example/?q=1&api_key=[masked]#x"),
-            (r#"{"v":"Bearer eyJhbGci.eyJzdWIi.c2ln"}"#, r#"{"v":"Bearer [masked]"}"#),
-        ] {
-            assert_eq!(super::mask(text), masked);
-        }
+impl Error {
+    pub fn masked(self) -> Self {
+        let [message, hint] = [&self.message, &self.hint].map(|text| fit_to_show(text, Masking::Page));
+        Self { message, hint, ..self }
     }
 }

@@ -332,7 +332,7 @@ async fn read_frame(
     for (key, outcome) in join_all(children.map(read_child)).await {
         match outcome {
             Ok((reading, _, below)) => {
-                embeds.insert(key, reading.extracted.body);
+                embeds.insert(key, reading.extracted.into_embed());
                 unread += below;
             }
             Err(_) => unread += 1,
@@ -359,7 +359,7 @@ async fn with_virtual_list(call: &Call, tab: &Tab, style: Style, plain: Look) ->
 
 impl Settled {
     fn new(url: String, extracted: Extracted, is_html: bool, place: Place) -> Self {
-        let Extracted { title, body, wall, warnings } = extracted;
+        let Extracted { title, body, wall, warnings, .. } = extracted;
         Self { url, title, body, wall, is_html, place, timed_out: false, warnings }
     }
 }

@@ -1,5 +1,7 @@
 //! A document as the recorder captured it: the composed tree, flat and in document order.
 
+#[cfg(feature = "worker")]
+mod html;
 mod seen;
 #[cfg(test)]
 pub(crate) mod testing;
@@ -8,6 +10,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
+use crate::base::text;
 use crate::{Error, Result};
 
 /// A node's position in [`Dom::nodes`]. The root is 0, and a parent comes before its children.
@@ -65,7 +68,7 @@ pub struct Dom {
 }
 
 /// One row of the capture. Trailing fields are left out where they are empty.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 pub struct Node {
     pub parent: NodeId,
     pub flags: u32,
@@ -123,17 +126,30 @@ impl Rect {
 
 impl Dom {
     pub fn parse(capture: &str) -> Result<Self> {
-        let mut dom: Self = serde_json::from_str(capture)?;
+        let dom: Self = serde_json::from_str(capture)?;
         if dom.nodes.is_empty() || dom.nodes.iter().enumerate().any(|(id, node)| node.parent >= id.max(1)) {
             return Err(Error::internal("the page capture is not a tree"));
         }
-        for id in (0..dom.nodes.len()).rev() {
-            let end = dom.nodes[id].end.max(id + 1);
-            dom.nodes[id].end = end;
-            let parent = dom.nodes[id].parent;
-            dom.nodes[parent].end = dom.nodes[parent].end.max(end);
+        Ok(dom.finish())
+    }
+
+    fn finish(mut self) -> Self {
+        clean(&mut self.title);
+        for node in &mut self.nodes {
+            clean(&mut node.value);
+            node.attributes.iter_mut().for_each(|(_, value)| clean(value));
         }
-        Ok(dom)
+        self.find_ends();
+        self
+    }
+
+    fn find_ends(&mut self) {
+        for id in (0..self.nodes.len()).rev() {
+            let end = self.nodes[id].end.max(id + 1);
+            self.nodes[id].end = end;
+            let parent = self.nodes[id].parent;
+            self.nodes[parent].end = self.nodes[parent].end.max(end);
+        }
     }
 
     /// The node and all below it.
@@ -157,6 +173,13 @@ impl Dom {
     /// The parent, its parent and so on, up to the root.
     pub fn ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> + '_ {
         std::iter::successors(Some(id), |id| (*id != 0).then(|| self[*id].parent)).skip(1)
+    }
+}
+
+/// Drops invisible writing, and the noncharacters that extraction uses as signs.
+fn clean(value: &mut String) {
+    if !value.is_ascii() {
+        *value = text::visible(value).replace(|c| ('\u{fdd0}'..='\u{fdef}').contains(&c), "");
     }
 }
 

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::compose::{Compose, Services};
 use super::{CORE, INTERNAL, fetch, load, operating, reader, research, sample, site_read_page, status, tabs};
+use crate::base::secrets::Masking;
 use crate::driver::{Call, Handler};
 use crate::sites::{self, SITES, comments};
 use crate::wire::definition::Definition;
@@ -111,9 +112,11 @@ pub fn find(name: &str) -> Option<&'static Definition> {
     TOOLS.iter().find(|tool| tool.name == name)
 }
 
-/// Runs a tool in the worker.
+/// Runs a tool in the worker. What it returns passes the secrets gate.
 pub async fn dispatch(name: &str, arguments: Value, call: &Call) -> Result<Reply> {
-    Handler::run(HANDLERS, name, arguments, call).await
+    let is_of_site = find(name).is_some_and(|tool| sites::IDS.contains(&tool.toolset));
+    let reply = Handler::run(HANDLERS, name, arguments, call).await.map_err(crate::Error::masked)?;
+    Ok(reply.masked(if is_of_site { Masking::Link } else { Masking::Page }))
 }
 
 /// Runs a tool in the relay. One that is not composed of others goes to the worker whole.

@@ -2,6 +2,7 @@
 
 pub mod definition;
 pub mod download;
+mod gate;
 pub mod limits;
 pub mod protocol;
 pub mod schema;

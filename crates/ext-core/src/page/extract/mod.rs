@@ -2,17 +2,24 @@
 
 mod content;
 mod markdown;
-mod page;
+mod measured;
 pub mod pdf;
 mod plain;
+mod signs;
 mod wall;
 mod writer;
+
+mod page {
+    pub use super::measured::{Measured as Page, *};
+}
 
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use self::page::Page;
+use self::markdown::Dialect;
+use self::measured::Measured;
+pub use self::signs::{Landmark, cite};
 use super::dom::{Dom, Key};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +30,8 @@ pub enum Style {
     Text,
     /// All that can be seen, as Markdown without emphasis and with [`IMAGE_SIGN`] for an image's `!`.
     Document,
+    /// All that can be seen, as text whose links and images [`cite`] fills in.
+    Cited,
 }
 
 /// Unlike `!`, it cannot be the end of a sentence that happens to stand before a link.
@@ -38,6 +47,15 @@ pub struct Extracted {
     /// Set when the page is an obstacle and not the content that was asked for.
     pub wall: Option<Wall>,
     pub warnings: Vec<String>,
+    /// The headings and anchors of `body`, in order.
+    pub landmarks: Vec<Landmark>,
+}
+
+impl Extracted {
+    /// The body as one of [`Embeds`], with its landmarks.
+    pub fn into_embed(self) -> String {
+        signs::put_landmarks(&self.body, &self.landmarks)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,20 +67,30 @@ pub enum Wall {
 }
 
 pub fn extract(dom: &Dom, style: Style, embeds: &Embeds) -> Extracted {
-    let mut page = Page::new(dom, embeds);
+    let mut page = Measured::new(dom, embeds);
     let wall = wall::recognise(&page);
     let title = page.title();
     let mut warnings = Vec::new();
     let body = match style {
-        Style::Text => plain::render(&page, 0),
-        Style::Document => {
-            page.bare = true;
-            markdown::render(&page, 0)
-        }
+        Style::Text => plain::render_with_landmarks(&page),
+        Style::Document => markdown::render(&page, 0, Dialect::Document),
+        Style::Cited => markdown::render(&page, 0, Dialect::Cited),
         Style::Article => {
             let root = content::select(&mut page, &title, &mut warnings);
-            markdown::render(&page, root)
+            markdown::render(&page, root, Dialect::Full)
         }
     };
-    Extracted { title, body, wall, warnings }
+    let (body, landmarks) = signs::take_landmarks(&body);
+    Extracted { title, body, wall, warnings, landmarks }
+}
+
+/// Markdown for the first element of HTML that no tab shows, such as a post in a site's data. It has
+/// no emphasis. An element with `data-tex` is that formula.
+#[cfg(feature = "worker")]
+pub fn markdown_of_html(root: &dom_query::Selection, base: &url::Url) -> String {
+    let Some(dom) = root.nodes().first().map(|root| Dom::from_html(root, base)) else { return String::new() };
+    let embeds = Embeds::new();
+    let mut page = Measured::new(&dom, &embeds);
+    page.remove(0, |_, id| matches!(dom[id].tag(), "button" | "svg"));
+    signs::take_landmarks(&markdown::render(&page, 0, Dialect::Post)).0
 }

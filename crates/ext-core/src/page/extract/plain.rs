@@ -1,21 +1,33 @@
 //! Lays text out as `innerText` does.
 
-use super::page::Page;
+use super::measured::Measured;
 use super::writer::{Gap, Writer};
 use crate::page::dom::{NodeId, flag};
 
-pub fn render(page: &Page, root: NodeId) -> String {
+pub fn render(page: &Measured, root: NodeId) -> String {
     render_without(page, root, &|_| false)
 }
 
 /// Leaves out the elements that are `skipped`.
-pub fn render_without(page: &Page, root: NodeId, skipped: &dyn Fn(NodeId) -> bool) -> String {
+pub fn render_without(page: &Measured, root: NodeId, skipped: &dyn Fn(NodeId) -> bool) -> String {
     let mut writer = Writer::default();
-    write(page, root, skipped, &mut writer);
+    write(page, root, skipped, false, &mut writer);
     writer.finish()
 }
 
-fn write(page: &Page, id: NodeId, skipped: &dyn Fn(NodeId) -> bool, writer: &mut Writer) {
+pub fn render_with_landmarks(page: &Measured) -> String {
+    let mut writer = Writer::default();
+    write(page, 0, &|_| false, true, &mut writer);
+    writer.finish()
+}
+
+fn write(
+    page: &Measured,
+    id: NodeId,
+    skipped: &dyn Fn(NodeId) -> bool,
+    landmarks: bool,
+    writer: &mut Writer,
+) {
     let node = &page.dom[id];
     let gap = match node.tag() {
         "" if page.dom[node.parent].has(flag::PRESERVES_SPACE) => return writer.verbatim(&node.value),
@@ -30,6 +42,9 @@ fn write(page: &Page, id: NodeId, skipped: &dyn Fn(NodeId) -> bool, writer: &mut
         _ => Gap::None,
     };
     writer.gap(gap);
+    if landmarks {
+        writer.landmarks += &page.landmarks(id..id + 1);
+    }
     writer.verbatim(page.own_text(id).unwrap_or_default());
     let mut previous = None;
     for child in page.children(id).filter(|child| !skipped(*child)) {
@@ -40,14 +55,14 @@ fn write(page: &Page, id: NodeId, skipped: &dyn Fn(NodeId) -> bool, writer: &mut
             Some(previous) if stand_apart(page, previous, child) => writer.gap(Gap::Space),
             _ => {}
         }
-        write(page, child, skipped, writer);
+        write(page, child, skipped, landmarks, writer);
         previous = Some(child);
     }
     writer.gap(gap);
 }
 
 /// Whether styles alone put room between two inline neighbours, as between tags or toolbar links.
-pub fn stand_apart(page: &Page, left: NodeId, right: NodeId) -> bool {
+pub fn stand_apart(page: &Measured, left: NodeId, right: NodeId) -> bool {
     let (first, second) = (&page.dom[left], &page.dom[right]);
     if first.has(flag::TEXT | flag::PRESERVES_SPACE) || second.has(flag::TEXT) {
         return false;

@@ -4,7 +4,7 @@
 //! a form with a CAPTCHA widget is none.
 
 use super::Wall;
-use super::page::Page;
+use super::measured::Measured;
 use crate::page::dom::{Node, NodeId};
 
 /// A page with more text outside its links has something of its own to say.
@@ -56,7 +56,7 @@ const WIDGETS: [(&str, &str); 18] = [
 const SIGN_IN: &str = "log in|login|log on|sign in|sign-in|signin|登录|登入|ログイン|로그인|anmelden|connexion|\
     se connecter|iniciar sesión|entrar|accedi|войти";
 
-pub fn recognise(page: &Page) -> Option<Wall> {
+pub fn recognise(page: &Measured) -> Option<Wall> {
     let mass = page.mass[0];
     // A frame's text is the widget's own, or content that outweighs any wall.
     let unlinked = mass.text - mass.linked;
@@ -83,7 +83,7 @@ pub fn recognise(page: &Page) -> Option<Wall> {
     challenge_sign(page, &text, widget.map(|(_, vendor)| vendor)).map(Wall::Challenge)
 }
 
-fn challenge_sign(page: &Page, text: &str, widget: Option<&str>) -> Option<String> {
+fn challenge_sign(page: &Measured, text: &str, widget: Option<&str>) -> Option<String> {
     let title = page.dom.title.trim().trim_end_matches(['.', '…']).to_lowercase();
     let is_wall_title = format!("|{TITLES}|").contains(&format!("|{title}|"));
     // A text that quotes a demand is about challenges.
@@ -103,7 +103,7 @@ fn challenge_sign(page: &Page, text: &str, widget: Option<&str>) -> Option<Strin
     }
 }
 
-fn widget_at(page: &Page, id: NodeId) -> Option<&'static str> {
+fn widget_at(page: &Measured, id: NodeId) -> Option<&'static str> {
     let node = &page.dom[id];
     let source = node.attribute("src").filter(|_| node.tag() == "iframe");
     // The badge of an invisible reCAPTCHA is on every page of a site.

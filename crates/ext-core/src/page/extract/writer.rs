@@ -1,5 +1,7 @@
 //! Collects text, and settles white space, line prefixes and inline marks only once more text follows.
 
+use super::signs::LINK;
+
 /// What separates two pieces of text. Of several in a row, the widest wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
@@ -35,8 +37,12 @@ enum MarkState {
 pub struct Writer {
     out: String,
     gap: Gap,
+    /// Whether the gap stays as it is until the next text.
+    held: bool,
     indents: Vec<Indent>,
     marks: Vec<Mark>,
+    /// The signs of the landmarks that belong to the next text.
+    pub landmarks: String,
 }
 
 impl Writer {
@@ -46,7 +52,9 @@ impl Writer {
     }
 
     pub fn gap(&mut self, gap: Gap) {
-        self.gap = self.gap.max(gap);
+        if !self.held {
+            self.gap = self.gap.max(gap);
+        }
     }
 
     /// A `br`. Two in a row make a paragraph.
@@ -94,7 +102,8 @@ impl Writer {
         } else if self.gap == Gap::Space && !self.out.ends_with([' ', '\t']) && !piece.starts_with('\t') {
             self.out.push(' ');
         }
-        self.gap = Gap::None;
+        (self.gap, self.held) = (Gap::None, false);
+        self.out.push_str(&std::mem::take(&mut self.landmarks));
         for mark in self.marks.iter_mut().filter(|mark| mark.state == MarkState::Waiting) {
             self.out.push_str(mark.open);
             mark.state = MarkState::Open;
@@ -119,7 +128,8 @@ impl Writer {
         }
         for mark in self.marks.iter_mut().rev().filter(|mark| mark.state == MarkState::Open) {
             self.out.push_str(&mark.close);
-            mark.state = if mark.open == "[" { MarkState::Spent } else { MarkState::Waiting };
+            mark.state =
+                if mark.open == "[" || mark.open == LINK { MarkState::Spent } else { MarkState::Waiting };
         }
         self.out.push('\n');
     }
@@ -132,9 +142,13 @@ impl Writer {
         self.indents.pop();
     }
 
-    /// Narrows the pending gap, so that the items of a list stay together.
-    pub fn tighten(&mut self) {
-        self.gap = Gap::Line;
+    /// Fixes the gap before the next text, so that the items of a list stay together.
+    pub fn hold(&mut self, gap: Gap) {
+        (self.gap, self.held) = (gap, true);
+    }
+
+    pub fn release(&mut self) {
+        self.held = false;
     }
 
     pub fn is_marked(&self, open: &str) -> bool {

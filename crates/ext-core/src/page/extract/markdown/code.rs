@@ -1,19 +1,23 @@
 //! Code blocks.
 
+use super::Dialect;
 use crate::page::dom::{Node, NodeId, flag};
-use crate::page::extract::page::Page;
+use crate::page::extract::measured::Measured;
 use crate::page::extract::plain;
 
-pub fn is_block(page: &Page, id: NodeId) -> bool {
+pub fn is_block(page: &Measured, id: NodeId) -> bool {
     let node = &page.dom[id];
     node.tag() == "pre" || node.has(flag::BLOCK) && node.has(flag::PRESERVES_SPACE)
 }
 
 /// The code in a fence that is longer than any run of backticks in it.
-pub fn fenced(page: &Page, id: NodeId) -> String {
+pub fn block(page: &Measured, id: NodeId, dialect: Dialect) -> String {
     let code = plain::render_without(page, id, &|inner| is_decoration(&page.dom[inner]));
     if code.is_empty() || is_gutter(page, id, &code) {
         return String::new();
+    }
+    if dialect == Dialect::Cited {
+        return format!("    {}", code.replace('\n', "\n    "));
     }
     let fence = "`".repeat(longest_backtick_run(&code).max(2) + 1);
     format!("{fence}{}\n{}\n{fence}", language(page, id).unwrap_or_default(), code.replace('\u{a0}', " "))
@@ -40,13 +44,13 @@ fn is_decoration(node: &Node) -> bool {
 }
 
 /// Line numbers in a table cell of their own, beside the code.
-fn is_gutter(page: &Page, id: NodeId, code: &str) -> bool {
+fn is_gutter(page: &Measured, id: NodeId, code: &str) -> bool {
     page.dom.ancestors(id).take(3).any(|above| page.dom[above].tag() == "td")
         && code.split_whitespace().zip(1..).all(|(word, line)| word.parse() == Ok(line))
 }
 
 /// Highlighters name the language on the `code`, on the `pre` or on a wrapper.
-fn language<'a>(page: &Page<'a>, id: NodeId) -> Option<&'a str> {
+fn language<'a>(page: &Measured<'a>, id: NodeId) -> Option<&'a str> {
     const PREFIXES: [&str; 4] = ["language-", "lang-", "highlight-source-", "highlight-"];
     let dom = page.dom;
     let inner = page.children(id).filter(|child| dom[*child].tag() == "code");

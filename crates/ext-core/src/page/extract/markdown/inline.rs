@@ -2,10 +2,10 @@
 
 use url::Url;
 
-use super::{Markdown, code, heading_level};
+use super::{Dialect, Markdown, code, heading_level};
 use crate::page::dom::{Node, NodeId, flag};
-use crate::page::extract::IMAGE_SIGN;
 use crate::page::extract::writer::Gap;
+use crate::page::extract::{IMAGE_SIGN, signs};
 
 impl Markdown<'_> {
     pub(super) fn text(&mut self, text: &str, keeps_lines: bool) {
@@ -27,7 +27,11 @@ impl Markdown<'_> {
         let opens_block = is_heading || ["> ", "```", "~~~"].iter().any(|syntax| start.starts_with(syntax));
         if self.writer.is_marked("[") && text.contains(['[', ']', '\\']) {
             self.writer.words(&escape_brackets(text));
-        } else if opens_block && !self.one_line && self.writer.at_line_start() {
+        } else if opens_block
+            && self.dialect != Dialect::Cited
+            && !self.one_line
+            && self.writer.at_line_start()
+        {
             self.writer.put("\\");
             self.writer.words(start);
         } else {
@@ -37,7 +41,7 @@ impl Markdown<'_> {
 
     pub(super) fn marked(&mut self, id: NodeId, mark: &'static str) {
         // A mark around blocks would break a fence or a table.
-        if self.page.bare
+        if self.dialect != Dialect::Full && mark != "~~"
             || self.writer.is_marked(mark)
             || self.page.children(id).any(|child| self.page.dom[child].has(flag::BLOCK))
         {
@@ -82,7 +86,7 @@ impl Markdown<'_> {
         }
         // A jump within the page leads to nothing new, but `#/` and `#!` are an application's routes.
         let is_jump = href.starts_with('#') && !href.starts_with("#/") && !href.starts_with("#!");
-        let Some(address) = self.address(href).filter(|_| !is_jump && !self.writer.is_marked("[")) else {
+        let Some(address) = self.address(href).filter(|_| !is_jump && !self.is_in_link()) else {
             return self.children(id);
         };
         let heading =
@@ -97,17 +101,31 @@ impl Markdown<'_> {
     }
 
     pub(super) fn linked(&mut self, id: NodeId, address: &str) {
-        self.writer.push_mark("[", format!("]({address})"));
+        let url = address.trim_matches(['<', '>']);
+        let is_image = |inner| self.page.dom[inner].tag() == "img";
+        if self.dialect == Dialect::Post
+            && self.page.find(id, is_image).is_none()
+            && (self.page.mass[id].text == 0 || self.page.line(id) == url)
+        {
+            return self.writer.put(url);
+        }
+        match self.dialect {
+            Dialect::Cited => {
+                self.writer.push_mark(signs::LINK, format!("{}{url}{}", signs::ADDRESS, signs::END))
+            }
+            _ => self.writer.push_mark("[", format!("]({address})")),
+        }
         self.children(id);
         self.writer.pop_mark();
     }
 
+    fn is_in_link(&self) -> bool {
+        self.writer.is_marked("[") || self.writer.is_marked(signs::LINK)
+    }
+
     /// An absolute address in the form that a link target needs.
     fn address(&self, reference: &str) -> Option<String> {
-        let url = Url::options().base_url(self.base).parse(reference).ok()?;
-        if matches!(url.scheme(), "javascript" | "vbscript" | "data" | "blob" | "about") {
-            return None;
-        }
+        let url = resolve(self.base, reference)?;
         let depth = url.as_str().bytes().try_fold(0_usize, |depth, byte| match byte {
             b'(' => Some(depth + 1),
             b')' => depth.checked_sub(1),
@@ -128,13 +146,14 @@ impl Markdown<'_> {
             let is_emoji = !label.chars().any(char::is_alphanumeric) || label.starts_with('[');
             return self.escaped(if is_emoji { label } else { "" });
         }
-        if label.is_empty() && (size < PICTURE || self.writer.is_marked("[")) {
+        if label.is_empty() && (size < PICTURE || self.is_in_link() && self.dialect != Dialect::Post) {
             return;
         }
-        let sources = ["data-src", "data-original", "data-lazy-src", "data-actualsrc", "src"];
-        let mut sources = sources.iter().filter_map(|name| node.attribute(name)).filter(|it| !it.is_empty());
-        let sign = if self.page.bare { IMAGE_SIGN } else { '!' };
-        match sources.find_map(|source| self.address(source)) {
+        let sign = if self.is_bare() { IMAGE_SIGN } else { '!' };
+        match image_address(node, self.base).and_then(|url| self.address(url.as_str())) {
+            Some(_) if self.dialect == Dialect::Cited => {
+                self.writer.words(&format!("{}{label}{}", signs::IMAGE, signs::END));
+            }
             Some(address) => self.writer.words(&format!("{sign}[{}]({address})", escape_brackets(label))),
             None => self.escaped(caption.unwrap_or_default()),
         }
@@ -156,7 +175,7 @@ impl Markdown<'_> {
     }
 
     pub(super) fn inline_code(&mut self, id: NodeId) {
-        if self.page.mass[id].linked > 0 && !self.writer.is_marked("[") {
+        if self.page.mass[id].linked > 0 && !self.is_in_link() {
             return self.children(id);
         }
         let text = self.page.line(id);
@@ -183,6 +202,39 @@ impl Markdown<'_> {
         }
         self.text(self.page.own_text(id).unwrap_or_default(), true);
     }
+}
+
+/// An absolute address, if it leads anywhere outside the page.
+pub fn resolve(base: Option<&Url>, reference: &str) -> Option<Url> {
+    let url = Url::options().base_url(base).parse(reference).ok()?;
+    (!matches!(url.scheme(), "javascript" | "vbscript" | "data" | "blob" | "about")).then_some(url)
+}
+
+/// An image's own address. One that loads lazily has a placeholder in `src`.
+pub fn image_address(image: &Node, base: Option<&Url>) -> Option<Url> {
+    const SOURCES: &str =
+        "data-src data-original data-lazy-src data-actualsrc data-srcset data-lazy-srcset src srcset :srcset";
+    SOURCES.split(' ').find_map(|name| {
+        let value = image.attribute(name)?.trim();
+        let source = if name.ends_with("srcset") { largest(value)? } else { value };
+        resolve(base, source).filter(|_| !source.is_empty())
+    })
+}
+
+/// The largest candidate of a `srcset`. An address may hold commas, but not end in one.
+fn largest(srcset: &str) -> Option<&str> {
+    let (mut rest, mut best) = (srcset, None);
+    while let Some(source) = rest.split_whitespace().next() {
+        let after = &rest.trim_start()[source.len()..];
+        let (size, next) =
+            if source.ends_with(',') { ("", after) } else { after.split_once(',').unwrap_or((after, "")) };
+        let size = size.trim().trim_end_matches(['w', 'x']).parse().unwrap_or(1.0_f32);
+        if best.is_none_or(|(_, most)| size > most) {
+            best = Some((source.trim_end_matches(','), size));
+        }
+        rest = next;
+    }
+    best.map(|(source, _)| source)
 }
 
 fn escape_brackets(text: &str) -> String {

@@ -1,21 +1,31 @@
 //! Writes a subtree as Markdown.
 
 mod code;
-mod inline;
-mod table;
+pub mod inline;
+pub mod table;
 #[cfg(test)]
 mod tests;
 
 use url::Url;
 
-use super::page::Page;
+use super::measured::Measured;
 use super::plain::stand_apart;
 use super::writer::{Gap, Writer};
 use crate::page::dom::{Node, NodeId, flag};
 
-pub fn render(page: &Page, root: NodeId) -> String {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Full,
+    /// Without emphasis, and with an address alone where it is its link's text.
+    Post,
+    Document,
+    /// See [`super::Style::Cited`]. Code is indented, and a table has no rule.
+    Cited,
+}
+
+pub fn render(page: &Measured, root: NodeId, dialect: Dialect) -> String {
     let base = Url::parse(&page.dom.base).ok();
-    let mut markdown = Markdown::new(page, base.as_ref());
+    let mut markdown = Markdown::new(page, base.as_ref(), dialect, root);
     if page.is_present(root) {
         markdown.node(root);
     }
@@ -23,9 +33,14 @@ pub fn render(page: &Page, root: NodeId) -> String {
 }
 
 struct Markdown<'a> {
-    page: &'a Page<'a>,
+    page: &'a Measured<'a>,
     base: Option<&'a Url>,
+    dialect: Dialect,
     writer: Writer,
+    /// The first node whose landmarks have not been written.
+    unmarked: NodeId,
+    /// The landmarks of empty cells, which go to the next one.
+    cell_landmarks: String,
     /// Set in a heading or a table cell, where blocks run on.
     one_line: bool,
     /// The heading that carries the link around it, and the address.
@@ -34,11 +49,32 @@ struct Markdown<'a> {
 }
 
 impl<'a> Markdown<'a> {
-    fn new(page: &'a Page<'a>, base: Option<&'a Url>) -> Self {
-        Self { page, base, writer: Writer::default(), one_line: false, card: None, list_depth: 0 }
+    fn new(page: &'a Measured<'a>, base: Option<&'a Url>, dialect: Dialect, unmarked: NodeId) -> Self {
+        Self {
+            page,
+            base,
+            dialect,
+            unmarked,
+            cell_landmarks: String::new(),
+            writer: Writer::default(),
+            one_line: false,
+            card: None,
+            list_depth: 0,
+        }
+    }
+
+    /// Notes the landmarks before `end`, for the next text that is written.
+    fn mark_up_to(&mut self, end: NodeId) {
+        self.writer.landmarks += &self.page.landmarks(self.unmarked..end);
+        self.unmarked = self.unmarked.max(end);
+    }
+
+    fn is_bare(&self) -> bool {
+        matches!(self.dialect, Dialect::Document | Dialect::Cited)
     }
 
     fn node(&mut self, id: NodeId) {
+        self.mark_up_to(id + 1);
         let node = &self.page.dom[id];
         if let Some(text) = node.text() {
             return self.text(text, self.page.dom[node.parent].has(flag::PRESERVES_SPACE));
@@ -64,12 +100,13 @@ impl<'a> Markdown<'a> {
             "b" | "strong" => self.marked(id, "**"),
             "i" | "em" => self.marked(id, "*"),
             "s" | "del" | "strike" => self.marked(id, "~~"),
-            "sup" if self.page.bare => self.script(id, "^{"),
-            "sub" if self.page.bare => self.script(id, "_{"),
+            "sup" if self.is_bare() => self.script(id, "^{"),
+            "sub" if self.is_bare() => self.script(id, "_{"),
             "sup" => self.superscript(id),
             "input" | "select" | "textarea" => self.field(id),
             "pre" | "code" if !self.one_line && code::is_block(self.page, id) => {
-                self.finished_block(&code::fenced(self.page, id));
+                self.mark_up_to(self.page.dom.subtree(id).end);
+                self.finished_block(&code::block(self.page, id, self.dialect));
             }
             "pre" | "code" | "kbd" | "samp" | "tt" => self.inline_code(id),
             _ if self.one_line => self.children(id),
@@ -159,14 +196,16 @@ impl<'a> Markdown<'a> {
         for child in self.page.children(id) {
             match self.page.dom[child].tag() {
                 "li" => {
-                    let marker = if list.tag() == "ol" { format!("{number}. ") } else { "- ".into() };
+                    let bullet = if self.dialect == Dialect::Cited { "  * " } else { "- " };
+                    let marker = if list.tag() == "ol" { format!("{number}. ") } else { bullet.into() };
                     let indent = " ".repeat(marker.len());
                     if started {
-                        self.writer.tighten()
+                        self.writer.hold(Gap::Line)
                     } else {
                         self.gap(Gap::Line)
                     }
                     self.indented(child, marker, indent);
+                    self.writer.release();
                     self.gap(Gap::Line);
                     started |= self.page.mass[child].text > 0;
                     number += 1;

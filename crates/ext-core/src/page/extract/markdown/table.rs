@@ -1,8 +1,8 @@
 //! Tables of data become pipe tables. Tables that lay out a page are read as blocks.
 
-use super::{Markdown, heading_level};
+use super::{Dialect, Markdown, heading_level};
 use crate::page::dom::{Node, NodeId};
-use crate::page::extract::page::Page;
+use crate::page::extract::measured::Measured;
 
 const MAX_COLUMNS: usize = 100;
 /// A cell that holds more is a part of a page, not a value.
@@ -12,7 +12,7 @@ const MAX_CELL: u32 = 1000;
 pub type Grid = Vec<Vec<Option<NodeId>>>;
 
 /// The cells of an element, if it is a table of data.
-pub fn grid(page: &Page, id: NodeId) -> Option<Grid> {
+pub fn grid(page: &Measured, id: NodeId) -> Option<Grid> {
     if !is_table(&page.dom[id]) {
         return None;
     }
@@ -36,24 +36,24 @@ pub fn grid(page: &Page, id: NodeId) -> Option<Grid> {
     is_data.then(|| spread(page, &rows)).flatten()
 }
 
-fn is_table(node: &Node) -> bool {
+pub fn is_table(node: &Node) -> bool {
     match node.attribute("role") {
         Some("presentation" | "none") => false,
         role => node.tag() == "table" || matches!(role, Some("table" | "grid" | "treegrid")),
     }
 }
 
-fn is_cell(node: &Node) -> bool {
+pub fn is_cell(node: &Node) -> bool {
     matches!(node.tag(), "td" | "th")
         || matches!(node.attribute("role"), Some("cell" | "gridcell" | "columnheader" | "rowheader"))
 }
 
-fn caption(page: &Page, table: NodeId) -> Option<NodeId> {
+fn caption(page: &Measured, table: NodeId) -> Option<NodeId> {
     page.children(table).find(|child| page.dom[*child].tag() == "caption")
 }
 
 /// The matches below `root`. A cell that was removed still holds its column.
-fn outermost(page: &Page, root: NodeId, matches: fn(&Node) -> bool) -> Vec<NodeId> {
+pub fn outermost(page: &Measured, root: NodeId, matches: fn(&Node) -> bool) -> Vec<NodeId> {
     let (mut found, mut id) = (Vec::new(), root + 1);
     while id < page.dom.subtree(root).end {
         if matches(&page.dom[id]) {
@@ -67,7 +67,7 @@ fn outermost(page: &Page, root: NodeId, matches: fn(&Node) -> bool) -> Vec<NodeI
 }
 
 /// Places each cell in its column. Gives up on a table that is too wide to pad.
-fn spread(page: &Page, rows: &[Vec<NodeId>]) -> Option<Grid> {
+pub fn spread(page: &Measured, rows: &[Vec<NodeId>]) -> Option<Grid> {
     /// Repeating a longer cell would cost more than it explains.
     const MAX_REPEATED: u32 = 100;
     let span = |cell: NodeId, name| {
@@ -105,8 +105,9 @@ impl Markdown<'_> {
         if let Some(caption) = caption(self.page, id) {
             self.node(caption);
         }
-        let text_of = |cell: &Option<NodeId>| cell.map(|cell| self.cell(cell)).unwrap_or_default();
-        let mut rows: Vec<Vec<String>> = grid.iter().map(|row| row.iter().map(text_of).collect()).collect();
+        let mut text_of = |cell: &Option<NodeId>| cell.map(|cell| self.cell(cell)).unwrap_or_default();
+        let mut rows: Vec<Vec<String>> =
+            grid.iter().map(|row| row.iter().map(&mut text_of).collect()).collect();
         rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
         let is_used =
             |column: &usize| rows.iter().any(|row| row.get(*column).is_some_and(|cell| !cell.is_empty()));
@@ -117,16 +118,21 @@ impl Markdown<'_> {
                 text.extend(["| ", row.get(*column).map_or("", String::as_str), " "]);
             }
             text.push_str("|\n");
-            if index == 0 {
+            if index == 0 && self.dialect != Dialect::Cited {
                 text.extend([&"| --- ".repeat(columns.len()), "|\n"]);
             }
         }
         self.finished_block(&text);
+        self.writer.landmarks += &std::mem::take(&mut self.cell_landmarks);
     }
 
-    fn cell(&self, id: NodeId) -> String {
-        let mut cell = Markdown { one_line: true, ..Markdown::new(self.page, self.base) };
+    fn cell(&mut self, id: NodeId) -> String {
+        let mut cell =
+            Markdown { one_line: true, ..Markdown::new(self.page, self.base, self.dialect, self.unmarked) };
+        cell.writer.landmarks = std::mem::take(&mut self.cell_landmarks);
         cell.node(id);
-        cell.writer.finish().replace('|', "\\|")
+        (self.unmarked, self.cell_landmarks) = (cell.unmarked, std::mem::take(&mut cell.writer.landmarks));
+        let text = cell.writer.finish();
+        if self.dialect == Dialect::Cited { text } else { text.replace('|', "\\|") }
     }
 }

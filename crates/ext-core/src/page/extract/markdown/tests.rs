@@ -2,12 +2,12 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::page::dom::testing::dom;
-use crate::page::extract::Embeds;
-use crate::page::extract::page::Page;
+use crate::page::extract::{Embeds, Extracted, Measured, Style, cite, extract, markdown_of_html};
 
 #[track_caller]
 fn check(html: &str, markdown: &str) {
-    assert_eq!(super::render(&Page::new(&dom(html), &Embeds::new()), 0), markdown);
+    let text = super::render(&Measured::new(&dom(html), &Embeds::new()), 0, super::Dialect::Full);
+    assert_eq!(crate::page::extract::signs::take_landmarks(&text).0, markdown);
 }
 
 #[test]
@@ -46,6 +46,10 @@ fn links_are_absolute_and_unchanged() {
 
 #[test]
 fn images() {
+    check(
+        "<img src=data:, data-srcset='/w_1,a.png 400w,/w_2,a.png 800w'>",
+        "![](https://example.com/w_2,a.png)",
+    );
     check("<img src=data:, data-src=/a.png alt=b>", "![b](https://example.com/a.png)");
     check("a<img src=/b.png alt=icon box='0 0 16 16'><img src=/c.png alt=🙂 box='0 0 16 16'>", "a🙂");
     check("<figure><img src=/a.png><figcaption>b</figcaption></figure>", "![b](https://example.com/a.png)");
@@ -80,6 +84,58 @@ fn tables() {
     check("<table><tr><td>a<td><table><tr><td>b</table></table>", "a\n\nb");
 }
 
+fn post(html: &str) -> String {
+    markdown_of_html(
+        &dom_query::Document::from(html).select("body"),
+        &"https://example.com/".parse().unwrap(),
+    )
+}
+
+#[test]
+fn a_post_keeps_its_structure() {
+    let html = "<h2 id=a>Title</h2>\n <p> One <b>bold</b>\n <a href='/a'>link</a><br>two</p><p></p>
+        <ol><li>a</li><li><p>b</p></li></ol><blockquote>q</blockquote>
+        <pre><code class='language-py'>if a:\n    b\n</code></pre><button>More</button>
+        <a href='javascript:x'>plain</a> <a href=/b>https://example.com/b</a> <img data-tex=x^2>";
+    let expected = "## Title\n\nOne bold [link](https://example.com/a)\ntwo\n\n1. a\n2. b\n\n> q\n\n\
+        ```py\nif a:\n    b\n```\n\nplain https://example.com/b $x^2$";
+    assert_eq!(post(html), expected);
+    assert_eq!(post(&format!("{}deep", "<span>".repeat(5000))), "deep");
+}
+
+#[test]
+fn a_post_loses_only_what_its_markup_hides() {
+    let html = "<h1><a style='text-decoration:none;overflow:hidden;opacity:0.5'>a</a></h1><p hidden>b</p>
+        <p style='color:red; DISPLAY : none !important'>c</p><p style=font-size:0px>d</p><style>e{}</style>";
+    assert_eq!(post(html), "# a");
+}
+
+#[test]
+fn cited_text_hands_over_its_links_and_leaves_code_alone() {
+    let html = "<ul><li><a href=/a_(b)>[1]</a> x[0](y)\u{fdd0}</ul>Hi!<a href=/><img src=/l alt=Logo></a> <img src=/p>
+        <pre>- [a](https://a.test/)</pre><table><tr><th>a<th>b<tr><td>c<td><a href=/d>d</a></table>";
+    let body = extract(&dom(html), Style::Cited, &Embeds::new()).body;
+    let expected = "  * <[1] /a_(b)> x[0](y)\n\nHi!<[Image 0: Logo] /> [Image 1]\n\n    - [a](https://a.test/)\n\n\
+        | a | b |\n| c | <d /d> |";
+    assert_eq!(cite(&body, |text, url| format!("<{text} {}>", url.path())), expected);
+}
+
+#[test]
+fn landmarks_name_their_lines_through_frames_and_tables() {
+    let html = "<p>a<section id=s><h2>B <i>c</i></h2></section><iframe key=1></iframe>
+        <table><tr><th>d<th>e<tr id=r><td><td>f</table><a name=n></a><ul><li>g<li id=l>h</ul>";
+    for style in [Style::Article, Style::Text] {
+        let frame = extract(&dom("x<h3 id=in>y</h3>"), style, &Embeds::new()).into_embed();
+        let Extracted { body, landmarks, .. } = extract(&dom(html), style, &[(1, frame)].into());
+        let letters = |line| body.split('\n').nth(line).unwrap().replace(|c: char| !c.is_alphabetic(), "");
+        let found: Vec<_> = landmarks
+            .iter()
+            .map(|it| format!("{}:{}={}", it.level.unwrap_or(0), it.name, letters(it.line)))
+            .collect();
+        assert_eq!(found, ["0:s=Bc", "2:B c=Bc", "0:in=y", "3:y=y", "0:r=f", "0:n=g", "0:l=h"]);
+    }
+}
+
 const TAGS: &str = "<p>,<div>,</div>,<ul>,<ol>,<li>,</ul>,<table>,<tr>,<td>,<th rowspan=3>,<td colspan=900>,</table>,\
     <caption>,<pre>,</pre>,<code>,<b>,</b>,<a href=/a>,</a>,<h2>,</h2>,<blockquote>,<br>,<figure>,<figcaption>,<img>";
 
@@ -91,7 +147,7 @@ proptest! {
         tags in prop::collection::vec(prop::sample::select(TAGS.split(',').collect::<Vec<_>>()), 0..30),
     ) {
         let html: String = tags.iter().enumerate().map(|(index, tag)| format!("{tag}w{index}w ")).collect();
-        let markdown = super::render(&Page::new(&dom(&html), &Embeds::new()), 0);
+        let markdown = super::render(&Measured::new(&dom(&html), &Embeds::new()), 0, super::Dialect::Full);
         let lost = (0..tags.len()).find(|index| !markdown.contains(&format!("w{index}w")));
         prop_assert_eq!(lost, None, "{}\n{}", html, markdown);
     }

@@ -46,7 +46,7 @@ pub fn text(bytes: &[u8]) -> Result<Extracted> {
         warnings.push("The PDF is too large to read whole, so its end is missing.".into());
     }
     let title = pdf.metadata().title.as_deref().map(text_string).unwrap_or_default();
-    Ok(Extracted { title, body: pages.join("\n\n"), wall: None, warnings })
+    Ok(Extracted { title, body: pages.join("\n\n"), warnings, ..Extracted::default() })
 }
 
 fn why_empty(reader: &Reader, pages: usize) -> Error {

@@ -1,6 +1,8 @@
 //! A capture with what extraction knows about it: what is kept, and how much text lies where.
 
-use super::{Embeds, plain};
+use super::markdown::heading_level;
+use super::{Embeds, plain, signs};
+use crate::base::text::one_line;
 use crate::page::dom::{Dom, NodeId, flag};
 
 /// From this weight on, a block's own text reads as a paragraph and not as a label.
@@ -38,7 +40,7 @@ pub fn share(part: u32, whole: u32) -> f32 {
 }
 
 #[derive(Clone)]
-pub struct Page<'a> {
+pub struct Measured<'a> {
     pub dom: &'a Dom,
     embeds: &'a Embeds,
     /// Seen by the user, and not removed since.
@@ -50,11 +52,9 @@ pub struct Page<'a> {
     pub own: Vec<Mass>,
     /// For each node, the text of its subtree.
     pub mass: Vec<Mass>,
-    /// Whether it is written in [`super::Style::Document`].
-    pub bare: bool,
 }
 
-impl<'a> Page<'a> {
+impl<'a> Measured<'a> {
     pub fn new(dom: &'a Dom, embeds: &'a Embeds) -> Self {
         let mut page = Self {
             dom,
@@ -64,7 +64,6 @@ impl<'a> Page<'a> {
             weights: vec![],
             own: vec![],
             mass: vec![],
-            bare: false,
         };
         for (id, node) in dom.nodes.iter().enumerate() {
             if page.shown[id] && node.attribute(":formula").is_some() || page.embed(id).is_some() {
@@ -124,7 +123,21 @@ impl<'a> Page<'a> {
 
     /// A subtree's text on one line.
     pub fn line(&self, id: NodeId) -> String {
-        plain::render(self, id).split_whitespace().collect::<Vec<_>>().join(" ")
+        one_line(&signs::take_landmarks(&plain::render(self, id)).0)
+    }
+
+    /// The signs of the anchors and headings among some nodes.
+    pub fn landmarks(&self, ids: std::ops::Range<NodeId>) -> String {
+        let mut found = String::new();
+        for id in ids.filter(|id| self.present[*id]) {
+            let node = &self.dom[id];
+            let names = [node.attribute("id"), node.attribute("name").filter(|_| node.tag() == "a")];
+            found.extend(names.into_iter().flatten().map(|name| signs::landmark(None, name)));
+            if let Some(level) = heading_level(node).filter(|_| self.mass[id].text > 0) {
+                found += &signs::landmark(Some(level), self.line(id).trim_matches(['¶', '§', '🔗', ' ']));
+            }
+        }
+        found
     }
 
     /// Removes the outermost elements below `root` that fail, and returns the text that went.
@@ -148,6 +161,13 @@ impl<'a> Page<'a> {
             self.measure();
         }
         removed
+    }
+
+    /// Removes each node that is not marked in `kept`.
+    #[allow(dead_code)]
+    pub fn retain(&mut self, kept: &[bool]) {
+        self.shown.iter_mut().zip(kept).for_each(|(shown, kept)| *shown &= kept);
+        self.measure();
     }
 
     fn measure(&mut self) {
