@@ -3,10 +3,9 @@
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use ext_core::tools::Selection;
-use ext_core::wire::definition::Permissions;
-use relay::config::Config;
 
-use crate::commands::{call, check_sites, read, setup, tunnel, upgrade};
+use crate::commands::{call, check_sites, read, settings, setup, tunnel, upgrade};
+use crate::serve::http;
 
 /// Lets an MCP client read, search and operate sites through your own logged-in Chrome.
 #[derive(Parser)]
@@ -28,7 +27,13 @@ pub enum Command {
     #[command(alias = "install")]
     Init(setup::Arguments),
     /// Take browser-mcp out of a client's configuration.
-    Uninstall(setup::Target),
+    Uninstall(setup::ClientChoice),
+    /// Show the settings, or change one in settings.toml.
+    Settings(settings::Arguments),
+    /// Let tools reach a local or private host, such as localhost.
+    Allow(settings::Hosts),
+    /// Put a site off limits for all tools.
+    Deny(settings::Hosts),
     /// Say whether the extension is connected.
     Status {
         /// Print the result of browser_status.
@@ -91,7 +96,7 @@ pub struct Serving {
     #[arg(long, global = true)]
     pub http: bool,
     /// The port of --http, or the local end of a tunnel.
-    #[arg(long, global = true, value_name = "N", default_value_t = relay::http::DEFAULT_PORT)]
+    #[arg(long, global = true, value_name = "N", default_value_t = http::DEFAULT_PORT)]
     pub port: u16,
     /// Check the installation by reading a local test page through Chrome, and exit.
     #[arg(long, conflicts_with = "http")]
@@ -120,10 +125,11 @@ fn toolsets(list: &str) -> Result<String, String> {
 }
 
 impl Options {
-    pub fn apply(&self, mut config: Config) -> Config {
-        config.toolsets = self.tools.as_deref().and_then(Selection::parse).unwrap_or(config.toolsets);
-        config.settings.permissions = Permissions { read_only: self.read_only, allow_eval: self.allow_eval };
-        config
+    /// The settings that the flags give, by their keys.
+    pub fn flags(&self) -> Vec<(&str, &str)> {
+        let switches = [("read_only", self.read_only), ("allow_eval", self.allow_eval)];
+        let switches = switches.into_iter().filter(|(_, on)| *on).map(|(key, _)| (key, "1"));
+        self.tools.iter().map(|list| ("tools", list.as_str())).chain(switches).collect()
     }
 
     /// The flags that choose tools, as they would be typed.

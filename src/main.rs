@@ -13,11 +13,12 @@ use ext_core::{Error, Result};
 use relay::Server;
 use relay::config::Config;
 use relay::config::build_info::Build;
+use relay::config::table::{ALLOW_HOSTS, DENY_HOSTS};
 
 use crate::cli::{Cli, Command};
 use crate::commands::doctor::Depth;
-use crate::commands::{call, check_sites, doctor, read, setup, tunnel, upgrade};
-use crate::serve::{connect, launch};
+use crate::commands::{call, check_sites, doctor, read, settings, setup, tunnel, upgrade};
+use crate::serve::{connect, http, launch, owner};
 
 static BUILD: Build = include!(concat!(env!("OUT_DIR"), "/build.rs"));
 
@@ -36,7 +37,8 @@ fn main() -> ExitCode {
 }
 
 async fn run(cli: Cli) -> Result<ExitCode> {
-    let config = Config::from_env().map(|config| cli.options.apply(config)).inspect(log_to_stderr);
+    let process = Config::of_command(&cli.options.flags());
+    let config = process.clone().and_then(|process| process.with_file()).inspect(log_to_stderr);
     let launch = cli.options.launch;
     match cli.command.unwrap_or(Command::Serve) {
         Command::Serve if cli.serving.selfcheck => {
@@ -47,6 +49,9 @@ async fn run(cli: Cli) -> Result<ExitCode> {
         Command::Serve => serve_stdio(config?, launch).await?,
         Command::Init(arguments) => setup::init(&config?, &cli.options, &arguments)?,
         Command::Uninstall(target) => setup::uninstall(&config?, &target)?,
+        Command::Settings(arguments) => settings::run(&process?, arguments)?,
+        Command::Allow(hosts) => settings::list_hosts(&process?, ALLOW_HOSTS, &hosts)?,
+        Command::Deny(hosts) => settings::list_hosts(&process?, DENY_HOSTS, &hosts)?,
         Command::Status { json } => return doctor::status(&connect::start(config?, launch)?, json).await,
         Command::Doctor { json } => return doctor::run(config, launch, Depth::Connection, json).await,
         Command::Read(arguments) => {
@@ -58,7 +63,7 @@ async fn run(cli: Cli) -> Result<ExitCode> {
             check_sites::run(&connect::start(config?, launch)?, arguments).await?
         }
         Command::Upgrade(arguments) => return upgrade::run(&arguments),
-        Command::Token => print(&relay::http::token(&config?)?)?,
+        Command::Token => print(&http::token(&config?)?)?,
         Command::Tunnel(arguments) => tunnel::run(&config?, &cli.options, cli.serving.port, &arguments)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -72,7 +77,7 @@ async fn run(cli: Cli) -> Result<ExitCode> {
 }
 
 async fn serve_stdio(config: Config, launch: bool) -> Result<()> {
-    let dismissed = relay::owner::dismissed(config.owner_pid);
+    let dismissed = owner::dismissed(config.owner_pid);
     let relay = Arc::new(connect::start(config, launch)?);
     tokio::select! {
         () = relay::serve_stdio(Server::new(relay)) => Ok(()),
@@ -82,11 +87,11 @@ async fn serve_stdio(config: Config, launch: bool) -> Result<()> {
 
 async fn serve_http(config: Config, launch: bool, port: u16) -> Result<()> {
     // It belongs to no client, so it outlives the shell that started it.
-    let dismissed = relay::owner::dismissed(config.owner_pid.or(Some(0)));
+    let dismissed = owner::dismissed(config.owner_pid.or(Some(0)));
     tokio::select! {
         biased;
         () = dismissed => Ok(()),
-        outcome = relay::http::serve(port, move || connect::start(config.clone(), launch)) => outcome,
+        outcome = http::serve(port, move || connect::start(config.clone(), launch)) => outcome,
     }
 }
 

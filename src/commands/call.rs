@@ -46,7 +46,7 @@ pub async fn run(config: Config, launch: bool, Arguments { tool, json, image }: 
     let arguments = parse(json)?;
     let (relay, progress) = (connect::start(config, launch)?, Progress::default());
     let outcome = tokio::select! {
-        outcome = relay.call("command line", tool, arguments, &progress) => outcome,
+        outcome = relay.call_within(usize::MAX, "command line", tool, arguments, &progress) => outcome,
         never = show(&progress) => match never {},
     };
     if stderr().is_terminal() {

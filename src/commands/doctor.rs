@@ -90,6 +90,7 @@ async fn examine(checks: &mut Checks, config: Result<Config>, launch: bool, dept
         clients(checks, &config);
     }
     if depth == Depth::Page {
+        config.file = None;
         config.settings.policy.allowed = HostList::parse("127.0.0.1").ok()?;
         config.settings.policy.denied = HostList::default();
     }

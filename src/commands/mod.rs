@@ -4,6 +4,8 @@ pub mod call;
 pub mod check_sites;
 pub mod doctor;
 pub mod read;
+pub mod settings;
 pub mod setup;
+mod text_file;
 pub mod tunnel;
 pub mod upgrade;

@@ -48,11 +48,8 @@ pub fn printable(text: &str) -> String {
 
 /// Runs a tool whose result is a record.
 pub async fn record(relay: &Relay, name: &str, arguments: Value) -> Result<Value> {
-    let tool = catalog::TOOLS
-        .iter()
-        .find(|tool| tool.name == name)
-        .ok_or_else(|| Error::internal(format!("no tool {name}")))?;
-    match relay.call("command line", tool, arguments, &Progress::default()).await? {
+    let tool = catalog::find(name).ok_or_else(|| Error::internal(format!("no tool {name}")))?;
+    match relay.call_within(usize::MAX, "command line", tool, arguments, &Progress::default()).await? {
         Answer::Record(record) => Ok(record),
         Answer::View(_) => Err(Error::internal(format!("{name} gave no record"))),
     }

@@ -1,4 +1,6 @@
-//! Starts a relay, and the Chrome that it may need.
+//! Starts relays, the Chrome that they may need, and the servers in front of them.
 
 pub mod connect;
+pub mod http;
 pub mod launch;
+pub mod owner;

@@ -171,6 +171,7 @@ test("a bad setting stops the server with its name", async (t) => {
     ["LOG_LEVEL", "loud"],
     ["OWNER_PID", "-1"],
     ["ALLOW_HOSTS", "*"],
+    ["MODEL_URL", "localhost:8080"],
   ]) {
     const client = rig.spawn({ env: { [`BROWSER_MCP_${name}`]: value } });
     assert.deepEqual([await client.exited, client.messages], [[1, null], []]);

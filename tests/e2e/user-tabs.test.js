@@ -75,15 +75,17 @@ for (const [transport, connect] of TRANSPORTS) {
     assert.match((await client.fails("page_text", { tab })).message, /there is no tab/);
   });
 
-  test(`open_and_read_url cuts at 60,000 characters and pages through the rest, over ${transport}`, async () => {
+  test(`open_and_read_url cuts at 40,000 bytes and pages through the rest, over ${transport}`, async () => {
     const client = await connect(rig, { args: ["--tools", "reader", "--read-only"] });
     assert.deepEqual(client.names, ["browser_status", "browser_read_page", "read_active_tab", "open_and_read_url"]);
     const url = rig.web.page(`<p>${"潮 tide ".repeat(9000)}END`);
-    const [text, note] = (await client.ok("open_and_read_url", { url })).split("\n(truncated) ");
-    assert.equal(text.length, 60_000);
+    const reply = await client.ok("open_and_read_url", { url });
+    assert.ok(Buffer.byteLength(reply) > 38_000 && Buffer.byteLength(reply) <= 40_000);
+    const [text, note] = reply.split("\n(truncated) ");
     const [, snapshot_id, offset] = /snapshot_id (\w+), offset (\d+)/.exec(note);
-    const rest = await client.ok("browser_read_page", { snapshot_id, offset });
-    assert.equal(text + rest.content, `# Test page\nURL: ${url}\n\n${"潮 tide ".repeat(9000)}END`);
+    const rest = await client.ok("browser_read_page", { snapshot_id, offset, max_chars: 15_000 });
+    const end = await client.ok("browser_read_page", { snapshot_id, offset: rest.next_offset, max_chars: 100_000 });
+    assert.equal(text + rest.content + end.content, `# Test page\nURL: ${url}\n\n${"潮 tide ".repeat(9000)}END`);
     assert.ok(!(await rig.chrome.pages()).some((tab) => tab.url === url));
   });
 }

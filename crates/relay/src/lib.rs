@@ -3,14 +3,12 @@
 pub mod bridge;
 pub mod config;
 pub mod files;
-pub mod http;
 mod mcp;
-pub mod owner;
 mod store;
 
 pub use bridge::progress::{Progress, Update};
 pub use mcp::relay::{Answer, Launcher, Relay};
-pub use mcp::server::{Server, describe_error, publish};
+pub use mcp::server::{Server, Visitor, describe_error, publish};
 pub use mcp::stdio::serve_stdio;
 
 /// The text as one word of a POSIX shell's command line.
@@ -23,13 +21,13 @@ pub fn shell_word(text: &str) -> String {
 }
 
 /// 32 random hex digits.
-fn random_id() -> String {
+pub fn random_id() -> String {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).expect("the system has a source of randomness");
     hex::encode(bytes)
 }
 
 /// No lock here guards a state that a panic could leave half changed.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

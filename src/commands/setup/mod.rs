@@ -2,23 +2,24 @@
 
 pub mod clients;
 pub mod edit;
-mod file;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ext_core::{Error, Result};
 use relay::bridge::folder;
-use relay::config::Config;
+use relay::config::table::Form;
+use relay::config::{Config, Given, Source};
 use relay::shell_word;
 
 use self::clients::{Client, Places};
 use self::edit::Entry;
+use super::text_file;
 use crate::cli::Options;
 use crate::serve::connect;
 use crate::{BUILD, print};
 
 #[derive(clap::Args)]
-pub struct Target {
+pub struct ClientChoice {
     /// The MCP client.
     #[arg(long, value_name = "NAME", ignore_case = true)]
     client: Client,
@@ -30,13 +31,13 @@ pub struct Target {
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    target: Target,
+    target: ClientChoice,
     /// Print the entry, and change nothing.
     #[arg(long)]
     print: bool,
 }
 
-impl Target {
+impl ClientChoice {
     fn file(&self, config: &Config) -> Result<PathBuf> {
         let places = Places::here(config)?;
         let project = self.client.project_file(&places).filter(|_| !self.user);
@@ -50,20 +51,22 @@ pub fn init(
     Arguments { target, print: only_print }: &Arguments,
 ) -> Result<()> {
     let (client, path) = (target.client, target.file(config)?);
-    let mut entry = entry(options)?;
-    let shortened = client.has_tool_cap() && options.tools.is_none();
+    let mut entry = entry(config, options)?;
+    let shortened = client.has_tool_cap() && !config.given.iter().any(|given| given.setting.key == "tools");
     if shortened {
         entry.args.extend(["--tools".into(), "core".into()]);
     }
     let add = |text: &str| client.format().add(text, &entry);
     if *only_print {
         eprintln!("For {}:", path.display());
+        remarks(config).iter().for_each(|remark| eprintln!("{remark}"));
         return print(add("").map_err(Error::internal)?.trim_end());
     }
-    let verb = if file::change(&path, add)? { "now starts" } else { "already starts" };
+    let verb = if change(&path, add)? { "now starts" } else { "already starts" };
     let words: Vec<String> =
         [&entry.command].into_iter().chain(&entry.args).map(|word| shell_word(word)).collect();
     print(&format!("{} {verb}: {}", path.display(), words.join(" ")))?;
+    remarks(config).iter().try_for_each(|remark| print(remark))?;
     if shortened {
         print(
             "This client limits the number of tools, so it gets the short list. Add sites with --tools core,x,reddit.",
@@ -73,9 +76,9 @@ pub fn init(
     print(&chrome_step(config, options.launch)?)
 }
 
-pub fn uninstall(config: &Config, target: &Target) -> Result<()> {
+pub fn uninstall(config: &Config, target: &ClientChoice) -> Result<()> {
     let path = target.file(config)?;
-    if file::change(&path, |text| target.client.format().remove(text))? {
+    if change(&path, |text| target.client.format().remove(text))? {
         return print(&format!(
             "Removed browser-mcp from {}.\nIf no other client uses it, remove the extension at chrome://extensions. \
              Your downloads and logs stay in {}.",
@@ -87,16 +90,52 @@ pub fn uninstall(config: &Config, target: &Target) -> Result<()> {
     print(&format!("{} has no entry for browser-mcp.{other}", path.display()))
 }
 
-fn entry(options: &Options) -> Result<Entry> {
-    // Clients start servers with few variables, and these decide which extension is paired with.
-    const CARRIED: [&str; 3] = ["BROWSER_MCP_DATA_DIR", "BROWSER_MCP_EXTENSION_DIR", "BROWSER_MCP_PROFILE"];
+fn change(path: &Path, edit: impl FnOnce(&str) -> Result<String, String>) -> Result<bool> {
+    let hint = "Correct the file and run this again, or edit it by hand: `init --print` shows the entry.";
+    text_file::change(path, hint, |text| {
+        edit(text).map_err(|cause| text_file::left_alone(path, &cause, hint))
+    })
+}
+
+/// The settings of this shell. Clients start servers with hardly any variables, so they would be lost.
+fn variables(config: &Config) -> impl Iterator<Item = &Given> {
+    config.given.iter().filter(|given| given.source == Source::Variable)
+}
+
+/// A client's file is often shared or committed, and an owner belongs to one process.
+fn is_carried(given: &Given) -> bool {
+    given.setting.form != Form::Secret && given.setting.key != "owner_pid"
+}
+
+fn remarks(config: &Config) -> Vec<String> {
+    let remark = |given: &Given| {
+        let (variable, key) = (given.setting.variable, given.setting.key);
+        match given.setting.form {
+            Form::Secret => format!(
+                "{variable} was left out, since it is a secret. `browser-mcp settings {key} -` reads it from stdin \
+                 and saves it for all servers."
+            ),
+            _ if !is_carried(given) => {
+                format!("{variable} was left out, since it holds for one process only.")
+            }
+            _ if given.setting.adds_up() || !given.setting.fits_the_file() => {
+                format!("The entry sets {variable}.")
+            }
+            _ => format!("The entry sets {variable}, which wins over {key} in settings.toml."),
+        }
+    };
+    variables(config).map(remark).collect()
+}
+
+fn entry(config: &Config, options: &Options) -> Result<Entry> {
     let program = std::env::current_exe().map_err(Error::internal)?;
-    let set =
-        |name: &'static str| Some((name, std::env::var(name).ok().filter(|value| !value.trim().is_empty())?));
     Ok(Entry {
         command: program.display().to_string(),
         args: options.launch.then(|| "--launch".into()).into_iter().chain(options.tool_flags()).collect(),
-        env: CARRIED.into_iter().filter_map(set).collect(),
+        env: variables(config)
+            .filter(|given| is_carried(given))
+            .map(|given| (given.setting.variable, given.text.clone()))
+            .collect(),
     })
 }
 

@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 use ext_core::{Error, Kind, Result};
 use relay::bridge::folder::{create_private_dir, write_private};
 use relay::config::Config;
-use relay::http::{DEFAULT_PORT, PATH};
 use relay::shell_word;
 
 use crate::cli::Options;
 use crate::print;
+use crate::serve::http::{DEFAULT_PORT, PATH};
 
 const START_TIME: Duration = Duration::from_secs(40);
 const PROBE_TIME: Duration = Duration::from_secs(5);

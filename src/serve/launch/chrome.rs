@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use ext_core::{Error, Kind, Result};
 use relay::bridge::folder::write_private;
-use relay::config::setting;
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, ChildStdin, Command};
@@ -32,20 +31,27 @@ pub struct Chrome {
     _pipe: Option<ChildStdin>,
 }
 
-pub async fn start(home: &Path) -> Result<Chrome> {
-    let program = find()?;
+pub async fn start(home: &Path, named: Option<&str>) -> Result<Chrome> {
+    let program = find(named)?;
     spawn(&program, home)
         .await
         .map_err(|cause| failed(format!("cannot start {}: {cause}", program.display())))
 }
 
-fn find() -> Result<PathBuf> {
-    let named = setting("CHROME", "the name or path of a Chrome or Chromium program", |name| {
-        which::which(name).ok()
-    })?;
-    named
-        .or_else(|| PROGRAMS.iter().find_map(|name| which::which(name).ok()))
-        .ok_or_else(|| failed("no Chrome or Chromium was found".into()))
+fn find(named: Option<&str>) -> Result<PathBuf> {
+    let Some(name) = named else {
+        let found = PROGRAMS.iter().find_map(|name| which::which(name).ok());
+        return found.ok_or_else(|| failed("no Chrome or Chromium was found".into()));
+    };
+    which::which(name).map_err(|_| {
+        let message =
+            format!("the setting chrome or BROWSER_MCP_CHROME is {name:?}, and there is no such program");
+        Error::new(
+            Kind::Configuration,
+            message,
+            "Set it to the name or path of a Chrome or Chromium program.",
+        )
+    })
 }
 
 fn failed(cause: String) -> Error {

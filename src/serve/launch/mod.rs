@@ -71,12 +71,12 @@ async fn start_keeper() -> Error {
 
 /// The keeper's whole life. It reports a failure to its relay as JSON on stdout.
 pub async fn keep(config: &Config) -> Result<()> {
-    keep_chrome(&home(config))
+    keep_chrome(&home(config), config.chrome.as_deref())
         .await
         .inspect_err(|failure| drop(serde_json::to_writer(std::io::stdout(), failure)))
 }
 
-async fn keep_chrome(home: &Path) -> Result<()> {
+async fn keep_chrome(home: &Path, program: Option<&str>) -> Result<()> {
     let (keeper, users) = (lock_file(home, "keeper.lock")?, lock_file(home, "users.lock")?);
     // A second keeper stands by while a call waits for the first one's Chrome. If that Chrome fails,
     // it tries again, so that the call learns why.
@@ -90,7 +90,7 @@ async fn keep_chrome(home: &Path) -> Result<()> {
     if users.try_lock().is_ok() {
         return Ok(());
     }
-    let mut chrome = chrome::start(home).await?;
+    let mut chrome = chrome::start(home, program).await?;
     let unused = tokio::task::spawn_blocking(move || users.lock().map(|()| users));
     tokio::select! {
         failure = chrome.failure() => failure.map_or(Ok(()), Err),

@@ -127,7 +127,7 @@ impl Fake {
         let output = tool.read(self).now_or_never().expect("the fake never waits")?;
         Ok(match output.into_reply()? {
             Reply::Record(record) => record,
-            Reply::Paged(mut paged) => {
+            Reply::Paged { mut paged, .. } => {
                 paged.about["content"] = paged.text.into();
                 paged.about
             }

@@ -23,8 +23,8 @@ pub const CORE: &str = "core";
 pub const INTERNAL: &str = "internal";
 /// The toolsets that are offered only on request.
 const OPTIONAL: [&str; 4] = ["research", "tabs", "fetch", "reader"];
-/// Toolsets whose long results go on in `browser_read_page`.
-const PAGED: [&str; 3] = [CORE, "tabs", "reader"];
+/// Toolsets whose long results go on in `browser_read_page`. Those of `research` go on in `open`.
+const PAGED: [&str; 4] = [CORE, "tabs", "fetch", "reader"];
 
 /// The toolsets that the user chose.
 #[derive(Clone, Debug, PartialEq, Eq)]

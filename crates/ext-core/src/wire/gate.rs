@@ -13,7 +13,7 @@ impl Reply {
     pub fn masked(mut self, fields: Masking) -> Self {
         match &mut self {
             Self::Record(value) => mask_value(value, fields),
-            Self::Paged(paged) | Self::Excerpt(paged) => {
+            Self::Paged { paged, .. } | Self::Excerpt(paged) => {
                 mask_value(&mut paged.about, fields);
                 // The title and the address come first.
                 let head = paged.text.find("\n\n").or(paged.text.find('\n')).unwrap_or(0);

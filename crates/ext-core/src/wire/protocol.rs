@@ -24,7 +24,7 @@ pub struct Pairing {
 
 /// One running relay in [`PORTS_FILE`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Listing {
+pub struct RelayAddress {
     pub port: u16,
     pub session: String,
 }

@@ -49,7 +49,12 @@ impl Effect {
 #[serde(rename_all = "snake_case")]
 pub enum Reply {
     Record(Value),
-    Paged(Paged<Value>),
+    Paged {
+        #[serde(flatten)]
+        paged: Paged<Value>,
+        #[serde(default)]
+        cut: Cut,
+    },
     Excerpt(Paged<Value>),
     View(View),
     Comments(Delivery<Value>),
@@ -93,6 +98,8 @@ pub struct Paged<T> {
 pub enum Shelf {
     Browser,
     Site,
+    /// Texts that the worker asked the relay to keep.
+    Worker,
 }
 
 /// One slice of a stored text. Offsets count Unicode code points.
@@ -115,8 +122,32 @@ impl<T: Serialize + JsonSchema> Output for Paged<T> {
     }
 
     fn into_reply(self) -> Result<Reply> {
-        let Self { shelf, about, text, max_chars } = self;
-        Ok(Reply::Paged(Paged { shelf, about: serde_json::to_value(about)?, text, max_chars }))
+        Selected(self, Cut::default()).into_reply()
+    }
+}
+
+/// Where the slices of a text begin and end, in code points.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cut {
+    /// Where the first slice begins.
+    pub start: usize,
+    /// For a slice that begins before this, the text ends here.
+    pub seam: Option<usize>,
+    /// Whether a slice ends at the end of a line, if one fits.
+    pub whole_lines: bool,
+}
+
+/// A long text with a [`Cut`]. The field `outline` of its `about` goes out with the first slice only.
+pub struct Selected<T>(pub Paged<T>, pub Cut);
+
+impl<T: Serialize + JsonSchema> Output for Selected<T> {
+    fn schema() -> Option<Value> {
+        Paged::<T>::schema()
+    }
+
+    fn into_reply(self) -> Result<Reply> {
+        let Self(Paged { shelf, about, text, max_chars }, cut) = self;
+        Ok(Reply::Paged { paged: Paged { shelf, about: serde_json::to_value(about)?, text, max_chars }, cut })
     }
 }
 

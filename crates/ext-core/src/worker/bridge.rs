@@ -11,7 +11,7 @@ use super::Worker;
 use crate::chrome::{clock, host, task};
 use crate::driver::Client;
 use crate::wire::protocol::{
-    Listing, PAIRING_FILE, PORTS_FILE, Pairing, Party, ToRelay, ToWorker, Transcript,
+    PAIRING_FILE, PORTS_FILE, Pairing, Party, RelayAddress, ToRelay, ToWorker, Transcript,
 };
 
 /// A relay cannot wake the worker, so the worker looks for new ones this often.
@@ -25,8 +25,8 @@ const FINISH_MS: u32 = 5_000;
 impl Worker {
     pub(super) async fn discover(self: Rc<Self>) {
         loop {
-            let listed: Vec<Listing> = read_own_file(PORTS_FILE).await.unwrap_or_default();
-            let unseen: Vec<&Listing> =
+            let listed: Vec<RelayAddress> = read_own_file(PORTS_FILE).await.unwrap_or_default();
+            let unseen: Vec<&RelayAddress> =
                 listed.iter().filter(|relay| !self.is_tended(&relay.session)).collect();
             // Only a relay that starts can have replaced our files.
             if !unseen.is_empty() && host::is_outdated().await == Ok(true) {
@@ -58,7 +58,7 @@ impl Worker {
     }
 
     /// Serves one relay until it is gone. Its tabs survive a dropped socket, as long as it comes back.
-    async fn tend(self: Rc<Self>, relay: Listing) {
+    async fn tend(self: Rc<Self>, relay: RelayAddress) {
         while self.connect(&relay).await.is_some() {}
         self.driver.sweep(clock::now(), |client| client == relay.session).await;
         crate::operate::forget_session(&relay.session);
@@ -67,7 +67,7 @@ impl Worker {
     }
 
     /// Returns `Some` when a working connection has ended, and `None` when none could be made.
-    async fn connect(self: &Rc<Self>, relay: &Listing) -> Option<()> {
+    async fn connect(self: &Rc<Self>, relay: &RelayAddress) -> Option<()> {
         // A failed fetch is not throttled as a failed socket is.
         host::probe(relay.port).await.ok()?;
         let mut socket = Socket::open(relay.port)?;
@@ -89,7 +89,7 @@ async fn read_own_file<T: serde::de::DeserializeOwned>(name: &str) -> Option<T> 
     serde_json::from_str(&host::read_own_file(name).await.ok()?).ok()
 }
 
-async fn handshake(socket: &mut Socket, relay: &Listing) -> Option<Client> {
+async fn handshake(socket: &mut Socket, relay: &RelayAddress) -> Option<Client> {
     let Pairing { secret } = read_own_file(PAIRING_FILE).await?;
     let ToWorker::Challenge { nonce: relay_nonce } = socket.next().await? else { return None };
     let nonce = host::random_id();

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 
-use ext_core::wire::protocol::{Listing, PAIRING_FILE, PORTS_FILE, Pairing};
+use ext_core::wire::protocol::{PAIRING_FILE, PORTS_FILE, Pairing, RelayAddress};
 
 use crate::config::Config;
 use crate::config::build_info::{Build, time_of};
@@ -37,7 +37,7 @@ pub fn choose(config: &Config, build: &Build) -> Vec<Folder> {
 
 impl Folder {
     /// Brings the code up to date, lists the relay, and returns the folder's secret.
-    pub(crate) fn join(&self, build: &Build, relay: &Listing) -> io::Result<String> {
+    pub(crate) fn join(&self, build: &Build, relay: &RelayAddress) -> io::Result<String> {
         create_private_dir(&self.0)?;
         // The lock file marks the folder as ours, even while an install is half done.
         if self.0.join("manifest.json").exists()
@@ -47,23 +47,39 @@ impl Folder {
             return Err(io::Error::other("it holds another extension"));
         }
         let _lock = self.lock()?;
-        if self.installed_build().is_none_or(|id| {
-            id != build.id && time_of(&id).is_some_and(|time| Some(time) <= time_of(build.id))
-        }) {
+        if self
+            .installed_build()
+            .is_none_or(|id| time_of(&id).is_some_and(|time| Some(time) <= time_of(build.id)))
+        {
             self.install(build)?;
         }
-        let secret = self.secret()?;
+        let secret = self.secret().unwrap_or_else(|| crate::random_id() + &crate::random_id());
+        self.pair(&secret)?;
+        self.list(relay)?;
+        Ok(secret)
+    }
+
+    /// Writes again what a running relay needs, if that was damaged or deleted.
+    pub(crate) fn mend(&self, relay: &RelayAddress, secret: &str) -> io::Result<()> {
+        if self.relays().contains(relay) && self.secret().is_some() {
+            return Ok(());
+        }
+        let _lock = self.lock()?;
+        self.pair(secret)?;
+        self.list(relay)
+    }
+
+    fn list(&self, relay: &RelayAddress) -> io::Result<()> {
         let mut relays = self.relays();
         // A relay that was killed could not take itself off the list.
         relays.retain(|other| {
             other.port != relay.port && TcpListener::bind((Ipv4Addr::LOCALHOST, other.port)).is_err()
         });
         relays.push(relay.clone());
-        self.write(PORTS_FILE, &serde_json::to_vec(&relays)?)?;
-        Ok(secret)
+        self.write(PORTS_FILE, &serde_json::to_vec(&relays)?)
     }
 
-    pub(crate) fn leave(&self, relay: &Listing) -> io::Result<()> {
+    pub(crate) fn leave(&self, relay: &RelayAddress) -> io::Result<()> {
         let _lock = self.lock()?;
         let mut relays = self.relays();
         relays.retain(|other| other != relay);
@@ -76,24 +92,33 @@ impl Folder {
         Some(text.split_once("BUILD_ID = \"")?.1.split_once('"')?.0.into())
     }
 
+    /// Writes the files that differ, so it also mends a damaged copy of this build.
     fn install(&self, build: &Build) -> io::Result<()> {
         let (last, first): (Vec<_>, Vec<_>) =
             build.extension.iter().partition(|(name, _)| *name == BUILD_FILE);
-        first.into_iter().chain(last).try_for_each(|(name, content): (&str, &[u8])| self.write(name, content))
+        let differs =
+            |(name, content): &(&str, &[u8])| !fs::read(self.0.join(name)).is_ok_and(|old| old == *content);
+        first
+            .into_iter()
+            .chain(last)
+            .filter(differs)
+            .try_for_each(|(name, content)| self.write(name, content))
     }
 
-    fn secret(&self) -> io::Result<String> {
-        let stored =
-            fs::read(self.0.join(PAIRING_FILE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        if let Some(Pairing { secret }) = stored.filter(|pairing: &Pairing| pairing.secret.len() >= 32) {
-            return Ok(secret);
+    pub(super) fn secret(&self) -> Option<String> {
+        let Pairing { secret } = serde_json::from_slice(&fs::read(self.0.join(PAIRING_FILE)).ok()?).ok()?;
+        (secret.len() >= 32).then_some(secret)
+    }
+
+    /// A secret that is there already stays.
+    fn pair(&self, secret: &str) -> io::Result<()> {
+        match self.secret() {
+            Some(_) => Ok(()),
+            None => self.write(PAIRING_FILE, &serde_json::to_vec(&Pairing { secret: secret.into() })?),
         }
-        let pairing = Pairing { secret: crate::random_id() + &crate::random_id() };
-        self.write(PAIRING_FILE, &serde_json::to_vec(&pairing)?)?;
-        Ok(pairing.secret)
     }
 
-    fn relays(&self) -> Vec<Listing> {
+    fn relays(&self) -> Vec<RelayAddress> {
         fs::read(self.0.join(PORTS_FILE))
             .ok()
             .and_then(|bytes| serde_json::from_slice(&bytes).ok())
@@ -151,7 +176,7 @@ mod tests {
         let code = format!("var BUILD_ID = \"{id}\";").leak().as_bytes();
         let extension = vec![(BUILD_FILE, code), ("manifest.json", id.as_bytes())].leak();
         let build = Build { version: "0", id, commit: None, source_dir: "", extension };
-        folder.join(&build, &Listing { port: 1, session: "s".into() })
+        folder.join(&build, &RelayAddress { port: 1, session: "s".into() })
     }
 
     #[test]
@@ -162,6 +187,22 @@ mod tests {
         for (joining, installed) in [("9-a", "20-b"), ("20-c", "20-c"), ("100-d", "100-d")] {
             assert_eq!(join(&folder, joining).unwrap(), secret);
             assert_eq!(fs::read_to_string(folder.0.join("manifest.json")).unwrap(), installed);
+        }
+    }
+
+    #[test]
+    fn damaged_files_are_written_anew() {
+        let dir = tempfile::tempdir().unwrap();
+        let (folder, relay) = (Folder(dir.path().into()), RelayAddress { port: 1, session: "s".into() });
+        let secret = join(&folder, "1-a").unwrap();
+        fs::write(dir.path().join("manifest.json"), "").unwrap();
+        join(&folder, "1-a").unwrap();
+        assert_eq!(fs::read_to_string(dir.path().join("manifest.json")).unwrap(), "1-a");
+
+        for name in [PORTS_FILE, PAIRING_FILE] {
+            fs::write(dir.path().join(name), "[{\"po").unwrap();
+            folder.mend(&relay, &secret).unwrap();
+            assert_eq!((folder.relays(), folder.secret()), (vec![relay.clone()], Some(secret.clone())));
         }
     }
 

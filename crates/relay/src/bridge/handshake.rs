@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use ext_core::wire::protocol::{Identity, Party, ToRelay, ToWorker, Transcript};
+use ext_core::base::policy::Policy;
+use ext_core::wire::limits::MESSAGE_BYTES;
+use ext_core::wire::protocol::{Identity, Party, Settings, ToRelay, ToWorker, Transcript};
 use futures_util::{SinkExt, StreamExt};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -16,11 +18,9 @@ use super::Bridge;
 pub type Socket = WebSocketStream<TcpStream>;
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
-/// The largest snapshot, escaped as JSON, fits with room to spare.
-const MAX_MESSAGE_BYTES: usize = 64 << 20;
 
-pub async fn admit(bridge: &Bridge, stream: TcpStream) -> Option<(Socket, Identity)> {
-    let admitted = async { authenticate(bridge, upgrade(stream, bridge.listing.port).await?).await };
+pub async fn admit(bridge: &Bridge, stream: TcpStream, policy: &Policy) -> Option<(Socket, Identity)> {
+    let admitted = async { authenticate(bridge, upgrade(stream, bridge.address.port).await?, policy).await };
     tokio::time::timeout(HANDSHAKE_TIME, admitted).await.ok()?
 }
 
@@ -36,8 +36,8 @@ async fn upgrade(mut stream: TcpStream, port: u16) -> Option<Socket> {
     }
     let limits = WebSocketConfig::default()
         .read_buffer_size(16 << 10)
-        .max_message_size(Some(MAX_MESSAGE_BYTES))
-        .max_frame_size(Some(MAX_MESSAGE_BYTES));
+        .max_message_size(Some(MESSAGE_BYTES))
+        .max_frame_size(Some(MESSAGE_BYTES));
     tokio_tungstenite::accept_hdr_async_with_config(stream, FromExtension { port }, Some(limits)).await.ok()
 }
 
@@ -61,15 +61,15 @@ impl Callback for FromExtension {
     }
 }
 
-async fn authenticate(bridge: &Bridge, mut socket: Socket) -> Option<(Socket, Identity)> {
+async fn authenticate(bridge: &Bridge, mut socket: Socket, policy: &Policy) -> Option<(Socket, Identity)> {
     let relay_nonce = crate::random_id();
     send(&mut socket, &ToWorker::Challenge { nonce: relay_nonce.clone() }).await?;
     let ToRelay::Hello { session, nonce, proof } = receive(&mut socket).await? else { return None };
-    if session != bridge.listing.session {
+    if session != bridge.address.session {
         return None;
     }
     let transcript =
-        Transcript { port: bridge.listing.port, relay_nonce: &relay_nonce, worker_nonce: &nonce };
+        Transcript { port: bridge.address.port, relay_nonce: &relay_nonce, worker_nonce: &nonce };
     let Some(secret) =
         bridge.secrets.iter().find(|secret| transcript.verifies(Party::Worker, secret, &proof))
     else {
@@ -78,8 +78,8 @@ async fn authenticate(bridge: &Bridge, mut socket: Socket) -> Option<(Socket, Id
     };
     let welcome = ToWorker::Welcome {
         proof: transcript.proof(Party::Relay, secret),
-        session: bridge.listing.session.clone(),
-        settings: bridge.config.settings.clone(),
+        session: bridge.address.session.clone(),
+        settings: Settings { policy: policy.clone(), ..bridge.config.settings.clone() },
     };
     send(&mut socket, &welcome).await?;
     let ToRelay::Ready(identity) = receive(&mut socket).await? else { return None };

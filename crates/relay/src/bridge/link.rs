@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use ext_core::base::policy::Policy;
 use ext_core::wire::protocol::{Identity, ToRelay, ToWorker};
 use ext_core::wire::tool::Reply;
 use ext_core::{Error, Kind, Result};
@@ -13,9 +14,10 @@ use tokio::sync::mpsc;
 use tokio::time::MissedTickBehavior;
 
 use super::handshake::{self, Socket};
+use super::progress::Progress;
 use super::questions;
 use crate::config::Config;
-use crate::{Progress, lock};
+use crate::lock;
 
 /// A text message this often also keeps Chrome from stopping the worker.
 const HEARTBEAT: Duration = Duration::from_secs(10);
@@ -27,6 +29,8 @@ static NEXT_ID: AtomicU64 = AtomicU64::new(1);
 
 pub struct Link {
     pub identity: Identity,
+    /// The host lists that the worker has.
+    told: Mutex<Policy>,
     outbox: mpsc::UnboundedSender<ToWorker>,
     waiting: Mutex<HashMap<u64, mpsc::UnboundedSender<ToRelay>>>,
 }
@@ -39,9 +43,9 @@ struct Exchange<'a> {
 }
 
 impl Link {
-    pub(super) fn new(identity: Identity) -> (Arc<Self>, mpsc::UnboundedReceiver<ToWorker>) {
+    pub(super) fn new(identity: Identity, told: Policy) -> (Arc<Self>, mpsc::UnboundedReceiver<ToWorker>) {
         let (outbox, queued) = mpsc::unbounded_channel();
-        (Arc::new(Self { identity, outbox, waiting: Mutex::default() }), queued)
+        (Arc::new(Self { identity, told: Mutex::new(told), outbox, waiting: Mutex::default() }), queued)
     }
 
     /// Carries messages until the socket ends, then fails whatever is in flight.
@@ -91,6 +95,14 @@ impl Link {
         };
         if let Some(waiter) = waiter {
             drop(waiter.send(message));
+        }
+    }
+
+    pub(super) fn tell(&self, policy: &Policy) {
+        let mut told = lock(&self.told);
+        if *told != *policy {
+            told.clone_from(policy);
+            self.send(ToWorker::Policy(policy.clone()));
         }
     }
 

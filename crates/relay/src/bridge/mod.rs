@@ -5,31 +5,46 @@ mod handshake;
 mod link;
 pub mod progress;
 mod questions;
-pub mod status;
+mod status;
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
-use ext_core::wire::protocol::Listing;
+use ext_core::base::policy::Policy;
+use ext_core::wire::protocol::RelayAddress;
 use ext_core::{Error, Kind, Result};
+use jiff::Timestamp;
 use tokio::sync::watch;
 
 use self::folder::Folder;
 pub use self::link::Link;
 use crate::config::build_info::Build;
 use crate::config::{Config, PORT_COUNT};
+use crate::lock;
+use crate::store::Store;
 
 /// How long after its start a relay holds out for the profile that was used first.
 const USUAL_PROFILE_WAIT: Duration = Duration::from_millis(1500);
+/// How often the settings and the extension's folders are looked at.
+const UPKEEP: Duration = Duration::from_millis(500);
+/// An editor empties a file before it writes it, and has done so within this time.
+const SAVE_TIME: Duration = Duration::from_millis(30);
 
 pub struct Bridge {
-    pub listing: Listing,
+    pub address: RelayAddress,
     pub folders: Vec<Folder>,
     pub state: watch::Sender<State>,
+    pub store: Arc<Store>,
     config: Config,
+    /// The host lists, as the settings last gave them whole.
+    policy: Mutex<Policy>,
     secrets: Vec<String>,
     started: Instant,
     stopped: watch::Sender<bool>,
@@ -42,13 +57,18 @@ pub struct State {
     pub chosen: Option<String>,
     /// Profiles that were connected beside the chosen one. They never take its place.
     rivals: Vec<String>,
-    pub last_seen: Option<SystemTime>,
+    pub last_seen: Option<Timestamp>,
     /// Whether an extension has come with the wrong secret.
     pub met_stranger: bool,
 }
 
 impl Bridge {
-    pub fn start(config: &Config, build: &Build, folders: Vec<Folder>) -> Result<Arc<Self>> {
+    pub fn start(
+        config: &Config,
+        build: &Build,
+        folders: Vec<Folder>,
+        store: Arc<Store>,
+    ) -> Result<Arc<Self>> {
         let (listener, port) = listen(config.first_port).map_err(|cause| {
             Error::new(
                 Kind::Configuration,
@@ -56,9 +76,9 @@ impl Bridge {
                 "Allow this program to use loopback.",
             )
         })?;
-        let listing = Listing { port, session: crate::random_id() };
+        let address = RelayAddress { port, session: crate::random_id() };
         let join = |folder: &Folder| {
-            folder.join(build, &listing).map_err(|cause| {
+            folder.join(build, &address).map_err(|cause| {
                 let message = format!("cannot use {} for the extension: {cause}", folder.0.display());
                 Error::new(
                     Kind::Configuration,
@@ -70,15 +90,18 @@ impl Bridge {
         let secrets = folders.iter().map(join).collect::<Result<_>>()?;
         let state = watch::Sender::new(State { chosen: config.profile.clone(), ..State::default() });
         let bridge = Arc::new(Self {
-            listing,
+            address,
             folders,
             state,
+            store,
             config: config.clone(),
+            policy: Mutex::new(config.settings.policy.clone()),
             secrets,
             started: Instant::now(),
             stopped: watch::Sender::new(false),
         });
         bridge.spawn(bridge.clone().accept(listener));
+        bridge.spawn(bridge.clone().keep_up());
         Ok(bridge)
     }
 
@@ -87,8 +110,9 @@ impl Bridge {
         let mut stopped = self.stopped.subscribe();
         tokio::spawn(async move {
             tokio::select! {
-                () = task => {}
+                biased;
                 _ = stopped.wait_for(|stopped| *stopped) => {}
+                () = task => {}
             }
         });
     }
@@ -97,10 +121,37 @@ impl Bridge {
     pub fn stop(&self) {
         self.stopped.send_replace(true);
         for folder in &self.folders {
-            if let Err(cause) = folder.leave(&self.listing) {
+            if let Err(cause) = folder.leave(&self.address) {
                 tracing::debug!("cannot unlist the relay in {}: {cause}", folder.0.display());
             }
         }
+    }
+
+    async fn keep_up(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(UPKEEP).await;
+            // Each call reports damaged settings. Until they are mended, open tabs keep the last lists.
+            drop(self.follow_settings());
+            for (folder, secret) in self.folders.iter().zip(&self.secrets) {
+                if let Err(cause) = folder.mend(&self.address, secret) {
+                    tracing::debug!("cannot list the relay in {}: {cause}", folder.0.display());
+                }
+            }
+        }
+    }
+
+    /// Reads the host lists afresh, and tells the worker of a change ahead of any later call.
+    pub fn follow_settings(&self) -> Result<Policy> {
+        let mut policy = self.config.current_policy()?;
+        let mut known = lock(&self.policy);
+        if policy != *known {
+            // Calls must reach the worker in their order, so none may pass this rare wait.
+            std::thread::sleep(SAVE_TIME);
+            policy = self.config.current_policy()?;
+            known.clone_from(&policy);
+        }
+        self.state.borrow().links.iter().for_each(|link| link.tell(&policy));
+        Ok(policy)
     }
 
     async fn accept(self: Arc<Self>, listener: tokio::net::TcpListener) {
@@ -114,9 +165,11 @@ impl Bridge {
     }
 
     async fn serve(self: Arc<Self>, stream: tokio::net::TcpStream) {
-        let Some((socket, identity)) = handshake::admit(&self, stream).await else { return };
+        let policy = lock(&self.policy).clone();
+        let Some((socket, identity)) = handshake::admit(&self, stream, &policy).await else { return };
         tracing::debug!("profile {} connected with build {}", identity.profile, identity.build_id);
-        let (link, outbox) = Link::new(identity);
+        let (link, outbox) = Link::new(identity, policy);
+        link.tell(&lock(&self.policy));
         self.state.send_modify(|state| {
             state.links.push(link.clone());
             state.met_stranger = false;
@@ -127,7 +180,7 @@ impl Bridge {
                 state.rivals.extend(state.links.iter().map(|other| other.identity.profile.clone()));
             }
             state.links.retain(|other| !Arc::ptr_eq(other, &link));
-            state.last_seen = Some(SystemTime::now());
+            state.last_seen = Some(Timestamp::now());
         });
     }
 

@@ -5,7 +5,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use ext_core::base::link;
 use serde_json::{Value, json};
@@ -36,7 +36,7 @@ pub struct Entry {
 impl Entry {
     pub fn begin(config: &Config, client: &str, tool: &str, arguments: &Value) -> Self {
         let line = json!({
-            "time": humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
+            "time": format!("{:.3}", jiff::Timestamp::now()),
             "client": format!("{client:.100}"),
             "tool": tool,
             "arguments": redact("", arguments),

@@ -1,7 +1,12 @@
 //! The MCP server, and the running of one call.
 
+mod arguments;
 mod call_log;
 pub mod relay;
 pub mod server;
 mod services;
+mod size;
+mod status;
 pub mod stdio;
+#[cfg(test)]
+mod tests;

@@ -2,30 +2,35 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use ext_core::base::policy::Policy;
 use ext_core::read::ReadPage;
 use ext_core::tools::catalog;
 use ext_core::tools::research::History;
 use ext_core::tools::site_read_page::SiteReadPage;
 use ext_core::tools::status::Status;
 use ext_core::wire::definition::Definition;
+use ext_core::wire::limits::REPLY_BYTES;
 use ext_core::wire::schema;
-use ext_core::wire::tool::{Paged, Reply, Shelf, Tool, View};
+use ext_core::wire::tool::{Reply, Shelf, Tool, View};
 use ext_core::{Error, Result};
 use futures_util::future::{BoxFuture, FutureExt};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::arguments::Unknown;
 use super::call_log;
 use super::services::Services;
+use super::size::SizeGate;
 use crate::bridge::folder::Folder;
+use crate::bridge::progress::Progress;
 use crate::bridge::{Bridge, Link};
 use crate::config::Config;
 use crate::config::build_info::Build;
 use crate::files::{Gate, Place, download};
 use crate::store::Store;
 use crate::store::comments::Receipts;
-use crate::{Progress, lock};
 
 /// How long a call waits for the extension, which may be starting, reloading or waking.
 const CONNECT_TIME: Duration = Duration::from_secs(6);
@@ -35,6 +40,7 @@ const LAUNCH_TIME: Duration = Duration::from_secs(40);
 pub type Launcher = Box<dyn Fn() -> BoxFuture<'static, Error> + Send + Sync>;
 
 /// A finished result, in one of the two forms that clients get.
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Answer {
     Record(Value),
     View(View),
@@ -47,8 +53,7 @@ pub struct Relay {
     pub(crate) bridge: Result<Arc<Bridge>>,
     pub(crate) history: Mutex<History>,
     launcher: Option<Launcher>,
-    browser_store: Mutex<Store>,
-    site_store: Mutex<Store>,
+    store: Arc<Store>,
     pub(crate) receipts: Receipts,
 }
 
@@ -59,20 +64,22 @@ impl Relay {
         folders: Vec<Folder>,
         launcher: Option<Launcher>,
     ) -> Self {
-        let bridge = Bridge::start(&config, build, folders).inspect_err(|error| tracing::warn!("{error}"));
+        let store = Arc::<Store>::default();
+        let bridge = Bridge::start(&config, build, folders, store.clone())
+            .inspect_err(|error| tracing::warn!("{error}"));
         Self {
             config,
             build,
             bridge,
             history: Mutex::default(),
             launcher,
-            browser_store: Mutex::default(),
-            site_store: Mutex::default(),
+            store,
             receipts: Receipts::default(),
         }
     }
 
-    /// Dropping the future cancels the call.
+    /// Runs a tool for a client that can come back for the rest of a long answer. Dropping the future
+    /// cancels the call.
     pub async fn call(
         &self,
         client: &str,
@@ -80,33 +87,69 @@ impl Relay {
         arguments: Value,
         progress: &Progress,
     ) -> Result<Answer> {
+        self.call_within(REPLY_BYTES, client, tool, arguments, progress).await
+    }
+
+    /// The same, with another limit on the bytes of text. A command that exits has no next call.
+    pub async fn call_within(
+        &self,
+        limit: usize,
+        client: &str,
+        tool: &Definition,
+        arguments: Value,
+        progress: &Progress,
+    ) -> Result<Answer> {
         let mut entry = call_log::Entry::begin(&self.config, client, tool.name, &arguments);
-        // A panic would otherwise leave the request without a reply.
-        let outcome = AssertUnwindSafe(self.run(client, tool, arguments, progress)).catch_unwind().await;
-        let outcome =
-            outcome.unwrap_or_else(|_| Err(Error::internal("the server panicked; its stderr says where")));
+        let size = SizeGate { store: &self.store, pager: self.pager(), limit };
+        let schema = (tool.arguments)();
+        let unknown = Unknown::of(&schema, &arguments);
+        let refusal = unknown.refuse_near_misses().err().filter(|_| !tool.effect.read_only);
+        let run = async { self.run(client, tool, schema::check(&schema, arguments)?, &size, progress).await };
+        let outcome = match refusal {
+            Some(refusal) => Err(refusal),
+            None => {
+                // A panic would otherwise leave the request without a reply.
+                let outcome = AssertUnwindSafe(run).catch_unwind().await;
+                let panicked = |_| Err(Error::internal("the server panicked; its stderr says where"));
+                size.pass(outcome.unwrap_or_else(panicked), unknown.note())
+            }
+        };
         entry.outcome = outcome.as_ref().map_or_else(|error| error.kind.to_string(), |_| "ok".into());
         outcome
+    }
+
+    /// The tool that gives the rest of a long answer, and its shelf.
+    pub(super) fn pager(&self) -> (&'static str, Shelf) {
+        let is_listed = |name| catalog::find(name).is_some_and(|tool| self.config.toolsets.has(tool));
+        match !is_listed(ReadPage::NAME) && is_listed(SiteReadPage::NAME) {
+            true => (SiteReadPage::NAME, Shelf::Site),
+            false => (ReadPage::NAME, Shelf::Browser),
+        }
     }
 
     async fn run(
         &self,
         client: &str,
         tool: &Definition,
-        arguments: Value,
+        mut arguments: Value,
+        size: &SizeGate<'_>,
         progress: &Progress,
     ) -> Result<Answer> {
-        let mut arguments = schema::check(&(tool.arguments)(), arguments)?;
+        let page = |shelf, arguments| {
+            let ReadPage { snapshot_id, offset, max_chars } = serde_json::from_value(arguments)?;
+            size.slice(shelf, &snapshot_id, offset, max_chars).map(Answer::Record)
+        };
         match tool.name {
             Status::NAME => Ok(Answer::Record(serde_json::to_value(self.status().await)?)),
-            ReadPage::NAME => self.read_page(Shelf::Browser, serde_json::from_value(arguments)?),
-            SiteReadPage::NAME => self.read_page(Shelf::Site, serde_json::from_value(arguments)?),
+            ReadPage::NAME => page(Shelf::Browser, arguments),
+            SiteReadPage::NAME => page(Shelf::Site, arguments),
             name => {
                 let gate = Gate::new(&self.config);
                 gate.check(&arguments)?;
                 let output_file = self.receipts.prepare(&mut arguments, &gate).await?;
                 let services = Services { relay: self, client, progress };
-                self.finish(catalog::compose(name, arguments, &services).await?, output_file, progress).await
+                self.finish(catalog::compose(name, arguments, &services).await?, output_file, size, progress)
+                    .await
             }
         }
     }
@@ -118,10 +161,16 @@ impl Relay {
         arguments: Value,
         progress: &Progress,
     ) -> Result<Reply> {
+        self.policy()?;
         progress.stage("Waiting for Chrome");
         let link = self.link(CONNECT_TIME).await?;
         progress.stage("Working");
         link.call(client, name, arguments, progress).await
+    }
+
+    /// The host lists as the user has them now.
+    fn policy(&self) -> Result<Policy> {
+        self.bridge.as_ref().map_err(Clone::clone)?.follow_settings()
     }
 
     /// Says why the extension's folder or port could not be set up, if so.
@@ -152,51 +201,28 @@ impl Relay {
         link.ok_or_else(|| bridge.diagnose())
     }
 
-    async fn finish(&self, reply: Reply, output_file: Option<Place>, progress: &Progress) -> Result<Answer> {
+    async fn finish(
+        &self,
+        reply: Reply,
+        output_file: Option<Place>,
+        size: &SizeGate<'_>,
+        progress: &Progress,
+    ) -> Result<Answer> {
         match reply {
             Reply::Record(record) => Ok(Answer::Record(record)),
             Reply::View(view) => Ok(Answer::View(view)),
-            Reply::Paged(Paged { shelf, about, text, max_chars }) => {
-                let snapshot_id = lock(self.store(shelf)).add(about, text, Instant::now());
-                self.read_page(shelf, ReadPage { snapshot_id, offset: 0, max_chars })
-            }
+            Reply::Paged { paged, cut } => size.first_slice(paged, cut).map(Answer::Record),
             Reply::Comments(delivery) => {
                 self.receipts.deliver(delivery, output_file).await.map(Answer::Record)
             }
-            Reply::Excerpt(paged) => Ok(Answer::View(self.excerpt(paged))),
+            Reply::Excerpt(paged) => Ok(Answer::View(size.excerpt(paged))),
             Reply::Download(plan) => {
                 progress.stage("Downloading");
                 let report = |now: download::Progress| progress.bytes(now.bytes, now.total);
                 let gate = Gate::new(&self.config);
-                let saved = download::run(*plan, &self.config.settings.policy, &gate, &report).await?;
+                let saved = download::run(*plan, &self.policy()?, &gate, &report).await?;
                 Ok(Answer::Record(serde_json::to_value(saved)?))
             }
-        }
-    }
-
-    fn excerpt(&self, Paged { shelf, about, text: whole, max_chars }: Paged<Value>) -> View {
-        let mut text: String = whole.chars().take(max_chars).collect();
-        let warnings = about["warnings"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let warnings: String = warnings.map(|warning| format!("\n\nWarning: {warning}")).collect();
-        if text.len() < whole.len() {
-            let id = lock(self.store(shelf)).add(about, whole, Instant::now());
-            text += &format!(
-                "\n(truncated) browser_read_page has the rest: snapshot_id {id}, offset {max_chars}."
-            );
-        }
-        View { text: text + &warnings, ..View::default() }
-    }
-
-    fn read_page(&self, shelf: Shelf, page: ReadPage) -> Result<Answer> {
-        let slice =
-            lock(self.store(shelf)).slice(&page.snapshot_id, page.offset, page.max_chars, Instant::now())?;
-        Ok(Answer::Record(serde_json::to_value(slice)?))
-    }
-
-    fn store(&self, shelf: Shelf) -> &Mutex<Store> {
-        match shelf {
-            Shelf::Browser => &self.browser_store,
-            Shelf::Site => &self.site_store,
         }
     }
 }

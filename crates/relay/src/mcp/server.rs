@@ -15,8 +15,8 @@ use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
-use crate::http::Visitor;
-use crate::{Answer, Progress, Relay};
+use super::relay::{Answer, Relay};
+use crate::bridge::progress::Progress;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -25,10 +25,19 @@ const INSTRUCTIONS: &str = "These tools work in the user's own logged-in Chrome,
     Prefer element ids to coordinates. Get the user's consent before anything that sends, buys, posts or deletes. \
     After a login or challenge error, wait for the user. Every error has a kind and a hint with the next step.";
 
+/// One client of a server that gives each its own relay.
+pub trait Visitor: Send + Sync {
+    /// The relay of a client that has a session and has made a call.
+    fn own(&self) -> Option<Arc<Relay>>;
+
+    /// The client's relay, which starts with its first call.
+    fn relay(&self, client: &str, context: &RequestContext<RoleServer>) -> Result<Arc<Relay>, Error>;
+}
+
 pub struct Server {
     relay: Arc<Relay>,
     /// Over HTTP, each client's calls go to a relay of its own.
-    visitor: Option<Visitor>,
+    visitor: Option<Box<dyn Visitor>>,
 }
 
 impl Server {
@@ -36,8 +45,8 @@ impl Server {
         Self { relay, visitor: None }
     }
 
-    pub(crate) fn visited(relay: Arc<Relay>, visitor: Visitor) -> Self {
-        Self { relay, visitor: Some(visitor) }
+    pub fn visited(relay: Arc<Relay>, visitor: impl Visitor + 'static) -> Self {
+        Self { relay, visitor: Some(Box::new(visitor)) }
     }
 
     async fn call(
@@ -81,7 +90,7 @@ impl ServerHandler for Server {
     }
 
     async fn on_cancelled(&self, notice: CancelledNotificationParam, _: NotificationContext<RoleServer>) {
-        let relay = self.visitor.as_ref().map_or(Some(self.relay.clone()), Visitor::own);
+        let relay = self.visitor.as_ref().map_or(Some(self.relay.clone()), |visitor| visitor.own());
         if let Some((relay, request)) = relay.zip(notice.request_id) {
             relay.receipts.cancel(&request.to_string());
         }
@@ -92,10 +101,12 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = catalog::find(&request.name).filter(|tool| self.relay.config.toolsets.has(tool))
-        else {
+        // Any reply may name the pager, so it answers even where it is not listed.
+        let is_served =
+            |tool: &&Definition| self.relay.config.toolsets.has(tool) || tool.name == self.relay.pager().0;
+        let Some(tool) = catalog::find(&request.name).filter(is_served) else {
             let text = format!(
-                "Unknown tool: {}\nkind: invalid_argument\nhint: Use a name from tools/list.",
+                "Unknown tool: {:.200}\nkind: invalid_argument\nhint: Use a name from tools/list.",
                 request.name
             );
             return Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into());
@@ -109,14 +120,7 @@ impl ServerHandler for Server {
             outcome = self.call(tool, arguments, &progress, &context) => outcome,
             never = report_progress(&progress, &context) => match never {},
         };
-        Ok(match outcome {
-            Ok(answer) => present(answer),
-            Err(error) => {
-                let text = format!("Error executing tool {}: {}", tool.name, describe_error(&error));
-                CallToolResult::error(vec![ContentBlock::text(text)])
-            }
-        }
-        .into())
+        Ok(present(tool.name, outcome).into())
     }
 }
 
@@ -140,10 +144,14 @@ pub fn publish(definition: &Definition) -> Tool {
     tool
 }
 
-fn present(answer: Answer) -> CallToolResult {
-    let (content, structured) = match answer {
-        Answer::Record(record) => (vec![ContentBlock::text(record.to_string())], Some(record)),
-        Answer::View(view) => {
+pub(super) fn present(tool: &str, outcome: Result<Answer, Error>) -> CallToolResult {
+    let (content, structured) = match outcome {
+        Err(error) => {
+            let text = format!("Error executing tool {tool}: {}", describe_error(&error));
+            return CallToolResult::error(vec![ContentBlock::text(text)]);
+        }
+        Ok(Answer::Record(record)) => (vec![ContentBlock::text(record.to_string())], Some(record)),
+        Ok(Answer::View(view)) => {
             let image = view.image.map(|image| ContentBlock::image(image.base64, image.mime_type));
             (image.into_iter().chain([ContentBlock::text(view.text)]).collect(), view.state)
         }

@@ -5,10 +5,11 @@ use std::io::{self, BufRead, Write};
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use crate::Server;
+use super::server::Server;
 
 /// Serves until stdin ends. Calls that are running then get a few seconds to finish.
 pub async fn serve_stdio(server: Server) {
@@ -30,14 +31,28 @@ pub async fn serve_stdio(server: Server) {
     }
 }
 
+/// Reading this skips the other values, so a request with a bad one still gets a reply under its id.
+#[derive(Deserialize)]
+struct Envelope {
+    id: Value,
+}
+
 /// A line's message, nothing for a line that needs no answer, or the error response to send.
 fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Value> {
     let rejection = |id: &Value, error: ErrorData| json!({"jsonrpc": "2.0", "id": id, "error": error});
     if line.trim_ascii().is_empty() {
         return Ok(None);
     }
-    let value: Value = serde_json::from_slice(line)
-        .map_err(|cause| rejection(&Value::Null, ErrorData::parse_error(cause.to_string(), None)))?;
+    let value: Value = serde_json::from_slice(line).map_err(|cause| match serde_json::from_slice(line) {
+        Ok(Envelope { id }) => {
+            let message = format!(
+                "A value in this request cannot be read, such as a text that was cut inside an emoji: {cause}. \
+                 Nothing was done. Correct the value and send it again."
+            );
+            rejection(&id, ErrorData::invalid_params(message, None))
+        }
+        Err(_) => rejection(&Value::Null, ErrorData::parse_error(cause.to_string(), None)),
+    })?;
     let is_notification = value["method"].is_string() && value.get("id").is_none();
     let id = value["id"].clone();
     match serde_json::from_value(value) {

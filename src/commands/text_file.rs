@@ -1,4 +1,4 @@
-//! Changes a file that belongs to another program.
+//! Changes a file that people and other programs also edit.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -10,11 +10,8 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// Applies `edit` to the file's text, and says whether that changed it. A missing file is empty.
 /// The file keeps its byte order mark, its line ends and its permissions, and a link stays a link.
-pub fn change(path: &Path, edit: impl FnOnce(&str) -> Result<String, String>) -> Result<bool> {
-    let left_alone = |cause: String| {
-        let hint = "Correct the file and run this again, or edit it by hand: `init --print` shows the entry.";
-        Error::new(Kind::Configuration, format!("{} was left alone: {cause}", path.display()), hint)
-    };
+pub fn change(path: &Path, hint: &str, edit: impl FnOnce(&str) -> Result<String>) -> Result<bool> {
+    let left_alone = |cause: String| left_alone(path, &cause, hint);
     let saved = match fs::read_to_string(path) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => String::new(),
         outcome => outcome.map_err(|cause| left_alone(cause.to_string()))?,
@@ -23,13 +20,17 @@ pub fn change(path: &Path, edit: impl FnOnce(&str) -> Result<String, String>) ->
     let mark = &saved[..saved.len() - text.len()];
     let uses_crlf = text.contains("\r\n");
     let before = text.replace("\r\n", "\n");
-    let after = edit(&before).map_err(left_alone)?;
+    let after = edit(&before)?;
     if after == before {
         return Ok(false);
     }
     let after = if uses_crlf { after.replace('\n', "\r\n") } else { after };
     replace(path, &format!("{mark}{after}")).map_err(|cause| left_alone(cause.to_string()))?;
     Ok(true)
+}
+
+pub fn left_alone(path: &Path, cause: &str, hint: &str) -> Error {
+    Error::new(Kind::Configuration, format!("{} was left alone: {cause}", path.display()), hint)
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {

@@ -18,21 +18,19 @@ use hyper::header::{AUTHORIZATION, HeaderValue, WWW_AUTHENTICATE};
 use hyper::http::request::Parts;
 use hyper::{Request, Response, StatusCode};
 use hyper_util::rt::TokioIo;
-use ring::digest::{SHA256, digest};
+use relay::bridge::folder::create_private_dir;
+use relay::config::{Config, table};
+use relay::{Relay, Server, Visitor, lock, random_id};
 use rmcp::RoleServer;
 use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
-
-use crate::bridge::folder::create_private_dir;
-use crate::config::{Config, setting};
-use crate::{Relay, Server, lock};
 
 pub const DEFAULT_PORT: u16 = 8767;
 pub const PATH: &str = "/mcp";
 const LOCAL_ORIGINS: [&str; 2] = ["http://localhost:*", "http://127.0.0.1:*"];
-const SHORTEST_TOKEN: usize = 16;
 /// A client that has gone without a word loses its state after this long.
 const IDLE_TIME: Duration = Duration::from_secs(60 * 60);
 const MAX_SESSIONLESS: usize = 32;
@@ -40,26 +38,20 @@ const MAX_SESSIONLESS: usize = 32;
 type Service = StreamableHttpService<Server, LocalSessionManager>;
 type Reply = Response<BoxBody<Bytes, Infallible>>;
 
-/// `BROWSER_MCP_HTTP_TOKEN`, or else the token in the data folder, which is made on first use.
+/// The token in the settings, or else the one in the data folder, which is made on first use.
 pub fn token(config: &Config) -> Result<String> {
-    let usable = |text: &str| {
-        (text.len() >= SHORTEST_TOKEN && text.chars().all(|c| c.is_ascii_graphic())).then(|| text.to_owned())
-    };
-    let wanted = format!("at least {SHORTEST_TOKEN} ASCII characters without spaces");
-    let unusable =
-        |error: Error| Error { message: "BROWSER_MCP_HTTP_TOKEN is unfit for a token".into(), ..error };
-    if let Some(token) = setting("HTTP_TOKEN", &wanted, usable).map_err(unusable)? {
-        return Ok(token);
+    if let Some(token) = &config.http_token {
+        return Ok(token.clone());
     }
     let path = config.data_dir.join("http-token");
     let stored = || {
         create_private_dir(&config.data_dir)?;
         let mut fresh = tempfile::NamedTempFile::new_in(&config.data_dir)?;
-        fresh.write_all((crate::random_id() + &crate::random_id()).as_bytes())?;
+        fresh.write_all((random_id() + &random_id()).as_bytes())?;
         // A token that is there already stays.
         drop(fresh.persist_noclobber(&path));
-        usable(std::fs::read_to_string(&path)?.trim())
-            .ok_or(io::Error::other(format!("it must hold {wanted}")))
+        table::token(std::fs::read_to_string(&path)?.trim())
+            .ok_or(io::Error::other(format!("it must hold {}", table::TOKEN_FORM)))
     };
     stored().map_err(|cause| {
         let hint = "Delete the file to get a new token, or set BROWSER_MCP_HTTP_TOKEN.";
@@ -80,7 +72,9 @@ pub async fn serve(port: u16, start: impl Fn() -> Result<Relay> + Send + Sync + 
     let mut sessions = LocalSessionManager::default();
     sessions.session_config.keep_alive = Some(IDLE_TIME);
     let service = Service::new(
-        move || Ok(Server::visited(host.clone(), Visitor { relays: relays.clone(), own: Mutex::default() })),
+        move || {
+            Ok(Server::visited(host.clone(), HttpVisitor { relays: relays.clone(), own: Mutex::default() }))
+        },
         Arc::new(sessions),
         // By default only loopback names pass as the `Host`.
         StreamableHttpServerConfig::default().with_allowed_origins(LOCAL_ORIGINS),
@@ -117,11 +111,10 @@ async fn respond(service: Service, token: Arc<str>, request: Request<Incoming>) 
     Ok(service.handle(request).await)
 }
 
-/// Compares hashes, so that the time taken says nothing of the token.
+/// The time taken says nothing of the token but its length.
 fn bears(header: &HeaderValue, token: &str) -> bool {
-    let hash = |text: &str| digest(&SHA256, text.as_bytes());
     header.to_str().ok().and_then(|text| text.split_once(' ')).is_some_and(|(scheme, given)| {
-        scheme.eq_ignore_ascii_case("bearer") && hash(given.trim()).as_ref() == hash(token).as_ref()
+        scheme.eq_ignore_ascii_case("bearer") && given.trim().as_bytes().ct_eq(token.as_bytes()).into()
     })
 }
 
@@ -138,19 +131,17 @@ struct Relays {
 }
 
 /// One session, or one request of a client that has none.
-pub(crate) struct Visitor {
+struct HttpVisitor {
     relays: Arc<Relays>,
     own: Mutex<Option<Arc<Relay>>>,
 }
 
-impl Visitor {
-    /// The relay of a client that has a session and has made a call.
-    pub fn own(&self) -> Option<Arc<Relay>> {
+impl Visitor for HttpVisitor {
+    fn own(&self) -> Option<Arc<Relay>> {
         lock(&self.own).clone()
     }
 
-    /// The client's relay, which starts with its first call.
-    pub fn relay(&self, client: &str, context: &RequestContext<RoleServer>) -> Result<Arc<Relay>> {
+    fn relay(&self, client: &str, context: &RequestContext<RoleServer>) -> Result<Arc<Relay>> {
         let or_start =
             |relay: Option<Arc<Relay>>| relay.map_or_else(|| (self.relays.start)().map(Arc::new), Ok);
         if context.extensions.get::<Parts>().is_some_and(|parts| parts.headers.contains_key("mcp-session-id"))
