@@ -1,19 +1,28 @@
 // Tells the worker whether the document is still changing. The worker keeps the time, because a
 // hidden page's timers are throttled.
 
-/** @type {{changes: number, changedAt: number, probes: number, waiting: (() => void)[], observer: MutationObserver}} */
+/**
+ * @type {{changes: number, changedAt: number, timers: number, frames: number, fence?: number, isPast: boolean,
+ *   waiting: (() => void)[], observer: MutationObserver}}
+ */
 var activity = activity ?? {
   changes: 0,
   changedAt: performance.now(),
   /** The timers and animation frames that we took ourselves. */
-  probes: 0,
+  timers: 0,
+  frames: 0,
+  isPast: false,
   waiting: [],
   observer: new MutationObserver(() => {
-    activity.changes++;
     activity.changedAt = performance.now();
-    activity.waiting.splice(0).forEach((wake) => wake());
+    countChange();
   }),
 };
+
+function countChange() {
+  activity.changes++;
+  activity.waiting.splice(0).forEach((wake) => wake());
+}
 
 /** @param {Node} root */
 function observeChanges(root) {
@@ -23,21 +32,32 @@ function observeChanges(root) {
 
 observeChanges(document);
 
-function pulse() {
+/** @param {number} afterLoadMs The moment of which `is_past` tells, or 0 for none. */
+function measureActivity(afterLoadMs) {
   const scripted = [...document.scripts].some((script) => /^(|module|.*script)$/i.test(script.type));
   if (scripted) deepRoots().forEach(observeChanges);
   // A hidden tab would never load these.
   for (const frame of document.querySelectorAll('iframe[loading="lazy" i]')) frame.setAttribute("loading", "eager");
   // Handles count up across the page's world and ours, so they show whether the page took any.
-  const timer = setTimeout(() => {});
-  const frame = requestAnimationFrame(() => {});
-  const scheduled = Math.max(timer, frame) > ++activity.probes;
+  const timers = setTimeout(() => {}) - ++activity.timers;
+  const frames = requestAnimationFrame(() => {}) - ++activity.frames;
+  if (afterLoadMs && timers > 0) activity.fence ??= setFence(afterLoadMs);
   return {
     changes: activity.changes,
     quiet_ms: Math.round(performance.now() - activity.changedAt),
     scripted,
-    scheduled,
+    timers: Math.max(0, timers),
+    frames: Math.max(0, frames),
+    is_past: activity.isPast,
   };
+}
+
+/** Timers fire in order, however Chrome throttles them. So when ours has, the page's earlier ones have. @param {number} afterLoadMs */
+function setFence(afterLoadMs) {
+  const [timing] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  const pass = () => ((activity.isPast = true), countChange());
+  activity.timers++;
+  return setTimeout(pass, (timing?.loadEventEnd || performance.now()) + afterLoadMs - performance.now());
 }
 
 /** Resolves once there have been more changes than `known`. @param {number} known @returns {Promise<void> | void} */

@@ -98,6 +98,11 @@ var host = {
     await chrome.scripting.executeScript({ target, injectImmediately: true, func: holdElements });
   },
 
+  /** @param {chrome.scripting.InjectionTarget} target */
+  async touch(target) {
+    await chrome.scripting.executeScript({ target, injectImmediately: true, func: () => {} });
+  },
+
   /** @param {chrome.scripting.InjectionTarget} target @param {string[]} files */
   async inject(target, files) {
     await chrome.scripting.executeScript({ target, injectImmediately: true, files });

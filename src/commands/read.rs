@@ -1,7 +1,7 @@
 //! `browser-mcp read`: the whole of a page on stdout.
 
-use ext_core::read::{Read, ReadPage};
 use ext_core::tools::catalog;
+use ext_core::tools::reading::{Read, ReadPage};
 use ext_core::wire::tool::Tool;
 use ext_core::{Error, Result};
 use relay::{Answer, Progress, Relay};

@@ -112,6 +112,48 @@ test("wait_ms waits at least that long", async () => {
   );
 });
 
+test("what a timer adds soon after the load of a long page is there", async () => {
+  const late = `setTimeout(() => document.body.append("Postscript"), 750)`;
+  const results = await Promise.all(
+    [late, `onload = () => ${late}`].map((script) => readPage(`${PROSE.repeat(5)}<script>${script}</script>`)),
+  );
+  for (const { content, warnings } of results) assert.deepEqual([/Postscript/.test(content), warnings], [true, []]);
+});
+
+test("frames past the limit are counted", async () => {
+  const frames = range(120).map((n) => `<iframe width=40 height=40 srcdoc="Frame ${n}"></iframe>`);
+  const { content, warnings } = await readPage(PROSE + frames.join(""));
+  assert.deepEqual(numbers(content, "Frame"), range(100));
+  assert.match(warnings.join(), /20 frames were left out, past the limit of 100/);
+});
+
+test("a frozen tab of the user's is woken and read", async (t) => {
+  const client = await rig.relay({ env: { BROWSER_MCP_TOOLS: "tabs" } });
+  const url = rig.web.page(PROSE);
+  const tab = await rig.chrome.inWorker(async (url) => (await chrome.tabs.create({ url, active: false })).id, url);
+  t.after(() => rig.chrome.inWorker((tab) => chrome.tabs.remove(tab), tab));
+  await until(() => rig.chrome.inWorker(async (tab) => (await chrome.tabs.get(tab)).status === "complete", tab));
+  const target = (await rig.chrome.pages()).find((page) => page.url === url);
+  await rig.chrome.attached(target, (send) => send("Page.setWebLifecycleState", { state: "frozen" }));
+  assert.match((await client.call("page_text", { tab })).text, /The river rose/);
+});
+
+test("a burst of reads queues behind sixteen tabs, and leaves room for another client", async () => {
+  const release = gate();
+  let arrived = 0;
+  const reads = range(20).map((n) =>
+    read(rig.web.serve(() => (arrived++, release.then(() => html(`Host ${n}`))), `https://h${n}.test`)),
+  );
+  await until(() => arrived === 16);
+  assert.match((await (await rig.relay()).ok("browser_read", { url: rig.web.page(PROSE) })).content, /The river/);
+  assert.equal(arrived, 16);
+  release.open();
+  assert.deepEqual(
+    (await Promise.all(reads)).map(({ content }) => numbers(content, "Host")[0]),
+    range(20),
+  );
+});
+
 test("a dialog on load does not block a read", async () => {
   assert.match(
     (await readPage(`<script>alert("Hi"); document.write("Answer: " + confirm("Sure?"))</script>`, { wait_ms: 0 }))

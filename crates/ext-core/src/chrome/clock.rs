@@ -29,8 +29,12 @@ pub fn either<T>(first: impl Future<Output = T>, second: impl Future<Output = T>
 pub struct Deadline(f64);
 
 impl Deadline {
+    pub fn at(moment: f64) -> Self {
+        Self(moment)
+    }
+
     pub fn after(ms: u32) -> Self {
-        Self(now() + f64::from(ms))
+        Self::at(now() + f64::from(ms))
     }
 
     pub fn left_ms(self) -> u32 {

@@ -42,6 +42,8 @@ bind! { ["chrome", "webNavigation"]:
 
 bind! { ["host"]:
     pub fn inject = inject(into: &Destination, files: &[&str]) -> ();
+    /// Runs a script that does nothing.
+    pub fn touch = touch(at: &Destination) -> ();
     /// Keeps a JavaScript object alive for each element of each frame, for a few seconds.
     pub fn hold_elements = holdElements(tab: TabId) -> ();
     fn call_page = callPage(at: &Destination, files: &[&str], function: &str, arguments: &str) -> Outcome;

@@ -8,9 +8,9 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Call, Tab};
-use crate::chrome::clock;
 use crate::chrome::scripting::{self, Destination, ListedFrame};
 use crate::chrome::state::{FrameId, TOP_FRAME};
+use crate::chrome::{TabInfo, clock};
 use crate::page::analysis::{self, Job};
 use crate::page::csp;
 use crate::page::dom::Key;
@@ -22,6 +22,11 @@ const CALL_MS: u32 = 40_000;
 /// A frame that is stuck must not cost the whole page.
 const CHILD_MS: u32 = 5_000;
 const MAX_FRAMES: usize = 100;
+/// How many of the frames that were left out are named.
+const MAX_NAMED: usize = 10;
+/// A page that does not answer the smallest call in this time is taken for frozen.
+const FROZEN_MS: u32 = 1_000;
+const THAW_MS: u32 = 5_000;
 
 /// Where the Rust that reads a page ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -170,6 +175,26 @@ impl Tab {
         self.expect(CALL_MS, scripting::inject(&self.top().destination(), &files)).await
     }
 
+    /// Chrome freezes background tabs, and says so of only some. A frozen page runs no script until
+    /// the debugger wakes it.
+    pub(super) async fn thaw(&self, info: &TabInfo) -> Result<()> {
+        let answers = async |ms| {
+            let asked = scripting::touch(&self.top().destination());
+            clock::within(ms, asked).await.is_some()
+        };
+        if info.discarded || info.status != "complete" || (!info.frozen && answers(FROZEN_MS).await) {
+            return Ok(());
+        }
+        clock::within(THAW_MS, self.attach()).await;
+        if answers(THAW_MS).await {
+            return Ok(());
+        }
+        let message =
+            "the tab does not respond: Chrome has frozen it, it shows a dialog, or its scripts are stuck";
+        let hint = "Ask the user to bring the tab to the front, or open its address in a tab of your own.";
+        Err(Error::new(Kind::Timeout, message, hint))
+    }
+
     pub fn top(&self) -> Frame {
         Frame { tab: self.clone(), id: TOP_FRAME, document: None }
     }
@@ -199,13 +224,18 @@ impl Tab {
                 }),
             );
         }
-        let mut parent = 0;
+        let (mut parent, mut over_limit) = (0, 0);
         while parent < frames.len() {
             let mut slots = std::mem::take(&mut slots_of[parent]);
             let children = listed
                 .iter()
                 .filter(|child| !slots.is_empty() && child.parent_frame_id == frames[parent].frame.id);
-            let children: Vec<&ListedFrame> = children.take(MAX_FRAMES + 1 - frames.len()).collect();
+            let mut children: Vec<&ListedFrame> = children.collect();
+            // Chrome lists frames in no order, and it is the page's last ones that may be left out.
+            children.sort_by_key(|child| child.frame_id);
+            let room = MAX_FRAMES + 1 - frames.len();
+            let is_over_limit = children.len() > room;
+            children.truncate(room);
             let entered = join_all(children.iter().map(|child| self.enter(call, child, &listed))).await;
             let mut refusals = Vec::new();
             for outcome in entered {
@@ -219,8 +249,14 @@ impl Tab {
                     Err(_) => {}
                 }
             }
-            let unread = slots.iter().filter(|(_, slot)| slot.url.starts_with("http"));
-            left_out.extend(unread.map(|(_, slot)| format!("The frame {:.200} was left out.", slot.url)));
+            if is_over_limit {
+                over_limit += slots.len();
+            } else {
+                left_out.extend(slots.iter().map(|(_, slot)| match slot.url.starts_with("http") {
+                    true => format!("The frame {:.200} was left out.", slot.url),
+                    false => "A frame with no address did not respond, and was left out.".into(),
+                }));
+            }
             left_out.extend(
                 refusals.iter().map(|cause| {
                     format!("A frame was refused: {cause}. BROWSER_MCP_ALLOW_HOSTS can allow it.")
@@ -228,7 +264,15 @@ impl Tab {
             );
             parent += 1;
         }
-        left_out.truncate(10);
+        if left_out.len() > MAX_NAMED {
+            let more = left_out.split_off(MAX_NAMED).len();
+            left_out.push(format!("{more} more frames were refused or left out."));
+        }
+        if over_limit > 0 {
+            left_out.push(format!(
+                "{over_limit} frames were left out, past the limit of {MAX_FRAMES} in one page."
+            ));
+        }
         Ok((frames, left_out))
     }
 

@@ -7,6 +7,7 @@ mod client;
 #[cfg(test)]
 pub mod fake;
 mod frame;
+mod glance;
 pub mod guard;
 mod handler;
 pub mod input;
@@ -29,6 +30,7 @@ pub use act::{Input, Locator};
 pub use call::Call;
 pub use client::Client;
 pub use frame::{Frame, Framed, Place};
+pub use glance::{Glance, PageText};
 pub use handler::{Handler, Run};
 pub use navigation::load_error;
 pub use page::{Browser, Go, LeftTab, Millis, Page, Until};
@@ -36,7 +38,7 @@ pub use root::Driver;
 pub use screenshot::Screenshot;
 pub use store::{Held, Owner, Stored};
 pub use tab::{Purpose, Tab};
-pub use wait::{Next, Rule};
+pub use wait::{Content, Next, Rule};
 
 pub use crate::chrome::host::random_id;
 pub use crate::chrome::{Cdp, Dialog, Response, TabId, TabInfo, TabState, clock};

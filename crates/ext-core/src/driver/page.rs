@@ -5,9 +5,9 @@ use serde_json::json;
 use url::Url;
 
 use super::store::{Held, Owner, Stored};
-use super::{Call, Purpose, Tab, settle};
+use super::{Call, Purpose, Tab};
 use crate::Result;
-use crate::chrome::clock::{self, Deadline};
+use crate::chrome::clock;
 use crate::chrome::{TabId, TabInfo, tabs};
 use crate::page::look::Look;
 use crate::wire::protocol::Settings;
@@ -16,7 +16,7 @@ use crate::wire::protocol::Settings;
 pub type Millis = i64;
 
 /// How long a look goes on starting again in a page that keeps moving on.
-const LOOK_MS: u32 = 15_000;
+pub(super) const LOOK_MS: u32 = 15_000;
 
 /// [`Call`] implements it, and so does the fake with its virtual clock.
 pub trait Browser {
@@ -157,8 +157,8 @@ impl Page for Tab {
     }
 
     async fn look<L: Look>(&self, look: L) -> Result<L::Output> {
-        let (top, deadline) = (self.top(), Deadline::after(LOOK_MS));
-        let seen = settle::on_final_document(self.call(), self, deadline, || top.look(look.clone())).await;
+        let top = self.top();
+        let seen = self.on_final_document(LOOK_MS, || top.look(look.clone())).await;
         self.admit_page(self.call()).await?;
         seen
     }

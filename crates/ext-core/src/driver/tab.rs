@@ -1,6 +1,8 @@
 //! A tab in a call's hands: how it is come by, kept and let go of.
 
+use std::cell::Cell;
 use std::ops::Deref;
+use std::rc::Rc;
 
 use futures_channel::oneshot;
 use futures_util::future::try_join;
@@ -10,6 +12,7 @@ use url::Url;
 
 use super::Call;
 use super::owners::Holder;
+use super::wait::Changed;
 use crate::chrome::{TabId, TabInfo, Watched, clock, tabs, task};
 use crate::{Error, Result};
 
@@ -35,6 +38,7 @@ pub enum Purpose {
 pub struct Tab {
     watched: Watched,
     call: Call,
+    pub(super) changed: Rc<Cell<Changed>>,
 }
 
 impl Deref for Tab {
@@ -82,7 +86,7 @@ impl Call {
     pub(super) fn hold(&self, tab: TabId, purpose: Purpose, borrowed: bool) -> Tab {
         let client = self.client_id().into();
         let holder = Holder { tab, client, purpose, call: Some(self.serial), idle_at: None, borrowed };
-        Tab { watched: self.driver.owners.hold(holder), call: self.clone() }
+        Tab { watched: self.driver.owners.hold(holder), call: self.clone(), changed: Rc::default() }
     }
 
     /// Takes up one of the user's tabs, which is never closed, or a tab that this client has kept.
@@ -94,7 +98,11 @@ impl Call {
     pub(super) fn find_kept(&self, id: TabId) -> Option<Tab> {
         let (holder, watched) = self.driver.owners.find(id)?;
         let is_usable = !watched.is_wrecked() && !watched.state(|state| state.leaving);
-        (holder.client == self.client_id() && is_usable).then(|| Tab { watched, call: self.clone() })
+        (holder.client == self.client_id() && is_usable).then(|| Tab {
+            watched,
+            call: self.clone(),
+            changed: Rc::default(),
+        })
     }
 }
 

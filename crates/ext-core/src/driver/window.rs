@@ -63,6 +63,7 @@ impl Tab {
         }
         let tab = call.hold(info.id, Purpose::User, true);
         tab.resume().await;
+        tab.thaw(info).await?;
         Ok(tab)
     }
 

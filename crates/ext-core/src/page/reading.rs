@@ -35,7 +35,7 @@ pub struct Reading {
     pub signs: Signs,
 }
 
-#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Signs {
     /// The bytes of text that can be seen, which weighs scripts by how much a character says.
     pub text_bytes: usize,

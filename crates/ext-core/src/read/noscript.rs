@@ -1,11 +1,10 @@
 //! The last resort for a page that stays blank: the version that it carries for browsers without scripts.
 
 use dom_query::Document;
-use serde_json::json;
 
 use crate::Result;
-use crate::driver::settle::Settled;
-use crate::driver::{Script, Tab};
+use crate::driver::{Page, PageText};
+use crate::page::look::{Script, looks};
 use crate::sites::convert::prose;
 
 /// A page that shows fewer bytes of text has not drawn its content.
@@ -14,8 +13,12 @@ pub const BLANK_BYTES: usize = 60;
 const LEAST_BYTES: usize = 500;
 const MAX_MARKUP_CHARS: usize = 2_000_000;
 
-pub async fn fill(tab: &Tab, page: &mut Settled) -> Result<()> {
-    let markup: String = tab.top().call(Script::READING, "noscriptMarkup", json!([MAX_MARKUP_CHARS])).await?;
+looks! { in Script::READING;
+    struct NoscriptMarkup { max_chars: usize } = noscriptMarkup -> String;
+}
+
+pub async fn fill(tab: &impl Page, page: &mut PageText) -> Result<()> {
+    let markup = tab.look(NoscriptMarkup { max_chars: MAX_MARKUP_CHARS }).await?;
     let document = Document::from(markup);
     document.select("nav, header, footer, [hidden], [style*=none], [style*=hidden]").remove();
     let body = document.select("body");

@@ -1,18 +1,23 @@
 //! Lists that keep only the rows in view in the DOM. They are read by scrolling through them.
 
 use serde::Deserialize;
-use serde_json::json;
 
 use crate::Result;
-use crate::chrome::clock::Deadline;
-use crate::driver::{Framed, Script};
+use crate::driver::clock::{self, Deadline};
+use crate::driver::{Framed, Page, Until};
 use crate::page::analysis::Job;
 use crate::page::dom::Key;
+use crate::page::look::{RecordReading, Script, looks};
 use crate::page::rows_in_view::Row;
 
 const SWEEP_MS: u32 = 15_000;
 
-/// What `stepList` returns.
+looks! { in Script::READING;
+    pub struct FindVirtualList = findVirtualList -> Option<Key>;
+    /// Scrolls to the top at first, and then on by most of a view.
+    struct StepList { list: Key, first: bool } = stepList -> Step;
+}
+
 #[derive(Deserialize)]
 struct Step {
     offset: f32,
@@ -25,13 +30,13 @@ pub async fn sweep(framed: &Framed, list: Key) -> Result<(String, String)> {
     let mut collected = Vec::new();
     let mut first = true;
     let at_end = loop {
-        let step: Step = framed.frame.call(Script::READING, "stepList", json!([list, first])).await?;
+        let step = framed.frame.look(StepList { list, first }).await?;
         first = false;
-        let began = crate::chrome::clock::now() - 100.0;
+        let began = clock::now() - 100.0;
         if framed.frame.tab.state(|state| state.is_fetching(began, 5_000.0)) {
-            crate::driver::settle::quiet(&framed.frame.tab, deadline, 0).await?;
+            framed.frame.tab.wait(Until::Idle, deadline.left_ms()).await?;
         }
-        let (shown, _) = framed.analyse("recordReading", json!([list]), &Job::Rows).await?;
+        let (shown, _) = framed.examine(RecordReading { root: Some(list) }, &Job::Rows).await?;
         append(&mut collected, shown, step.offset);
         if step.at_end || deadline.passed() {
             break step.at_end;

@@ -9,16 +9,16 @@ use crate::driver::{Call, Handler};
 use crate::sites::{self, SITES, comments};
 use crate::wire::definition::Definition;
 use crate::wire::tool::{Output, Reply, Tool};
-use crate::{Result, operate, read};
+use crate::{Result, operate};
 
 /// The name that `--tools` chooses by, and its tools.
 type Toolset = (&'static str, &'static [Handler]);
 
 const CORE_TOOLS: &[Handler] = &[
     Handler::in_relay::<status::Status>(),
-    Handler::in_relay::<read::ReadPage>(),
+    Handler::in_relay::<super::reading::ReadPage>(),
     Handler::in_relay::<site_read_page::SiteReadPage>(),
-    Handler::of::<read::Read>(),
+    Handler::of::<super::reading::Read>(),
     Handler::of::<operating::Snapshot>(),
     Handler::of::<operating::Click>(),
     Handler::of::<operating::Scroll>(),

@@ -10,7 +10,7 @@ use crate::chrome::{Response, clock};
 use crate::driver::settle;
 use crate::driver::{Call, Script, Tab};
 use crate::page::extract::Style;
-use crate::read::{MAX_CHARS, Mode, Read, cut_to_limit};
+use crate::read::cut_to_limit;
 use crate::wire::tool::{Effect, Record, Run, Tool};
 use crate::{Error, Kind, Result};
 
@@ -99,14 +99,13 @@ impl Run for Load {
 impl Load {
     async fn read(&self, call: &Call, tab: &Tab, url: &Url) -> Result<Loaded> {
         tab.navigate(call, url).await?;
-        let mut page =
-            settle::read(call, tab, if self.links { Style::Document } else { Style::Text }, None).await?;
+        let style = if self.links { Style::Document } else { Style::Text };
         // A page with no text may still have markup or a picture to give.
-        let extract = if self.html { Mode::Raw } else { Mode::Text };
-        Read { url: self.url.clone(), extract, wait_ms: None, max_chars: 0 }
-            .refuse_obstacle(tab, url, &mut page)?;
+        let mut page = crate::read::content(tab, url, style, None, !self.html).await?;
         let html = match self.html && page.is_html {
-            true => Some(tab.top().call(Script::READING, "pageHtml", json!([MAX_CHARS])).await?),
+            true => Some(
+                tab.top().call(Script::READING, "pageHtml", json!([crate::wire::limits::TEXT_CHARS])).await?,
+            ),
             false => None,
         };
         let mut screenshot = None;

@@ -6,14 +6,15 @@ pub mod fetch;
 pub mod load;
 pub mod operating;
 pub mod reader;
+pub mod reading;
 pub mod research;
 pub mod sample;
 pub mod site_read_page;
 pub mod status;
 pub mod tabs;
 
-use crate::read::ReadPage;
 use crate::tools::catalog::TOOLS;
+use crate::tools::reading::ReadPage;
 use crate::tools::status::Status;
 use crate::wire::definition::{Definition, Permissions};
 use crate::wire::tool::Tool;

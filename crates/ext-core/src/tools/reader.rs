@@ -3,12 +3,13 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::reading::Read;
 use super::tabs::in_tab;
 use crate::base::secrets;
 use crate::driver::settle;
 use crate::driver::{Call, Tab, TabInfo};
 use crate::page::extract::Style;
-use crate::read::{About, Mode, Read};
+use crate::read::{About, Mode};
 use crate::wire::tool::{Effect, Excerpt, Paged, Run, Shelf, Tool};
 use crate::{Error, Kind, Result};
 

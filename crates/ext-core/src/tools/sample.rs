@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::reading::Read;
 use crate::Result;
 use crate::driver::Call;
-use crate::read::{Mode, Read};
+use crate::read::Mode;
 use crate::sites::{self, scrub};
 use crate::wire::tool::{Effect, Record, Run, Tool};
 

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::read::ReadPage;
+use super::reading::ReadPage;
 use crate::sites::zhihu::content::About;
 use crate::wire::tool::{Effect, Paged, Tool};
 

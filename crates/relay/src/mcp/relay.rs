@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use ext_core::base::policy::Policy;
-use ext_core::read::ReadPage;
 use ext_core::tools::catalog;
+use ext_core::tools::reading::ReadPage;
 use ext_core::tools::research::History;
 use ext_core::tools::site_read_page::SiteReadPage;
 use ext_core::tools::status::Status;
