@@ -13,7 +13,7 @@ const run = (program, args, options) =>
   promisify(execFile)(program, args, { cwd: ROOT, maxBuffer: 1 << 26, ...options });
 const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
 // The ways of installing are under test here, and not the optimiser: scripts/bench runs the release build.
-process.env.BROWSER_MCP_PROFILE = "dev";
+process.env.BROWSER_MCP_BUILD = "dev";
 
 async function readsOutsideTheCheckout(rig, command) {
   const { stdout } = await run(command, ["read", rig.web.page("<h2>Installed</h2>")], {
