@@ -8,6 +8,7 @@ type Row = [number, number, string, [string, string][]?, Box?, number?];
 declare const wasm_bindgen: {
   (options: { module_or_path: string | Promise<ArrayBuffer> }): Promise<unknown>;
   analyse(job: string, capture: string): string;
+  onDownload(item: unknown): Promise<void>;
   onTabEvent(tabId: number, name: string, details: unknown): void;
   panelState(): string;
   setDenied(list: string): string | undefined;

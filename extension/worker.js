@@ -8,6 +8,7 @@ importScripts(
   "worker/host.js",
   "worker/main-world.js",
   "worker/events.js",
+  "worker/downloads.js",
   "worker/timers.js",
   "worker/windows.js",
   "worker/user-tabs.js",

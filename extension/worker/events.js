@@ -1,13 +1,18 @@
-// Passes Chrome's events for the tabs that we hold on to Rust. No other tab's events get there.
+// Passes Chrome's events for the tabs that we hold on to Rust, with the requests of service workers.
+// Of other tabs Rust learns only that they have navigated, and only while a rule could be in their way.
+
+const NO_TAB = chrome.tabs.TAB_ID_NONE;
 
 /** For each held tab, the functions that take its request listeners off. @type {Map<number, (() => void)[]>} */
 const watched = new Map();
 
 /** The only headers and CDP events that leave this file. Cookies are in none of them. */
-const HEADERS = /^(content-(type|length|disposition|security-policy(-report-only)?)|retry-after|www-authenticate)$/i;
+const HEADERS =
+  /^(content-(type|length|disposition|security-policy(-report-only)?)|location|referrer-policy|retry-after|www-authenticate)$/i;
 const CDP_EVENTS = new Set([
   "Input.dragIntercepted",
   "Inspector.targetCrashed",
+  "Log.entryAdded",
   "Network.loadingFailed",
   "Network.loadingFinished",
   "Network.requestWillBeSent",
@@ -16,6 +21,9 @@ const CDP_EVENTS = new Set([
   "Page.fileChooserOpened",
   "Page.javascriptDialogClosed",
   "Page.javascriptDialogOpening",
+  "Page.lifecycleEvent",
+  "Runtime.consoleAPICalled",
+  "Runtime.exceptionThrown",
   "Runtime.executionContextCreated",
   "Target.attachedToTarget",
   "Target.detachedFromTarget",
@@ -28,12 +36,14 @@ function forward(tabId, name, details) {
 
 /** @param {number} tabId */
 function watchTab(tabId) {
-  unwatchTab(tabId);
-  const { onBeforeRequest, onHeadersReceived, onBeforeRedirect, onCompleted, onErrorOccurred } = chrome.webRequest;
+  if (watched.has(tabId)) return;
+  if (tabId !== NO_TAB) watchTab(NO_TAB);
+  const { onBeforeRequest, onHeadersReceived, onCompleted, onErrorOccurred } = chrome.webRequest;
+  const answered = tabId === NO_TAB ? ["xmlhttprequest"] : ["main_frame", "sub_frame", "xmlhttprequest", "other"];
   const filter = {
     tabId,
     urls: ["*://*/*"],
-    types: ["main_frame", "sub_frame", "script", "stylesheet", "xmlhttprequest"],
+    types: tabId === NO_TAB ? answered : [...answered, "script", "stylesheet"],
   };
   /** @param {any} event @param {string} step @param {...unknown} options */
   const listen = (event, step, ...options) => {
@@ -49,8 +59,7 @@ function watchTab(tabId) {
   };
   watched.set(tabId, [
     listen(onBeforeRequest, "began", filter),
-    listen(onHeadersReceived, "answered", { ...filter, types: ["main_frame", "sub_frame"] }, ["responseHeaders"]),
-    listen(onBeforeRedirect, "redirected", { ...filter, types: ["xmlhttprequest"] }),
+    listen(onHeadersReceived, "answered", { ...filter, types: answered }, ["responseHeaders"]),
     listen(onCompleted, "ended", filter),
     listen(onErrorOccurred, "ended", filter),
   ]);
@@ -60,6 +69,41 @@ function watchTab(tabId) {
 function unwatchTab(tabId) {
   watched.get(tabId)?.forEach((remove) => remove());
   watched.delete(tabId);
+  if (watched.size === 1) unwatchTab(NO_TAB);
+}
+
+/** Whether any rule names no tab. */
+let hasWideRules = false;
+
+Object.assign(host, {
+  extensionId: () => chrome.runtime.id,
+
+  /** @param {chrome.declarativeNetRequest.Rule[]} rules */
+  setRules(rules) {
+    hasWideRules = rules.some((rule) => rule.condition.initiatorDomains);
+    const change = ruleChanges.then(async () => {
+      const removeRuleIds = (await chrome.declarativeNetRequest.getSessionRules()).map((rule) => rule.id);
+      const addRules = rules.map((rule, index) => ({ ...rule, id: index + 1 }));
+      await chrome.declarativeNetRequest.updateSessionRules({ removeRuleIds, addRules });
+    });
+    ruleChanges = change.catch(() => {});
+    return change;
+  },
+});
+
+/** Rule changes run one after another, since each needs the ids of the last. */
+let ruleChanges = Promise.resolve();
+
+/** @param {string} step @param {{tabId: number, frameId: number, url: string, error?: string}} details */
+function onNavigation(step, details) {
+  const { tabId, frameId, url, error } = details;
+  if (watched.has(tabId)) {
+    if (step === "began") holdDownloadNames();
+    forward(tabId, `navigation.${step}`, details);
+  } else if (hasWideRules && frameId === 0) {
+    if (step === "committed") wasm_bindgen.onTabEvent(tabId, "stranger.committed", null);
+    if (error === "net::ERR_BLOCKED_BY_CLIENT") wasm_bindgen.onTabEvent(tabId, "stranger.blocked", url);
+  }
 }
 
 for (const [event, step] of /** @type {[any, string][]} */ ([
@@ -71,7 +115,7 @@ for (const [event, step] of /** @type {[any, string][]} */ ([
   [chrome.webNavigation.onCompleted, "loaded"],
   [chrome.webNavigation.onErrorOccurred, "failed"],
 ])) {
-  event.addListener((/** @type {{tabId: number}} */ details) => forward(details.tabId, `navigation.${step}`, details));
+  event.addListener((/** @type {any} */ details) => onNavigation(step, details));
 }
 
 chrome.tabs.onRemoved.addListener((tabId) => forward(tabId, "tab.removed"));

@@ -5,9 +5,6 @@ function toJson(value) {
   return JSON.stringify(value ?? null, (_, part) => (typeof part === "string" ? part.toWellFormed() : part));
 }
 
-/** Rule changes run one after another, since each needs the ids that are free. */
-let ruleChanges = Promise.resolve();
-
 var host = {
   /** @param {string} name @param {string} values */
   async invoke(name, values) {
@@ -22,8 +19,6 @@ var host = {
   attempt: (work) => work(),
   randomId: () =>
     [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join(""),
-  /** @param {Uint8Array} bytes @param {string} charset */
-  decode: (bytes, charset) => new TextDecoder(charset).decode(bytes),
 
   /** @param {string} name */
   readOwnFile: async (name) => (await fetch(chrome.runtime.getURL(name), { cache: "no-store" })).text(),
@@ -69,20 +64,6 @@ var host = {
   watchTab: (tabId) => watchTab(tabId),
   /** @param {number} tabId */
   unwatchTab: (tabId) => unwatchTab(tabId),
-
-  /** Replaces one tab's request rules. @param {number} tabId @param {chrome.declarativeNetRequest.Rule[]} rules */
-  setTabRules(tabId, rules) {
-    const change = ruleChanges.then(async () => {
-      const all = await chrome.declarativeNetRequest.getSessionRules();
-      const last = Math.max(0, ...all.map((rule) => rule.id));
-      await chrome.declarativeNetRequest.updateSessionRules({
-        removeRuleIds: all.filter((rule) => rule.condition.tabIds?.includes(tabId)).map((rule) => rule.id),
-        addRules: rules.map((rule, index) => ({ ...rule, id: last + index + 1 })),
-      });
-    });
-    ruleChanges = change.catch(() => {});
-    return change;
-  },
 
   /** @param {number} tabId */
   async attachDebugger(tabId) {

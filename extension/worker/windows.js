@@ -65,7 +65,12 @@ Object.assign(host, {
     changeWindow(async () => {
       const { window, tabs } = attention;
       const [{ windowId: opened }, ours] = [await chrome.tabs.get(tabId), await workspace()];
-      if (opened !== ours) await chrome.tabs.move(tabId, { windowId: ours, index: -1 });
+      if (opened !== ours) {
+        await chrome.tabs.move(tabId, { windowId: ours, index: -1 });
+        // A tab that has changed windows is not drawn and takes no input until it has been in front once.
+        await chrome.tabs.update(tabId, { active: true });
+        await chrome.tabs.update(Number((await findPlaceholder())?.id), { active: true });
+      }
       const front = tabs.find((tab) => tab.windowId === opened)?.id;
       if (front) await chrome.tabs.update(front, { active: true });
       if (window?.focused && window.id) await chrome.windows.update(window.id, { focused: true });

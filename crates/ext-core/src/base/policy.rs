@@ -103,8 +103,7 @@ pub enum Verdict {
 
 impl Policy {
     pub fn denies(&self, url: &Url) -> bool {
-        let is_within = |rest: &str| rest.is_empty() || rest.ends_with('.');
-        self.denied.sites().any(|site| host_of(url).strip_suffix(site).is_some_and(is_within))
+        self.denied.sites().any(|site| is_within(host_of(url), site))
     }
 
     pub fn check(&self, url: &Url) -> Result<Verdict> {
@@ -114,7 +113,7 @@ impl Policy {
         }
         let host = host_of(url);
         if self.denies(url) {
-            let hint = "Leave this site alone. The user listed it in BROWSER_MCP_DENY_HOSTS or in the extension's popup.";
+            let hint = "Leave this site alone. The user denied it with `browser-mcp deny`, in BROWSER_MCP_DENY_HOSTS or in the extension's popup.";
             return Err(Error::new(Kind::UrlRefused, format!("the user has put {host} off limits"), hint));
         }
         if !url.username().is_empty() || url.password().is_some() {
@@ -161,7 +160,12 @@ pub fn refused_url_patterns() -> impl Iterator<Item = String> {
 }
 
 fn host_pattern(host: &str) -> String {
-    format!(r"^https?://{host}\.?(:\d+)?/")
+    format!(r"^(http|ws)s?://{host}\.?(:\d+)?/")
+}
+
+/// Whether a host is that site, or lies below it.
+pub fn is_within(host: &str, site: &str) -> bool {
+    host.strip_suffix(site).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
 /// The host without the final dot that a fully qualified name may have.
@@ -174,16 +178,13 @@ fn refused(host: &str, cause: &str) -> Error {
         Kind::UrlRefused,
         format!("{host} {cause}"),
         format!(
-            "Only public sites are opened. The user can allow this one with BROWSER_MCP_ALLOW_HOSTS={host}."
+            "Only public sites are opened. The user can allow this one with `browser-mcp allow {host}`, or with BROWSER_MCP_ALLOW_HOSTS={host}."
         ),
     )
 }
 
 fn is_local_name(host: &str) -> bool {
-    !host.contains('.')
-        || LOCAL_SUFFIXES
-            .iter()
-            .any(|suffix| host.strip_suffix(suffix).is_some_and(|rest| rest.ends_with('.')))
+    !host.contains('.') || LOCAL_SUFFIXES.iter().any(|suffix| is_within(host, suffix))
 }
 
 fn within(range: &str, address: IpAddr) -> bool {

@@ -34,6 +34,10 @@ pub enum Cdp {
     InsertText,
     #[serde(rename = "Input.setInterceptDrags")]
     InterceptDrags,
+    #[serde(rename = "Log.disable")]
+    DisableLog,
+    #[serde(rename = "Log.enable")]
+    EnableLog,
     #[serde(rename = "Network.enable")]
     EnableNetwork,
     #[serde(rename = "Network.getResponseBody")]
@@ -42,14 +46,22 @@ pub enum Cdp {
     Screenshot,
     #[serde(rename = "Page.enable")]
     EnablePage,
+    #[serde(rename = "Page.getLayoutMetrics")]
+    LayoutMetrics,
     #[serde(rename = "Page.getNavigationHistory")]
     History,
     #[serde(rename = "Page.handleJavaScriptDialog")]
     HandleDialog,
+    #[serde(rename = "Page.navigate")]
+    Navigate,
     #[serde(rename = "Page.navigateToHistoryEntry")]
     GoToHistoryEntry,
+    #[serde(rename = "Page.printToPDF")]
+    PrintPdf,
     #[serde(rename = "Page.setInterceptFileChooserDialog")]
     InterceptFileChooser,
+    #[serde(rename = "Page.setLifecycleEventsEnabled")]
+    LifecycleEvents,
     #[serde(rename = "Page.startScreencast")]
     StartScreencast,
     #[serde(rename = "Runtime.callFunctionOn")]
@@ -61,6 +73,8 @@ pub enum Cdp {
     /// For `eval_js` alone.
     #[serde(rename = "Runtime.evaluate")]
     Evaluate,
+    #[serde(rename = "Runtime.getProperties")]
+    Properties,
     #[serde(rename = "Runtime.releaseObject")]
     ReleaseObject,
     #[serde(rename = "Runtime.releaseObjectGroup")]
@@ -94,7 +108,9 @@ impl Watched {
             ),
             _ => error,
         })?;
-        self.update(|state| (state.attached, state.nodes) = (true, Default::default()));
+        self.update(|state| {
+            (state.attached, state.nodes, state.log.is_debugged) = (true, Default::default(), false)
+        });
         self.attach_children(&None);
         self.post(Cdp::EnablePage, json!({}));
         // A tab that nothing draws gets one frame a second, and screenshots of it hang.
@@ -109,6 +125,11 @@ impl Watched {
     pub(crate) fn attach_children(&self, parent: &CdpSession) {
         let options = json!({"autoAttach": true, "waitForDebuggerOnStart": false, "flatten": true, "filter": [{"type": "iframe"}]});
         self.post_to(parent, Cdp::AutoAttach, options);
+    }
+
+    /// The tab's own session, and those of its frames.
+    pub(crate) fn sessions(&self) -> Vec<CdpSession> {
+        self.state(|state| [None].into_iter().chain(state.nodes.children.iter().cloned().map(Some)).collect())
     }
 
     pub fn detach(&self) {

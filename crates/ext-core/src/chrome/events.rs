@@ -4,28 +4,16 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::state::{FrameId, Response, TOP_FRAME, TabState};
+use super::log::{Details, is_same_document};
+use super::state::{ABORTED, TOP_FRAME, TabState};
 use super::{Cdp, TabId, Watched, clock};
-
-/// The fields that we use of all `webRequest` and `webNavigation` events.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Details {
-    frame_id: FrameId,
-    url: String,
-    request_id: String,
-    #[serde(rename = "type")]
-    resource: String,
-    status_code: u16,
-    headers: Vec<(String, String)>,
-    error: String,
-    redirect_url: String,
-}
 
 /// What an event means for the tab's owner.
 pub enum News {
     /// The page has opened this tab.
     Opened(TabId),
+    /// The top frame has a new document.
+    Committed,
     /// The tab is of no more use: it crashed, or Chrome discarded it and gave it this new id.
     Lost { successor: Option<TabId> },
 }
@@ -34,13 +22,11 @@ pub enum News {
 pub fn apply(tab: &Watched, name: &str, details: Value) -> Option<News> {
     let other_tab = details.as_i64().map(|id| id as TabId);
     match name.split_once('.') {
-        Some(("request", step)) => {
-            tab.update(|state| on_request(state, step, Details::deserialize(details).unwrap_or_default()))
-        }
+        Some(("request", step)) => tab.update(|state| state.on_request(step, read(details), clock::now())),
         Some(("navigation", step)) => {
-            tab.update(|state| on_navigation(state, step, Details::deserialize(details).unwrap_or_default()))
+            return tab.update(|state| on_navigation(state, step, read(details), clock::now()));
         }
-        Some(("Network", step)) => tab.on_network(step, &details),
+        Some(("Network", step)) => drop(tab.update(|state| state.on_network(step, &details, clock::now()))),
         Some((_, "opened")) => return other_tab.map(News::Opened),
         Some((_, fate @ ("replaced" | "targetCrashed"))) => {
             tab.update(|state| state.crashed = fate != "replaced");
@@ -60,6 +46,10 @@ pub fn apply(tab: &Watched, name: &str, details: Value) -> Option<News> {
     None
 }
 
+fn read(details: Value) -> Details {
+    Details::deserialize(details).unwrap_or_default()
+}
+
 fn on_debugger_event(tab: &Watched, event: &str, details: Value) {
     let text = |value: &Value| value.as_str().map(String::from);
     let (from, child) = (text(&details["from"]), text(&details["sessionId"]));
@@ -70,6 +60,7 @@ fn on_debugger_event(tab: &Watched, event: &str, details: Value) {
     let context = &details["context"];
     let is_ours = context["origin"].as_str().and_then(|origin| origin.strip_prefix("chrome-extension://"))
         == details["ownId"].as_str();
+    tab.update(|state| state.log.replay.iter_mut().for_each(|replay| replay.hear(event, &details)));
     tab.update(|state| match event {
         "attachedToTarget" => state.nodes.children.extend(child),
         "detachedFromTarget" => state.nodes.children.retain(|other| Some(other) != child.as_ref()),
@@ -79,80 +70,103 @@ fn on_debugger_event(tab: &Watched, event: &str, details: Value) {
         "fileChooserOpened" => {
             state.nodes.chooser = details["backendNodeId"].as_i64().map(|node| (from, node))
         }
-        "downloadWillBegin" => state.downloads.extend(text(&details["suggestedFilename"])),
+        "downloadWillBegin" => {
+            state.downloads.expected.extend(text(&details["url"]).map(|url| (url, clock::now())))
+        }
         "dragIntercepted" => state.dragged = Some(details["data"].clone()),
         _ => {}
     });
 }
 
-fn on_request(state: &mut TabState, step: &str, details: Details) {
-    let Ok(url) = Url::parse(&details.url) else { return };
-    if step == "redirected" {
-        state.redirects.insert(url, details.redirect_url);
-        return;
-    }
-    if details.resource.ends_with("_frame") {
-        match step {
-            "began" => state.hops.entry(details.frame_id).or_default().push(url),
-            "answered" if !matches!(details.status_code, 301..=303 | 307 | 308) => {
-                let response = Response::new(url, details.status_code, details.headers);
-                if details.frame_id == TOP_FRAME {
-                    state.response = Some(response.clone());
-                }
-                state.arriving.insert(details.frame_id, response);
-            }
-            _ => {}
-        }
-    }
-    if details.resource != "main_frame" && step != "answered" {
-        state.last_request_at = clock::now();
-        match step {
-            "began" => state.requests.insert(details.request_id, state.last_request_at),
-            _ => state.requests.remove(&details.request_id),
-        };
-    }
-}
-
-fn on_navigation(state: &mut TabState, step: &str, details: Details) {
+fn on_navigation(state: &mut TabState, step: &str, details: Details, now: f64) -> Option<News> {
+    let (frame, url) = (details.frame_id, Url::parse(&details.url).ok()?);
     // Our tabs start blank, and that document's events may trail the first real navigation.
-    if details.frame_id == TOP_FRAME && details.url == "about:blank" && state.commits == 0 {
-        return;
+    if frame == TOP_FRAME && url.as_str() == "about:blank" && state.commits == 0 {
+        return None;
     }
-    if step == "committed" {
-        // Node ids start again in a new process.
-        state.nodes.known_listeners.clear();
-        match state.arriving.remove(&details.frame_id) {
-            Some(response) => {
-                let names = ["content-security-policy", "content-security-policy-report-only"];
-                state.policies.insert(details.frame_id, names.map(|name| response.header(name).into()).into())
-            }
-            None => state.policies.remove(&details.frame_id),
-        };
-    }
-    if details.frame_id != TOP_FRAME {
-        return;
-    }
+    let is_shown = state.frames.get(&frame).is_some_and(|shown| is_same_document(shown, &url));
     match step {
-        "began" => (state.navigating, state.failure) = (true, None),
-        "committed" => {
-            state.commits += 1;
-            state.url = Url::parse(&details.url).ok();
-            (state.navigating, state.parsed, state.loaded, state.failure) = (false, false, false, None);
-            // A service worker or the back-forward cache gave this document with no request.
-            state.response.take_if(|_| !state.policies.contains_key(&TOP_FRAME));
-            state.requests.clear();
-            state.redirects.clear();
+        "committed" => return on_commit(state, frame, url),
+        "failed" if frame != TOP_FRAME => {
+            if is_shown && details.error != ABORTED {
+                state.broken.insert(frame, details.error);
+            } else if state.arriving.remove(&frame).is_some_and(|response| !response.is_shown()) {
+                state.downloads.expected.push((details.url, now));
+            }
         }
-        "moved" => (state.url, state.navigating) = (Url::parse(&details.url).ok(), false),
+        "moved" if frame != TOP_FRAME => drop(state.frames.insert(frame, url)),
+        _ if frame != TOP_FRAME => {}
+        "began" => {
+            (state.navigating, state.failure) = (true, None);
+            // Our own navigation is awaited already, and its request may have overtaken this event.
+            if !state.awaited.as_ref().is_some_and(|awaited| is_same_document(awaited, &url)) {
+                (state.awaited, state.log.document) = (Some(url), None);
+            }
+        }
+        "moved" => {
+            state.frames.insert(frame, url.clone());
+            (state.url, state.navigating, state.awaited) = (Some(url), false, None);
+        }
         "parsed" => state.parsed = true,
         "loaded" => (state.parsed, state.loaded) = (true, true),
-        // The shown document stopped loading, often because it is being replaced.
-        "failed" if !state.loaded && state.url.as_ref().is_some_and(|url| url.as_str() == details.url) => {
+        // The shown document stopped loading: it is being replaced, or its connection was lost.
+        "failed" if is_shown && !state.loaded && (details.error == ABORTED || !state.navigating) => {
             (state.parsed, state.loaded) = (true, true);
+            // Behind a service worker only the request knows the cause.
+            let of_request =
+                state.log.document.clone().and_then(|(_, failure)| failure).filter(|_| !state.navigating);
+            state.broken.extend(
+                Some(details.error).filter(|code| code != ABORTED).or(of_request).map(|code| (frame, code)),
+            );
         }
-        "failed" => (state.navigating, state.failure) = (false, Some((details.url, details.error))),
+        "failed" => {
+            let is_empty =
+                state.response.as_ref().is_some_and(|response| matches!(response.status, 204 | 205));
+            if details.error == ABORTED && !is_empty {
+                state.downloads.expected.push((details.url.clone(), now));
+            }
+            // A redirect that a rule stopped fails under the address that sent it.
+            let address =
+                state.awaited.take().filter(|_| details.error != ABORTED).map_or(details.url, String::from);
+            (state.navigating, state.failure, state.log.document) =
+                (false, Some((address, details.error)), None);
+        }
         _ => {}
     }
+    None
+}
+
+fn on_commit(state: &mut TabState, frame: i64, url: Url) -> Option<News> {
+    if frame == TOP_FRAME {
+        state.frames.clear();
+        state.broken.clear();
+    }
+    // Node ids start again in a new process.
+    state.nodes.known_listeners.clear();
+    state.frames.insert(frame, url.clone());
+    state.broken.remove(&frame);
+    state.policies.remove(&frame);
+    state.files.remove(&frame);
+    let seen = state.arriving.remove(&frame).filter(|response| is_same_document(&response.url, &url));
+    if let Some(response) = &seen {
+        let names = ["content-security-policy", "content-security-policy-report-only"];
+        state.policies.insert(frame, names.map(|name| response.header(name).into()).into());
+        state.files.extend((!response.is_shown()).then_some(frame));
+    }
+    if frame != TOP_FRAME {
+        return None;
+    }
+    state.commits += 1;
+    (state.navigating, state.parsed, state.loaded) = (false, false, false);
+    (state.failure, state.awaited) = (None, None);
+    state.came_unseen = seen.is_none() && url.scheme().starts_with("http");
+    state.is_response_doubtful = state.came_unseen;
+    state.response.take_if(|response| !is_same_document(&response.url, &url));
+    state.url = Some(url);
+    state.requests.clear();
+    state.log.redirects.clear();
+    state.downloads.expected.clear();
+    Some(News::Committed)
 }
 
 fn on_dialog(tab: &Watched, details: Value) {
@@ -163,3 +177,6 @@ fn on_dialog(tab: &Watched, details: Value) {
         tab.post(Cdp::HandleDialog, json!({"accept": leaving && details["type"] == "beforeunload"}));
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -17,8 +17,6 @@ extern "C" {
     /// 32 random hex digits.
     #[wasm_bindgen(js_name = randomId)]
     pub fn random_id() -> String;
-    #[wasm_bindgen(catch)]
-    pub fn decode(bytes: &[u8], charset: &str) -> Result<String, JsValue>;
 }
 
 bind! { ["host"]:

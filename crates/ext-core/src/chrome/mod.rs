@@ -2,10 +2,13 @@
 
 mod binding;
 pub mod clock;
+pub mod console;
 pub mod debugger;
+pub mod downloads;
 pub mod events;
 pub mod host;
-pub mod replies;
+pub mod log;
+pub mod response;
 pub mod scripting;
 pub mod state;
 pub mod storage;
@@ -15,7 +18,7 @@ mod watched;
 
 pub use binding::Sent;
 pub use debugger::Cdp;
-pub use replies::Observed;
-pub use state::{ABORTED, Dialog, Response, TabState};
+pub use response::Response;
+pub use state::{ABORTED, Dialog, TabState};
 pub use tabs::{TabId, TabInfo};
 pub use watched::Watched;

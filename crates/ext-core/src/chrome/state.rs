@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::TabId;
 use super::debugger::CdpSession;
-use super::replies::Recording;
+use super::downloads::Download;
+use super::log::Log;
+use super::{Response, TabId};
 
 pub type FrameId = i64;
 pub const TOP_FRAME: FrameId = 0;
@@ -28,16 +29,26 @@ pub struct TabState {
     pub navigating: bool,
     pub parsed: bool,
     pub loaded: bool,
-    /// Where the document's fetches have been redirected.
-    pub redirects: HashMap<Url, String>,
+    /// The address that it is asked for at, after the redirects so far.
+    pub(crate) awaited: Option<Url>,
+    /// What each frame shows.
+    pub(crate) frames: HashMap<FrameId, Url>,
+    /// Chrome's error code for each frame whose document began to arrive and then broke off.
+    pub(crate) broken: HashMap<FrameId, String>,
     /// The address and Chrome's error code, if the latest navigation failed.
     pub failure: Option<(String, String)>,
     /// The latest response to a top-level request, from the moment that its headers arrive.
     pub response: Option<Response>,
+    /// Whether the top document came with no response that we saw, as from a service worker.
+    pub(crate) came_unseen: bool,
+    /// Whether `response` then still has to be compared with what the document says.
+    pub(crate) is_response_doubtful: bool,
     /// The responses for frames that have yet to commit.
     pub(crate) arriving: HashMap<FrameId, Response>,
     /// The CSP headers of each frame's document, where we saw its response.
     pub(crate) policies: HashMap<FrameId, Vec<String>>,
+    /// The frames that show a file, and no page.
+    pub(crate) files: HashSet<FrameId>,
     /// Every address that each frame has requested since the policy last passed it.
     pub(crate) hops: HashMap<FrameId, Vec<Url>>,
     pub(crate) admitted_hosts: HashSet<String>,
@@ -46,6 +57,7 @@ pub struct TabState {
     pub requests: HashMap<String, f64>,
     /// When such a request last began or ended.
     pub last_request_at: f64,
+    pub log: Log,
 
     pub attached: bool,
     /// Whether the user has pressed Cancel on the debugger's banner.
@@ -55,17 +67,33 @@ pub struct TabState {
     /// Whether dialogs wait for an answer. Otherwise they are dismissed.
     pub holds_dialogs: bool,
     pub dialog: Option<Dialog>,
-    pub(crate) recording: Option<Recording>,
     pub(crate) nodes: DebuggerNodes,
     /// What is being dragged, once Chrome has begun an HTML drag.
     pub(crate) dragged: Option<serde_json::Value>,
 
-    /// Whether an action of ours is under way.
-    pub(crate) acting: bool,
+    /// The call whose action is under way.
+    pub(crate) acting: Option<u64>,
+    /// Until then the page may still do what an action or a load has set off.
+    pub(crate) busy_until: f64,
     pub is_popup: bool,
-    /// The tabs that the page has opened and the files that it has begun to download, until they are reported.
+    /// The tabs that the page has opened, until they are reported.
     pub(crate) popups: Vec<TabId>,
-    pub downloads: Vec<String>,
+    pub(crate) downloads: DownloadSigns,
+    /// When the latest logged error that a reply has mentioned was logged.
+    pub errors_told_until: f64,
+}
+
+/// What tells a download of this tab's from one of the user's.
+#[derive(Default)]
+pub(crate) struct DownloadSigns {
+    /// The addresses that may be about to become downloads, each with the time of that sign.
+    pub expected: Vec<(String, f64)>,
+    /// From when to when the document's scripts ran before we could keep them from downloading.
+    pub unguarded: (f64, f64),
+    /// Until then a download is the result of an action, and is kept.
+    pub kept_until: f64,
+    /// The latest one that Chrome began for this tab.
+    pub begun: Option<Download>,
 }
 
 /// What only the debugger knows of the page.
@@ -80,13 +108,6 @@ pub(crate) struct DebuggerNodes {
     pub chooser: Option<(CdpSession, i64)>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Response {
-    pub url: Url,
-    pub status: u16,
-    headers: HashMap<String, String>,
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Dialog {
     #[serde(rename = "type")]
@@ -97,49 +118,9 @@ pub struct Dialog {
 }
 
 impl TabState {
+    /// Whether the top frame has no document that could be used: Chrome's error page, or half of one.
     pub fn shows_error_page(&self) -> bool {
         self.failure.as_ref().is_some_and(|(_, code)| code != ABORTED)
-    }
-
-    /// Whether a request that began at or after `since` is open and younger than `max_age_ms`.
-    /// Older ones are taken for streams and long polls.
-    pub fn is_fetching(&self, since: f64, max_age_ms: f64) -> bool {
-        let oldest = since.max(super::clock::now() - max_age_ms);
-        self.requests.values().any(|began| *began >= oldest)
-    }
-}
-
-impl Response {
-    /// Repeated headers are joined by commas.
-    pub fn new(url: Url, status: u16, headers: impl IntoIterator<Item = (String, String)>) -> Self {
-        let mut joined = HashMap::<String, String>::new();
-        for (name, value) in headers {
-            joined
-                .entry(name.to_ascii_lowercase())
-                .and_modify(|all| *all += &format!(", {value}"))
-                .or_insert(value);
-        }
-        Self { url, status, headers: joined }
-    }
-
-    pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", String::as_str)
-    }
-
-    /// The media type in lower case, without parameters.
-    pub fn media_type(&self) -> String {
-        self.header("content-type").split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
-    }
-
-    /// A parameter of a header, such as the `charset` of `content-type`.
-    pub fn parameter(&self, header: &str, name: &str) -> Option<&str> {
-        let mut pairs = self.header(header).split(';').filter_map(|part| part.split_once('='));
-        pairs
-            .find(|(key, _)| key.trim().eq_ignore_ascii_case(name))
-            .map(|(_, value)| value.trim_matches([' ', '"']))
-    }
-
-    pub fn is_attachment(&self) -> bool {
-        self.header("content-disposition").to_ascii_lowercase().starts_with("attachment")
+            || (self.broken.contains_key(&TOP_FRAME) && !self.navigating)
     }
 }

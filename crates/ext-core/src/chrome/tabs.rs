@@ -48,8 +48,9 @@ bind! { ["host"]:
     /// Starts to forward the tab's events.
     pub(super) fn watch = watchTab(tab: TabId) -> ();
     pub fn unwatch = unwatchTab(tab: TabId) -> ();
-    /// Replaces the tab's `declarativeNetRequest` rules.
-    pub fn set_rules = setTabRules(tab: TabId, rules: &[Value]) -> ();
+    /// Replaces all `declarativeNetRequest` rules.
+    pub fn set_rules = setRules(rules: &[Value]) -> ();
+    pub fn extension_id = extensionId() -> String;
     /// The tab that the user is looking at, in any window but ours.
     pub fn of_user = userTab() -> Option<TabInfo>;
     /// A PNG in base64, if the tab is in front and stays there.

@@ -28,6 +28,7 @@ impl Watched {
         self.update(|state| match found {
             Some(tab) => {
                 state.url = tab.url.parse().ok();
+                state.frames.extend(state.url.clone().map(|url| (super::state::TOP_FRAME, url)));
                 (state.commits, state.parsed, state.loaded) = (1, true, true);
             }
             None => state.closed = true,
@@ -97,11 +98,13 @@ impl Watched {
 
     /// As [`Self::race`], for work that must finish.
     pub async fn expect<T>(&self, ms: u32, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.race(ms, work).await?.ok_or_else(|| {
-            let message = format!("the page did not respond within {} s", ms / 1000);
-            Error::new(Kind::Timeout, message, "Its scripts may be stuck. Open the address again.")
-        })
+        self.race(ms, work).await?.ok_or_else(|| unresponsive(ms))
     }
+}
+
+pub(super) fn unresponsive(ms: u32) -> Error {
+    let message = format!("the page did not respond within {} s", ms / 1000);
+    Error::new(Kind::Timeout, message, "Its scripts may be stuck. Open the address again.")
 }
 
 fn obstacle(state: &TabState) -> Option<Error> {

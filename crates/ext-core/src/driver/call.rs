@@ -1,17 +1,14 @@
 //! One running tool call.
 
-use std::net::IpAddr;
 use std::rc::Rc;
 
 use futures_channel::oneshot;
 use futures_util::future::join;
 use serde::de::DeserializeOwned;
-use url::Url;
 
 use super::client::cancelled;
 use super::{Client, Driver};
 use crate::Result;
-use crate::base::policy::{self, Verdict};
 use crate::chrome::{clock, task};
 use crate::wire::protocol::{Question, Settings, ToRelay};
 
@@ -27,6 +24,8 @@ pub struct Call {
     id: u64,
     /// Tells it from the calls of all clients.
     pub(super) serial: u64,
+    /// Whether its tool is marked as one that acts or writes.
+    pub(super) may_write: bool,
 }
 
 impl Driver {
@@ -41,7 +40,8 @@ impl Driver {
         client.running.borrow_mut().insert(id, stop);
         let settings = Rc::new(Settings { policy: self.policy(client), ..client.settings.borrow().clone() });
         let serial = self.calls.replace(self.calls.get() + 1);
-        let call = Call { driver: self.clone(), client: client.clone(), settings, id, serial };
+        let call =
+            Call { driver: self.clone(), client: client.clone(), settings, id, serial, may_write: false };
         async move {
             let stop = async { Err(stopped.await.unwrap_or_else(|_| cancelled())) };
             let outcome = clock::either(stop, task::contain_panic(work(call.clone()))).await;
@@ -55,6 +55,7 @@ impl Call {
     /// After a panic no destructor has run, so nothing here relies on one.
     async fn end(&self) -> Result<()> {
         self.client.cancel(self.id);
+        self.end_actions();
         let Driver { owners, store, turns, .. } = &*self.driver;
         let released = owners.release(&|holder| holder.call == Some(self.serial));
         turns.end_call(self.serial);
@@ -93,16 +94,5 @@ impl Call {
 
     pub async fn ask<T: DeserializeOwned>(&self, question: Question) -> Result<T> {
         Ok(serde_json::from_value(self.client.ask(question).await?)?)
-    }
-
-    /// Applies the whole URL policy, with the relay resolving the host's name.
-    pub async fn admit(&self, url: &Url) -> Result<()> {
-        match self.settings().policy.check(url)? {
-            Verdict::Allowed => Ok(()),
-            Verdict::Resolve(host) => {
-                let addresses: Vec<IpAddr> = self.ask(Question::Resolve(host.clone())).await?;
-                policy::check_addresses(&host, &addresses)
-            }
-        }
     }
 }

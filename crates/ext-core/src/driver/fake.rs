@@ -11,7 +11,10 @@ use url::Url;
 
 use super::store::{Storage, Store};
 use super::turns::Turns;
-use super::{Browser, Go, Held, LeftTab, Millis, Owner, Page, Purpose, Stored, TabId, Until};
+use super::{
+    Browser, Exchange, Fetched, Form, Go, Held, LeftTab, Millis, Owner, Page, Picture, Purpose, Response,
+    Stored, TabId, Until,
+};
 use crate::chrome::storage::Area;
 use crate::page::look::Look;
 use crate::wire::protocol::Settings;
@@ -43,6 +46,7 @@ impl Storage for MemoryStorage {
 }
 
 type Answer = Rc<dyn Fn(&Value) -> Value>;
+type Replied = (Exchange, Vec<u8>);
 
 /// It is both the browser and its page. Clones share everything.
 #[derive(Clone)]
@@ -50,6 +54,11 @@ pub struct Fake {
     pub clock: Rc<Cell<Millis>>,
     /// Every verb but `look` and `wait`, in order.
     pub log: Rc<RefCell<Vec<String>>>,
+    /// The exchanges that have ended, with their bodies, and how many of them the log has given.
+    pub replies: Rc<RefCell<Vec<Replied>>>,
+    logged: Rc<Cell<usize>>,
+    pub gets: Rc<RefCell<HashMap<Url, Fetched>>>,
+    pub response: Rc<RefCell<Option<Response>>>,
     settings: Rc<Settings>,
     store: Rc<Store>,
     answers: Rc<RefCell<HashMap<&'static str, Answer>>>,
@@ -57,8 +66,18 @@ pub struct Fake {
 
 impl Default for Fake {
     fn default() -> Self {
-        let (clock, log, settings, answers) = Default::default();
-        Self { clock, log, settings, answers, store: Store::new(MemoryStorage::default(), Turns::default()) }
+        let (clock, log, replies, logged, gets, response, settings, answers) = Default::default();
+        Self {
+            clock,
+            log,
+            replies,
+            logged,
+            gets,
+            response,
+            settings,
+            answers,
+            store: Store::new(MemoryStorage::default(), Turns::default()),
+        }
     }
 }
 
@@ -135,6 +154,35 @@ impl Page for Fake {
         let answer = self.answers.borrow().get(L::FUNCTION).cloned();
         let answer = answer.unwrap_or_else(|| panic!("the test has no answer to {}", L::FUNCTION));
         Ok(serde_json::from_value(answer(&look.arguments()))?)
+    }
+
+    fn response(&self) -> Option<Response> {
+        self.response.borrow().clone()
+    }
+
+    async fn record(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn log(&self) -> Result<Vec<Exchange>> {
+        let replies = self.replies.borrow();
+        Ok(replies[self.logged.replace(replies.len())..]
+            .iter()
+            .map(|(exchange, _)| exchange.clone())
+            .collect())
+    }
+
+    async fn body(&self, exchange: &Exchange) -> Option<Vec<u8>> {
+        self.replies.borrow().iter().find(|(other, _)| other == exchange).map(|(_, body)| body.clone())
+    }
+
+    async fn get(&self, url: &Url) -> Result<Fetched> {
+        self.note(format!("get {url}"));
+        Ok(self.gets.borrow().get(url).cloned().unwrap_or(Fetched { status: 404, ..Fetched::default() }))
+    }
+
+    async fn print(&self, _: Form) -> Result<Picture> {
+        Err(Error::internal("the fake draws nothing"))
     }
 
     fn keep(&self, _: u32) {

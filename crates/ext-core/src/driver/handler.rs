@@ -46,7 +46,9 @@ impl Handler {
             return Err(outdated(&format!("has no tool {name}")));
         };
         call.settings().permissions.check(definition)?;
-        start(arguments, call).await
+        let mut call = call.clone();
+        call.may_write = !definition.effect.read_only;
+        start(arguments, &call).await
     }
 }
 

@@ -1,14 +1,14 @@
 //! Who holds which tab. The list is stored, so a restarted worker still closes what it opened.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::turns::Turn;
-use super::{Purpose, guard};
+use super::{Driver, Purpose};
 use crate::Result;
 use crate::chrome::storage::Area;
 use crate::chrome::{Cdp, Sent, TabId, Watched, clock, tabs};
@@ -38,10 +38,13 @@ struct Entry {
     turns: Vec<Turn>,
 }
 
-#[derive(Default)]
-pub(super) struct Owners(RefCell<Vec<Entry>>);
+pub(super) struct Owners(RefCell<Vec<Entry>>, Weak<Driver>);
 
 impl Owners {
+    pub fn new(driver: &Weak<Driver>) -> Rc<Self> {
+        Rc::new(Self(RefCell::default(), driver.clone()))
+    }
+
     pub async fn restore(self: &Rc<Self>) -> Result<()> {
         for holder in Area::Session.get::<Vec<Holder>>(KEY).await?.unwrap_or_default() {
             self.hold(holder).resume().await;
@@ -111,9 +114,12 @@ impl Owners {
         }
         tab.update(|state| state.closed = true);
         tabs::unwatch(tab.id());
-        guard::lift(tab.id());
+        let held = self.find(tab.id());
         self.0.borrow_mut().retain(|entry| entry.holder.tab != tab.id());
         self.store();
+        if let Some((driver, (holder, tab))) = self.1.upgrade().zip(held) {
+            driver.let_go(holder, tab).await;
+        }
     }
 
     /// Calls cannot fill the storage, so the list always has room.

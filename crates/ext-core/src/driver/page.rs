@@ -5,7 +5,7 @@ use serde_json::json;
 use url::Url;
 
 use super::store::{Held, Owner, Stored};
-use super::{Call, Purpose, Tab};
+use super::{Call, Exchange, Fetched, Form, Picture, Purpose, Response, Tab};
 use crate::Result;
 use crate::chrome::clock;
 use crate::chrome::{TabId, TabInfo, tabs};
@@ -67,6 +67,24 @@ pub trait Page {
     /// Calls a function in the top document. Starts again if that is replaced, and checks the
     /// policy before it returns.
     async fn look<L: Look>(&self, look: L) -> Result<L::Output>;
+
+    /// The top document's status and headers, also where a service worker gave it.
+    fn response(&self) -> Option<Response>;
+
+    /// Starts the [`Self::log`]. Do this before the page is opened.
+    async fn record(&self) -> Result<()>;
+
+    /// The page's requests for documents and data that have ended since the last time.
+    async fn log(&self) -> Result<Vec<Exchange>>;
+
+    /// Chrome drops a body when the page navigates or its buffer is full.
+    async fn body(&self, exchange: &Exchange) -> Option<Vec<u8>>;
+
+    /// Sends a GET from the page to its own origin, and follows no redirect.
+    async fn get(&self, url: &Url) -> Result<Fetched>;
+
+    /// Fails if the picture would show a frame that the policy refuses.
+    async fn print(&self, form: Form) -> Result<Picture>;
 
     /// Keeps the tab beyond this call, until it has been idle for `idle_ms` or its client exits.
     /// Each use should call this again.
@@ -161,6 +179,30 @@ impl Page for Tab {
         let seen = self.on_final_document(LOOK_MS, || top.look(look.clone())).await;
         self.admit_page(self.call()).await?;
         seen
+    }
+
+    fn response(&self) -> Option<Response> {
+        self.state(|state| state.response.clone())
+    }
+
+    async fn record(&self) -> Result<()> {
+        self.record_exchanges().await
+    }
+
+    async fn log(&self) -> Result<Vec<Exchange>> {
+        self.exchanges().await
+    }
+
+    async fn body(&self, exchange: &Exchange) -> Option<Vec<u8>> {
+        self.body_or_refusal(exchange).await.ok()?
+    }
+
+    async fn get(&self, url: &Url) -> Result<Fetched> {
+        self.fetch(url).await
+    }
+
+    async fn print(&self, form: Form) -> Result<Picture> {
+        self.picture(form).await
     }
 
     fn keep(&self, idle_ms: u32) {

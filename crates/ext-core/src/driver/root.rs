@@ -5,11 +5,13 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::Client;
+use super::gate::Gate;
 use super::owners::Owners;
 use super::store::{ChromeStorage, Store};
 use super::turns::Turns;
+use super::{Client, downloads};
 use crate::base::policy::{HostList, Policy};
+use crate::chrome::downloads::DownloadId;
 use crate::chrome::events::{self, News};
 use crate::chrome::{TabId, tabs, task};
 use crate::{Error, Kind, Result};
@@ -18,6 +20,9 @@ pub struct Driver {
     pub(super) owners: Rc<Owners>,
     pub(super) store: Rc<Store>,
     pub(super) turns: Turns,
+    pub(super) gate: Gate,
+    /// The downloads that actions have begun, each with its client, until a reply takes them up.
+    pub(super) downloads: RefCell<Vec<(String, DownloadId)>>,
     clients: RefCell<Vec<Rc<Client>>>,
     /// The sites that the user has denied in the popup. They hold for every client.
     denied: RefCell<HostList>,
@@ -31,8 +36,18 @@ impl Driver {
         let turns = Turns::default();
         let store = Store::new(ChromeStorage, turns.clone());
         store.restore().await?;
-        let (owners, clients, calls) = Default::default();
-        Ok(Rc::new(Self { owners, store, turns, clients, denied: denied.into(), calls }))
+        let (gate, downloads, clients, calls) = Default::default();
+        let denied = denied.into();
+        Ok(Rc::new_cyclic(|this| Self {
+            owners: Owners::new(this),
+            store,
+            turns,
+            gate,
+            downloads,
+            clients,
+            denied,
+            calls,
+        }))
     }
 
     /// Takes up the kept tabs of the previous worker. The tabs of its calls are closed.
@@ -44,8 +59,9 @@ impl Driver {
         self.clients.borrow().clone()
     }
 
-    pub fn enter(&self, client: &Rc<Client>) {
+    pub fn enter(self: &Rc<Self>, client: &Rc<Client>) {
         self.clients.borrow_mut().push(client.clone());
+        self.enforce_after(0);
     }
 
     /// The client's tabs and state stay, since it may connect again.
@@ -94,14 +110,34 @@ impl Driver {
         let hint = "Look at the page before you repeat an action.";
         let reason = Error::new(Kind::Paused, "the user changed the list of denied sites", hint);
         clients.iter().for_each(|client| client.stop_calls(&reason));
+        self.enforce_after(0);
     }
 
     /// A panic here costs the tab that the event was for, and nothing else.
     pub fn on_tab_event(self: &Rc<Self>, id: TabId, name: &str, details: Value) {
+        if let Some(step) = name.strip_prefix("stranger.") {
+            return self.make_way(
+                id,
+                details.as_str().filter(|_| step == "blocked").and_then(|url| url.parse().ok()),
+            );
+        }
+        // A service worker's request has no tab, and may be for any.
+        if id < 0 {
+            return self
+                .owners
+                .all()
+                .iter()
+                .for_each(|(holder, _)| self.on_tab_event(holder.tab, name, details.clone()));
+        }
         let Some((holder, tab)) = self.owners.find(id) else { return };
         let is_lost = task::attempt(|| match events::apply(&tab, name, details) {
             Some(News::Opened(popup)) => {
                 self.adopt_popup(&tab, popup);
+                false
+            }
+            Some(News::Committed) => {
+                holder.takes_bytes().then(|| downloads::forbid(&tab));
+                self.enforce_after(0);
                 false
             }
             Some(News::Lost { successor }) => {

@@ -79,7 +79,6 @@ impl Call {
         });
         let tab = opened.await.map_err(Error::internal)??;
         self.driver.owners.set_turns(tab.id(), turns);
-        tab.guard(&self.settings().policy, matches!(purpose, Purpose::Work | Purpose::User)).await?;
         Ok(tab)
     }
 

@@ -1,10 +1,26 @@
 //! Tabs in which pages are operated: ours, the popups that they open, and those that the user lends.
 
+use std::rc::Rc;
+
+use futures_util::future::{join, try_join};
 use serde_json::json;
 
-use super::{Browser, Call, Driver, Purpose, Tab, guard};
-use crate::chrome::{TabId, TabInfo, Watched, tabs};
+use super::{Browser, Call, Driver, Purpose, Tab};
+use crate::chrome::state::TOP_FRAME;
+use crate::chrome::{TabId, TabInfo, Watched, clock, tabs, task};
+use crate::page::look::looks;
 use crate::{Error, Kind, Result};
+
+/// Chrome lets a page open a popup for so long after a click.
+const ACTIVATION_MS: u32 = 5_000;
+/// A download that begins later in the user's tab is the user's.
+const USER_DOWNLOAD_MS: f64 = 1_500.0;
+
+looks! { in super::network::SCRIPT;
+    struct HoldBackSites<'a> { sites: &'a [&'a str] } = holdBackSites -> ();
+    /// Resolves with the address that was held back, or with nothing when that ends.
+    struct HeldBack = heldBack -> Option<url::Url>;
+}
 
 impl TabInfo {
     /// The tabs that this call's relay may know of: not another relay's, and none that the policy refuses.
@@ -71,47 +87,100 @@ impl Tab {
         self.call().driver.owners.find(self.id()).is_some_and(|(owner, _)| owner.borrowed)
     }
 
-    /// Until [`Self::end_action`], what the tab opens is ours, and the policy holds even in a user's tab.
+    pub(super) fn purpose(&self) -> Option<Purpose> {
+        Some(self.call().driver.owners.find(self.id())?.0.purpose)
+    }
+
+    /// Until [`Self::end_action`] or the end of the call, what the tab opens and downloads is ours,
+    /// and the policy holds even in a user's tab.
     pub async fn begin_action(&self, call: &Call) -> Result<()> {
-        self.update(|state| state.acting = true);
-        if self.is_borrowed() {
-            self.guard(&call.settings().policy, true).await?;
+        let keeps_downloads = call.may_write && self.purpose() != Some(Purpose::Site);
+        self.update(|state| {
+            state.acting = Some(call.serial);
+            state.downloads.kept_until =
+                if keeps_downloads { f64::INFINITY } else { state.downloads.kept_until };
+        });
+        join(try_join(call.driver.enforce(), tabs::note_attention()), self.hold_back_denied())
+            .await
+            .0
+            .map(drop)
+    }
+
+    /// A denied site's service worker would take up a navigation before any rule for this tab sees it.
+    async fn hold_back_denied(&self) {
+        let sites: Vec<&str> = self.call().settings().policy.denied.sites().collect();
+        let top = self.top();
+        if sites.is_empty() || top.look(HoldBackSites { sites: &sites }).await.is_err() {
+            return;
         }
-        tabs::note_attention().await
+        task::spawn(async move {
+            if let Ok(Some(url)) = top.look(HeldBack).await {
+                top.tab.update(|state| state.hops.entry(TOP_FRAME).or_default().push(url));
+            }
+        });
     }
 
     pub fn end_action(&self) {
-        self.update(|state| state.acting = false);
+        if self.update(|state| state.acting.take()).is_none() {
+            return;
+        }
+        if self.call().settings().policy.denied.sites().next().is_some() {
+            self.top().tell(HoldBackSites { sites: &[] });
+        }
         if self.is_borrowed() {
-            guard::lift(self.id());
+            self.update(|state| {
+                state.downloads.kept_until = state.downloads.kept_until.min(clock::now() + USER_DOWNLOAD_MS)
+            });
+            self.call().driver.enforce_after(0);
+        } else {
+            self.stay_busy();
         }
     }
 
-    /// The popups that this tab has opened since the last time, now under the policy's rules.
+    /// Keeps up the rules for the tab's popups and service workers for a while.
+    pub(super) fn stay_busy(&self) {
+        self.update(|state| state.busy_until = clock::now() + f64::from(ACTIVATION_MS));
+        self.call().driver.enforce_after(ACTIVATION_MS + 50);
+    }
+
+    /// The popups that this tab has opened since the last time. Some may have closed again.
     pub async fn take_popups(&self, call: &Call) -> Result<Vec<Self>> {
         let ids = self.update(|state| std::mem::take(&mut state.popups));
-        let popups: Vec<Self> = ids.into_iter().filter_map(|id| call.kept(id)).collect();
-        for popup in &popups {
-            tabs::windows_settled().await?;
-            popup.guard(&call.settings().policy, true).await?;
+        if !ids.is_empty() {
+            try_join(tabs::windows_settled(), call.driver.enforce()).await?;
         }
-        Ok(popups)
+        Ok(ids.into_iter().filter_map(|id| call.kept(id)).collect())
+    }
+}
+
+impl Call {
+    /// A cancelled call ends no action by itself.
+    pub(super) fn end_actions(&self) {
+        for tab in self.driver.owners.all().iter().filter_map(|(holder, _)| self.kept(holder.tab)) {
+            if tab.state(|state| state.acting == Some(self.serial)) {
+                tab.end_action();
+            }
+        }
     }
 }
 
 impl Driver {
     /// A popup shares its opener's owner, so that it is closed with it.
-    pub(super) fn adopt_popup(&self, opener: &Watched, popup: TabId) {
-        let acting = opener.state(|state| state.acting);
-        let Some((owner, _)) = self.owners.find(opener.id()).filter(|(owner, _)| acting || !owner.borrowed)
+    pub(super) fn adopt_popup(self: &Rc<Self>, opener: &Watched, popup: TabId) {
+        let (is_acting, is_busy, kept_until) = opener.state(|state| {
+            (state.acting.is_some(), clock::now() < state.busy_until, state.downloads.kept_until)
+        });
+        let Some((owner, _)) =
+            self.owners.find(opener.id()).filter(|(owner, _)| is_acting || !owner.borrowed)
         else {
             return;
         };
-        self.owners
-            .hold(super::owners::Holder { tab: popup, borrowed: false, ..owner })
-            .update(|state| state.is_popup = true);
+        self.owners.hold(super::owners::Holder { tab: popup, borrowed: false, ..owner }).update(|state| {
+            (state.is_popup, state.downloads.kept_until) = (true, kept_until);
+        });
         opener.update(|state| state.popups.push(popup));
-        if acting {
+        self.enforce_after(0);
+        if is_acting || (is_busy && owner.purpose == Purpose::Work) {
             tabs::restore_attention(popup);
         }
     }

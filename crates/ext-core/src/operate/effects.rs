@@ -245,12 +245,11 @@ impl Operator<'_> {
             effects.any = true;
             self.note("The page asks for a file: use browser_upload.");
         }
-        for name in tab.update(|state| std::mem::take(&mut state.downloads)) {
+        tab.await_downloads().await;
+        for id in self.call.take_downloads() {
             effects.any = true;
-            self.note(format!(
-                "Chrome began to download {:?} into its download folder.",
-                crate::page::outline::shorten(&name, 200)
-            ));
+            let name = crate::driver::Download::get(id).await.unwrap_or_default().final_url;
+            self.note(format!("Chrome began to download {name:.200} into its download folder."));
         }
         effects.any |= self.follow_new_tabs(&tab, &effects.links).await.map_err(after_action)?;
         Ok(effects)

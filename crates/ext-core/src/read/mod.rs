@@ -42,7 +42,7 @@ pub struct About {
 pub async fn address(call: &Call, url: Url, mode: Mode, wait_ms: Option<u32>) -> Result<(String, About)> {
     let tab = call.open_blank(&url, Purpose::Read).await?;
     if mode == Mode::Xhr {
-        tab.record_replies().await?;
+        tab.record().await?;
     }
     tab.go(Go::Url(url.clone())).await?;
     let style = if mode == Mode::Readability { Style::Article } else { Style::Text };
@@ -116,7 +116,7 @@ fn refuse_obstacle(tab: &Tab, asked: &Url, page: &mut PageText, needs_text: bool
 async fn text(tab: &Tab, mode: Mode, page: &mut PageText) -> Result<String> {
     let body = match mode {
         Mode::Xhr => {
-            let report = traffic::report(tab.call(), tab, &mut page.warnings).await;
+            let report = traffic::report(tab, &mut page.warnings).await?;
             return Ok(format!("URL: {}\n{report}", page.url));
         }
         Mode::Raw if page.is_html => tab.look(PageHtml { max_chars: TEXT_CHARS * 2 }).await?,

@@ -25,7 +25,7 @@ async fn read_document(
     deadline: Deadline,
 ) -> Result<PageText> {
     if let Some(response) = tab.state(|state| state.response.clone())
-        && let Some(extracted) = file::read(&response).await?
+        && let Some(extracted) = file::read(tab, &response).await?
     {
         return Ok(PageText::new(response.url.into(), extracted, false, Place::Worker));
     }

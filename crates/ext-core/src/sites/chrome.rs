@@ -62,7 +62,7 @@ impl<'c> ChromePage<'c> {
     async fn take(&self, tab: Tab, site: &'static Site) -> Result<()> {
         // A site that needs no responses is read without the debugger and its banner.
         if !site.requests.is_empty() {
-            tab.record_replies().await?;
+            tab.record_exchanges().await?;
         }
         self.opened.get_or_init(|| (tab, site));
         Ok(())
@@ -144,11 +144,11 @@ impl Page for ChromePage<'_> {
     async fn responses(&self) -> Result<Vec<Response>> {
         let Some((tab, site)) = self.opened.get() else { return Ok(Vec::new()) };
         let mut responses = Vec::new();
-        for observed in tab.take_replies().into_iter().filter(|observed| observed.status != 0) {
-            let Some(url) = Url::parse(&observed.url).ok().filter(|url| site.records(url)) else { continue };
-            let body = tab.body_of(&observed).await.unwrap_or_default();
-            let mut response = Response::new(url, observed.status, String::from_utf8_lossy(&body).into());
-            response.request_body = observed.request_body.unwrap_or_default();
+        for observed in tab.take_exchanges().into_iter().filter(|observed| site.records(&observed.url)) {
+            let body = tab.recorded_body(&observed).await.unwrap_or_default();
+            let mut response =
+                Response::new(observed.url, observed.status, String::from_utf8_lossy(&body).into());
+            response.request_body = observed.request_body;
             responses.push(response);
         }
         Ok(responses)
@@ -167,7 +167,8 @@ impl Page for ChromePage<'_> {
         if got.is_redirect {
             // A page is not told where a redirect leads, but the extension is.
             response.location =
-                clock::within(3_000, tab.when(|state| state.redirects.get(url).cloned())).await;
+                clock::within(3_000, tab.when(|state| state.log.redirects.get(url).map(Url::to_string)))
+                    .await;
         }
         Ok(response)
     }
@@ -197,7 +198,7 @@ impl Page for ChromePage<'_> {
         // The call also ends when the document goes away, and the next look reports any fault.
         let mutated =
             async { drop(tab.top().call::<Value>(SCRIPT, "nextChange", json!([self.changes.get()])).await) };
-        let answered = tab.when(|state| state.replies().first().map(drop));
+        let answered = tab.when(|state| state.has_replies().then_some(()));
         clock::within(limit.clamp(0, LONGEST_BLIND_MS) as u32, clock::either(answered, mutated)).await;
         clock::sleep(earliest.left_ms()).await;
         Ok(())

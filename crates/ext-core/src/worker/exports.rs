@@ -42,6 +42,14 @@ pub fn on_tab_event(tab: i32, name: &str, details: JsValue) {
     }
 }
 
+/// Resolves once the download may go on, or has been discarded.
+#[wasm_bindgen(js_name = onDownload)]
+pub async fn on_download(download: JsValue) {
+    if let Some((worker, download)) = worker().zip(serde_wasm_bindgen::from_value(download).ok()) {
+        worker.driver.clone().on_download(download).await;
+    }
+}
+
 #[wasm_bindgen(js_name = panelState)]
 pub fn panel_state() -> Option<String> {
     Some(worker()?.panel_state().to_string())
