@@ -30,6 +30,8 @@ function isCarried(element) {
 
 /** Resolves after the next frame is drawn. Chrome draws none for a frame that is out of view. @returns {Promise<void>} */
 function nextFrame() {
+  // A hidden tab draws none either, and slows its timers.
+  if (document.hidden) return Promise.resolve();
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, 150);
     askForFrame(() => resolve(clearTimeout(timer)));

@@ -1,11 +1,14 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { readFileSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { after, before, test } from "node:test";
 import { makeTrack, mediaReply, proxyTo } from "./media/cdn.js";
 import { HOSTS, bilibiliVideo, douyinPost, xhsNote } from "./media/posts.js";
+import { parseError } from "./support/client.js";
+import { openPopup } from "./support/popup.js";
 import { BINARY, Rig } from "./support/rig.js";
 import { until } from "./support/wait.js";
 
@@ -103,6 +106,31 @@ test("reports progress, and a repeated call resumes where a cancelled one stoppe
   assert.deepEqual([items[0].sha256, sha256(readFileSync(items[0].path))], [sha256(video), sha256(video)]);
   const ranges = rig.web.requests.filter(({ url }) => url === source).map(({ headers }) => headers.range);
   assert.deepEqual([ranges, readdirSync(output_dir).length], [[undefined, `bytes=${stop - 4096}-`], 1]);
+});
+
+test("Pause ends a transfer, and a media host that is denied in the popup gets no request", async () => {
+  const [video, output_dir] = [mp4(100_000), newFolder()];
+  let closed;
+  const source = rig.web.serve((_, request, response) => {
+    const reply = mediaReply(video, "https://www.douyin.com/", request);
+    if (request.headers.range) return reply;
+    closed = once(response, "close");
+    response.writeHead(200, reply.headers).write(video.subarray(0, 50_000));
+  }, "https://v3-web.douyinvod.com");
+  const args = { url: douyinVideo(source).url, output_dir };
+  const call = client.begin("douyin_download", args, { progressToken: "paused" });
+  await until(() => client.messages.some(({ params }) => params?.progressToken === "paused" && params.total));
+  const popup = await openPopup(rig);
+  await popup.pause(true);
+  assert.equal(parseError((await call).result.content[0].text).kind, "paused");
+  await closed;
+
+  await popup.pause(false);
+  await popup.deny("douyinvod.com");
+  assert.equal((await client.fails("douyin_download", args)).kind, "url_refused");
+  assert.equal(rig.web.requests.filter(({ url }) => url === source).length, 1);
+  await popup.deny("");
+  assert.equal((await client.ok("douyin_download", args)).items[0].sha256, sha256(video));
 });
 
 test("refuses a shortened copy, and a repeat from another server fetches only that file", async () => {

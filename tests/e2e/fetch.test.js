@@ -20,6 +20,9 @@ for (const [transport, connect] of TRANSPORTS) {
     assert.deepEqual([page.url, page.status, page.blocked, page.title], [url, 200, false, "Tides"]);
     assert.ok(words.startsWith(page.text) && page.html.includes("<p>潮水"));
     assert.match(page.warnings[0], /first 24000 of 41999 bytes/);
+    const [, snapshot_id, offset] = /snapshot_id (\w+), offset (\d+)/.exec(page.warnings[0]);
+    const rest = await client.ok("browser_read_page", { snapshot_id, offset: Number(offset), max_chars: 100_000 });
+    assert.equal(page.text + rest.content, words);
     assert.doesNotMatch(JSON.stringify(page), /s3cret/);
 
     const paths = { save_text_to: `~/${transport}/page.txt`, save_html_to: `~/${transport}/page.html` };
@@ -123,16 +126,48 @@ for (const [transport, connect] of TRANSPORTS) {
   });
 }
 
-/** An OpenAI-compatible endpoint that answers with each function in turn, and then repeats the last. */
+/**
+ * An OpenAI-compatible endpoint that answers with each function in turn, and then repeats the last. A function gives
+ * the message's content, or a reply with a `status`.
+ */
 function scriptedModel(...script) {
   const [requests, base] = [[], `${rig.web.serve("", `http://127.0.0.1:${rig.web.httpPort}`)}/v1`];
-  rig.web.route(`${base}/chat/completions`, async (_, request) => {
-    const body = { ...(await json(request)), authorization: request.headers.authorization };
-    const content = (script[requests.push(body) - 1] ?? script.at(-1))(body.messages[1].content.at(-1).text);
-    return content ? JSON.stringify({ choices: [{ message: { content } }] }) : { status: 500, body: "Down" };
+  rig.web.route(`${base}/chat/completions`, async ({ search }, request) => {
+    const body = { ...(await json(request)), authorization: request.headers.authorization, search };
+    const content = await (script[requests.push(body) - 1] ?? script.at(-1))(
+      body.messages[1].content.at(-1).text,
+      body,
+    );
+    if (!content || content.status) return content ?? { status: 500, body: "Down" };
+    return JSON.stringify({ choices: [{ message: { content } }] });
   });
   return { requests, env: { BROWSER_MCP_MODEL_URL: base, BROWSER_MCP_MODEL: "seer", BROWSER_MCP_MODEL_KEY: "key" } };
 }
+
+const DONE = `{"action": "done", "answer": "High tide"}`;
+
+test("browser_agent works with endpoints that are only nearly OpenAI's", async () => {
+  const isStrict = ({ strict, schema }) =>
+    strict && !schema.additionalProperties && `${schema.required}` === `${Object.keys(schema.properties)}`;
+  const endpoints = [
+    [(_, body) => (isStrict(body.response_format.json_schema) ? DONE : { status: 400, body: "Not strict" })],
+    [(_, body) => (body.max_completion_tokens ? { status: 422, body: "Extra" } : [{ type: "text", text: DONE }])],
+    [(_, body) => (body.response_format ? { status: 400, body: "No schemas here" } : DONE)],
+    [() => ({ status: 429, headers: { "retry-after": "1" }, body: "Slow down" }), () => DONE],
+  ];
+  const task = { url: rig.web.page(FORM), goal: "Find the tide" };
+  const runs = endpoints.map(async (script) => {
+    const { env, requests } = scriptedModel(...script);
+    const client = await overStdio(rig, {
+      env: { ...env, BROWSER_MCP_MODEL_URL: `${env.BROWSER_MCP_MODEL_URL}?api-version=1` },
+    });
+    return [(await client.ok("browser_agent", task)).answer, requests.length, requests[0].search];
+  });
+  assert.deepEqual(
+    await Promise.all(runs),
+    [1, 2, 3, 2].map((count) => ["High tide", count, "?api-version=1"]),
+  );
+});
 
 test("browser_agent ends at its limits, and still returns its steps", async () => {
   const task = { url: rig.web.page(FORM), goal: "Wander" };
@@ -156,4 +191,20 @@ test("neither a step nor the model touches a bot check", async () => {
   assert.deepEqual([report.outcome, report.blocked, requests], ["blocked", true, []]);
   assert.equal((await client.ok("browser_action", { action: "click", x: 30, y: 90 })).blocked, true);
   assert.ok(!rig.web.requests.some(({ url }) => url.endsWith("/solved")));
+});
+
+test("browser_agent replies before a client gives up, and the same call goes on with the run", async () => {
+  let answer;
+  const slowAnswer = new Promise((resolve) => (answer = resolve));
+  const click = (page) => JSON.stringify({ action: "click", element_id: idOf(page, "Look up") });
+  const { env, requests } = scriptedModel(click, () => slowAnswer);
+  const [client, task] = [await rig.relay({ env }), { url: rig.web.page(FORM), goal: "Find the tide" }];
+  const first = await client.ok("browser_agent", task);
+  assert.deepEqual([first.outcome, first.steps.length], ["out_of_time", 1]);
+  assert.match(first.detail, /same url and goal/);
+
+  answer(DONE);
+  const second = await client.ok("browser_agent", task);
+  assert.deepEqual([second.answer, second.steps, requests.length], ["High tide", first.steps, 2]);
+  assert.equal(rig.web.requests.filter(({ url }) => url === task.url).length, 1);
 });

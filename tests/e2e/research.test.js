@@ -1,12 +1,16 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import http from "node:http";
 import net from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
-import { SHARED, sharedRig } from "./support/rig.js";
+import { parseError } from "./support/client.js";
+import { openPopup } from "./support/popup.js";
+import { SHARED, connected, sharedRig } from "./support/rig.js";
 import { TRANSPORTS, httpServer, overHttp, overStdio } from "./support/shell.js";
+import { until } from "./support/wait.js";
 import { html } from "./support/web.js";
 
 const rig = sharedRig({
@@ -110,6 +114,36 @@ test("turns to Bing when Google is out of reach", async () => {
   rig.web.route(/bing.com\/search/, html(`<ol id="b_results">${hit}</ol>`));
   const client = await overStdio(rig, { env: { BROWSER_MCP_DENY_HOSTS: "google.com" } });
   assert.match(await text(client, "search", { query: "tides" }), /【0†By Bing†site.test】/);
+});
+
+test("turns to the next engine when one answers another query, and warns if it was the user's choice", async () => {
+  const query = "best water temperature for sencha";
+  const unrelated = [1, 2, 3, 4, 5].map(
+    (n) => `<div class="g"><a href="https://site.test/${n}"><h3>Billing ${n}</h3></a></div>`,
+  );
+  rig.web.route("https://www.google.com/search", html(`<div id="rso">${unrelated.join("")}</div>`));
+  const hit = `<li class="b_algo"><h2><a href="https://site.test/b">Water temperature for sencha</a></h2></li>`;
+  rig.web.route(/bing.com\/search/, html(`<ol id="b_results">${hit}</ol>`));
+  assert.match(await text(rig.client, "search", { query }), /L2: # Search Results[^]*【0†Water temperature/);
+  const client = await overStdio(rig, { env: { BROWSER_BACKEND: "google" } });
+  assert.match(await text(client, "search", { query }), /L2: \[Google seems to have answered another[^]*【0†Billing 1/);
+});
+
+test("Pause ends a search at an API, and the cursors outlast the worker", async () => {
+  let closed;
+  rig.web.route("https://api.exa.ai/search", (_, __, response) => void (closed = once(response, "close")));
+  const client = await rig.relay(await throughProxy({ BROWSER_BACKEND: "exa", EXA_API_KEY: "key" }));
+  await client.ok("open", { id: rig.web.page("<p>Kept") });
+  const [call, popup] = [client.begin("search", { query: "q" }), await openPopup(rig)];
+  await until(() => Boolean(closed));
+  await popup.pause(true);
+  assert.equal(parseError((await call).result.content[0].text).kind, "paused");
+  await closed;
+  await popup.pause(false);
+
+  await rig.chrome.stopWorker();
+  await connected(client);
+  assert.match(await text(client, "open", { cursor: 0 }), /^\[1\] [^]*L2: Kept/);
 });
 
 test("asks You.com as its API documents, and keeps odd results as text", async () => {

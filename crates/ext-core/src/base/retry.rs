@@ -4,6 +4,16 @@ use std::time::Duration;
 
 use jiff::fmt::rfc2822::DateTimeParser;
 
+/// How often a read is tried in all.
+pub const ATTEMPTS: u32 = 3;
+const FIRST_PAUSE_MS: u32 = 500;
+
+/// How long to wait after the failed `attempt`, which counts from 1.
+pub fn pause_ms(attempt: u32, retry_after: &str, now: Duration) -> u32 {
+    let asked = asked_pause(retry_after, now).unwrap_or_default().as_millis();
+    u32::try_from(asked).unwrap_or(u32::MAX).max(FIRST_PAUSE_MS << (attempt - 1))
+}
+
 pub fn may_pass(status: u16) -> bool {
     matches!(status, 408 | 429 | 500..)
 }

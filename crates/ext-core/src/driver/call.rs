@@ -93,6 +93,6 @@ impl Call {
     }
 
     pub async fn ask<T: DeserializeOwned>(&self, question: Question) -> Result<T> {
-        Ok(serde_json::from_value(self.client.ask(question).await?)?)
+        Ok(serde_json::from_value(self.client.ask(self.id, question).await?)?)
     }
 }

@@ -51,11 +51,17 @@ impl Client {
         }
     }
 
-    pub(super) async fn ask(&self, question: Question) -> Result<Value> {
+    /// As [`Self::stop_calls`], and the relay ends its transfers too.
+    pub(super) fn stop_all(&self, reason: &Error) {
+        self.stop_calls(reason);
+        self.send(&ToRelay::Stopped(reason.clone()));
+    }
+
+    pub(super) async fn ask(&self, call: u64, question: Question) -> Result<Value> {
         let id = self.asked.replace(self.asked.get() + 1);
         let (asker, answer) = oneshot::channel();
         self.questions.borrow_mut().insert(id, asker);
-        self.send(&ToRelay::Ask { id, question });
+        self.send(&ToRelay::Ask { id, call, question });
         answer.await.map_err(Error::internal)?
     }
 

@@ -80,7 +80,7 @@ impl Driver {
 
     /// Ends every running call with `reason`, and takes the debugger off every tab.
     pub fn halt(&self, reason: &Error) {
-        self.clients().iter().for_each(|client| client.stop_calls(reason));
+        self.clients().iter().for_each(|client| client.stop_all(reason));
         self.owners.all().iter().for_each(|(_, tab)| tab.detach());
     }
 
@@ -109,7 +109,7 @@ impl Driver {
     fn policy_changed(self: &Rc<Self>, clients: &[Rc<Client>]) {
         let hint = "Look at the page before you repeat an action.";
         let reason = Error::new(Kind::Paused, "the user changed the list of denied sites", hint);
-        clients.iter().for_each(|client| client.stop_calls(&reason));
+        clients.iter().for_each(|client| client.stop_all(&reason));
         self.enforce_after(0);
     }
 

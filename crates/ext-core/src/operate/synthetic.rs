@@ -3,43 +3,46 @@
 
 use futures_util::future::join_all;
 use serde::Deserialize;
-use serde_json::json;
 use url::Url;
 
+use super::Operator;
 use super::render::{control_line, quote};
 use super::view::{describe, gather};
-use super::{Operator, SCRIPT};
-use crate::chrome::host;
-use crate::driver::actionable::Element;
-use crate::driver::{Script, Tab, TabInfo};
+use crate::driver::actionable::{self, Element, refusal};
+use crate::driver::typing::{Caret, Typed};
+use crate::driver::{Browser, Page, Place, Purpose, Script, Tab, TabInfo, Until, clock};
+use crate::page::dom::Key;
+use crate::page::look::{Look, looks};
 use crate::page::outline::{Content, Scope};
 use crate::{Error, Kind, Result};
 
-const QUIET_SCRIPT: Script = Script(&["page/synthetic.js"]);
 /// A page that takes longer over an event is probably showing a dialog.
 const EVENT_MS: u32 = 5_000;
 /// A navigation that a click starts shows within this time.
 const REACTION_MS: u32 = 200;
 const ARRIVAL_MS: u32 = 15_000;
 
-/// What the page functions of `synthetic.js` return.
+// They rest on the scripts that aiming has loaded.
+looks! { in Script(&["page/synthetic.js"]);
+    struct DispatchClick = dispatchClick -> Touch;
+    struct InsertAtEnd<'a> { key: Key, text: &'a str } = insertAtEnd -> Touch;
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Touch {
     Done,
-    /// Chrome lets only a trusted click open a tab, so the link is left to us.
+    /// The link that the click would have opened in a new tab.
     Opens(Url),
-    Gone,
-    Refused(String),
-    Covered(String),
+    Missed,
 }
 
 impl Operator<'_> {
     /// The whole page as a YAML list, with a `ref` on each element.
-    pub async fn outline_quietly(&mut self, tab: &Tab) -> Result<(String, Vec<String>)> {
+    pub async fn outline_as_yaml(&mut self, tab: &Tab) -> Result<(String, Place, Vec<String>)> {
         let (frames, mut warnings) = self.frames(tab).await?;
         let (url, ..) = join_all(frames.iter().map(|framed| describe(&framed.frame))).await.swap_remove(0)?;
-        let (items, _, truncated) = gather(&frames, 0, &Scope::Page).await?;
+        let (items, place, truncated) = gather(&frames, 0, &Scope::Page).await?;
         warnings.extend(
             truncated.then(|| "The page is larger than one capture holds, so its end is missing.".into()),
         );
@@ -59,19 +62,26 @@ impl Operator<'_> {
                 Content::Frame(_) => continue,
             };
         }
-        Ok((yaml, warnings))
+        Ok((yaml, place, warnings))
     }
 
     /// Clicks an element, or with `text` types into it, and says what came of that.
     pub async fn touch(&mut self, tab: &Tab, reference: &str, text: Option<&str>) -> Result<String> {
         let element = self.referred_to(tab, reference).await?;
         tab.begin_action(self.call).await?;
-        let outcome = self.send_events(&element, text).await;
+        let outcome = send_events(&element, text).await;
         tab.end_action();
         for popup in tab.take_popups(self.call).await? {
-            popup.leave_to_user().await;
+            popup.hand_over().await?;
         }
+        // This toolset has its own names for an element and a snapshot.
+        let id = element.to_string();
+        let renamed = |text: &str| {
+            text.replacen(&id, &id.replacen('e', "s", 1), 1).replace("browser_snapshot", "dom_snapshot")
+        };
         outcome
+            .map(|done| renamed(&done))
+            .map_err(|error| Error::new(error.kind, renamed(&error.message), renamed(&error.hint)))
     }
 
     async fn referred_to(&mut self, tab: &Tab, reference: &str) -> Result<Element> {
@@ -88,66 +98,70 @@ impl Operator<'_> {
         })
     }
 
-    async fn send_events(&self, element: &Element, text: Option<&str>) -> Result<String> {
-        let (tab, frame) = (element.tab(), &element.frame);
-        let (name, commits) = (element.to_string().replacen('e', "s", 1), tab.state(|state| state.commits));
-        let (function, done) =
-            if text.is_some() { ("typeQuietly", "Typed into") } else { ("clickQuietly", "Clicked") };
-        // The functions of synthetic.js rest on these.
-        frame.call::<serde::de::IgnoredAny>(SCRIPT, "describeViewport", json!([])).await?;
-        let touch =
-            tab.race(EVENT_MS, frame.call(QUIET_SCRIPT, function, json!([element.key, text]))).await?;
-        let refusal = |kind, state: String, hint| Err(Error::new(kind, format!("{name} {state}"), hint));
-        match touch {
-            None => {
-                return Ok(format!(
-                    "{done} {name}. The page does not respond, and may show the user a dialog."
-                ));
-            }
-            Some(Touch::Gone) => {
-                return refusal(Kind::StaleElement, "is gone from the page".into(), "Take a dom_snapshot.");
-            }
-            Some(Touch::Refused(state)) => {
-                return refusal(
-                    Kind::NotActionable,
-                    state,
-                    "Take a dom_snapshot. The core toolset sends real input.",
-                );
-            }
-            Some(Touch::Covered(cover)) => {
-                return refusal(
-                    Kind::Covered,
-                    format!("is covered by {cover}"),
-                    "Close what covers it, then try again.",
-                );
-            }
-            Some(Touch::Opens(url)) => {
-                self.call.admit(&url).await?;
-                let opened = Tab::open(self.call).await?;
-                opened.navigate(self.call, &url).await?;
-                opened.leave_to_user().await;
-                return Ok(format!("{done} {name}. Its link opened in tab {}.", opened.id()));
-            }
-            Some(Touch::Done) => {}
-        }
-        if !tab
-            .until(REACTION_MS, |state| {
-                state.navigating || state.commits > commits || state.failure.is_some()
-            })
-            .await?
-        {
-            return Ok(format!("{done} {name}."));
-        }
-        tab.until(ARRIVAL_MS, |state| !state.navigating && (state.parsed || state.failure.is_some())).await?;
-        tab.admit_page(self.call).await?;
-        let url = TabInfo::get(tab.id()).await.unwrap_or_default().url;
-        Ok(format!("{done} {name}. The tab now shows {}.", crate::base::secrets::mask_passwords(&url)))
-    }
-
     /// Closes any tab, and says whether it went. A page may first ask the user.
-    pub async fn close_quietly(&mut self, tab: &TabInfo) -> bool {
+    pub async fn close_any(&mut self, tab: &TabInfo) -> bool {
         self.desk.drop_tab(tab.id);
-        crate::chrome::clock::within(EVENT_MS, host::command("closeTab", json!([tab.id]))).await.is_some()
+        clock::within(EVENT_MS, tab.close()).await.is_some()
+    }
+}
+
+async fn send_events(element: &Element, text: Option<&str>) -> Result<String> {
+    let (tab, commits) = (element.tab(), element.tab().state(|state| state.commits));
+    let done = match text {
+        Some(text) => format!("Typed into {element}.{}", type_into(element, text).await?),
+        None => {
+            element.aim(actionable::Purpose::Click).await?;
+            format!("Clicked {element}.{}", send(element, DispatchClick).await?.unwrap_or_default())
+        }
+    };
+    if !tab
+        .until(REACTION_MS, |state| state.navigating || state.commits > commits || state.failure.is_some())
+        .await?
+    {
+        return Ok(done);
+    }
+    tab.wait(Until::Parsed, ARRIVAL_MS).await?;
+    tab.check().await?;
+    Ok(format!("{done} The tab now shows {}.", TabInfo::get(tab.id()).await.unwrap_or_default().url))
+}
+
+/// Checks and reads back as the page tools do, and says what is worth saying.
+async fn type_into(element: &Element, text: &str) -> Result<String> {
+    let (field, insert) = (element.field().await?, InsertAtEnd { key: element.key, text });
+    // All of an editor's text can be read only with real keys.
+    if field.kind == "editor" {
+        element.focus().await?;
+        return Ok(send(element, insert)
+            .await?
+            .unwrap_or_else(|| " The editor's text was not read back.".into()));
+    }
+    let typing = element.prepare_typing(text, Caret::End).await?;
+    if field.picker_form().is_some() {
+        typing.send().await?;
+    } else if let Some(remark) = send(element, insert).await? {
+        return Ok(remark);
+    }
+    Ok(match typing.read_back().await? {
+        Typed::Formatted(value) | Typed::Taken(Some(value)) => format!(" It now holds {value}."),
+        Typed::Taken(None) => " The page acted on the text, and emptied the field.".into(),
+        Typed::Held | Typed::Sent | Typed::Unread => String::new(),
+    })
+}
+
+/// Sends the events once, and remarks on anything but a plain success.
+async fn send(element: &Element, events: impl Look<Output = Touch>) -> Result<Option<String>> {
+    let tab = element.tab();
+    match tab.race(EVENT_MS, element.frame.look(events)).await? {
+        None => Ok(Some(" The page does not respond, and may show the user a dialog.".into())),
+        Some(Touch::Done) => Ok(None),
+        Some(Touch::Opens(url)) => {
+            let opened = tab.call().open(&url, Purpose::User).await?.hand_over().await?;
+            Ok(Some(format!(" Its link opened in tab {}.", opened.id)))
+        }
+        Some(Touch::Missed) => Err(refusal(
+            format!("{element} did not take the input"),
+            "Take a dom_snapshot. The core toolset sends real input.",
+        )),
     }
 }
 

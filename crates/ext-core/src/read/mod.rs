@@ -5,6 +5,7 @@ mod noscript;
 mod settle;
 mod traffic;
 mod virtual_list;
+pub mod whole;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

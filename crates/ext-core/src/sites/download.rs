@@ -102,6 +102,7 @@ impl Request {
             sources: offer.sources,
             tracks: false,
             hosts: HostList::parse(cdn.hosts).map_err(Error::internal)?,
+            denied: HostList::default(),
             range_bytes: None,
             referer: cdn.referer.into(),
             user_agent: browser.state.first().and_then(|agent| agent.text("")).unwrap_or_default(),

@@ -2,13 +2,12 @@
 
 use serde_json::Value;
 
-use super::compose::{Compose, Services};
-use super::{CORE, INTERNAL, fetch, load, operating, reader, research, sample, site_read_page, status, tabs};
+use super::{CORE, INTERNAL, fetch, operating, reader, research, sample, site_read_page, status, tabs};
 use crate::base::secrets::Masking;
 use crate::driver::{Call, Handler};
 use crate::sites::{self, SITES, comments};
 use crate::wire::definition::Definition;
-use crate::wire::tool::{Output, Reply, Tool};
+use crate::wire::tool::Reply;
 use crate::{Result, operate};
 
 /// The name that `--tools` chooses by, and its tools.
@@ -37,12 +36,12 @@ const OTHER_TOOLSETS: &[Toolset] = &[
     (
         "research",
         &[
-            Handler::in_relay::<research::Search>(),
-            Handler::in_relay::<research::Open>(),
-            Handler::in_relay::<research::Find>(),
+            Handler::of::<research::Search>(),
+            Handler::of::<research::Open>(),
+            Handler::of::<research::Find>(),
         ],
     ),
-    ("fetch", &[Handler::in_relay::<fetch::Fetch>(), Handler::in_relay::<fetch::agent::Agent>()]),
+    ("fetch", &[Handler::of::<fetch::Fetch>(), Handler::of::<fetch::agent::Agent>()]),
     (
         "tabs",
         &[
@@ -61,7 +60,7 @@ const OTHER_TOOLSETS: &[Toolset] = &[
     ),
     ("fetch", &[Handler::of::<fetch::action::Act>()]),
     ("reader", &[Handler::of::<reader::ReadActiveTab>(), Handler::of::<reader::OpenAndReadUrl>()]),
-    (INTERNAL, &[Handler::of::<load::Load>(), Handler::of::<sample::Sample>()]),
+    (INTERNAL, &[Handler::of::<sample::Sample>()]),
 ];
 
 /// The core, then each site, then the other toolsets.
@@ -115,22 +114,9 @@ pub fn find(name: &str) -> Option<&'static Definition> {
 /// Runs a tool in the worker. What it returns passes the secrets gate.
 pub async fn dispatch(name: &str, arguments: Value, call: &Call) -> Result<Reply> {
     let is_of_site = find(name).is_some_and(|tool| sites::IDS.contains(&tool.toolset));
-    let reply = Handler::run(HANDLERS, name, arguments, call).await.map_err(crate::Error::masked)?;
+    let mut reply = Handler::run(HANDLERS, name, arguments, call).await.map_err(crate::Error::masked)?;
+    if let Reply::Download(plan) = &mut reply {
+        plan.job.denied.clone_from(&call.settings().policy.denied);
+    }
     Ok(reply.masked(if is_of_site { Masking::Link } else { Masking::Page }))
-}
-
-/// Runs a tool in the relay. One that is not composed of others goes to the worker whole.
-pub async fn compose(name: &str, arguments: Value, services: &impl Services) -> Result<Reply> {
-    async fn run<T: Compose>(arguments: Value, services: &impl Services) -> Result<Reply> {
-        services.permissions().check(&Definition::of::<T>())?;
-        serde_json::from_value::<T>(arguments)?.run(services).await?.into_reply()
-    }
-    match name {
-        research::Search::NAME => run::<research::Search>(arguments, services).await,
-        research::Open::NAME => run::<research::Open>(arguments, services).await,
-        research::Find::NAME => run::<research::Find>(arguments, services).await,
-        fetch::Fetch::NAME => run::<fetch::Fetch>(arguments, services).await,
-        fetch::agent::Agent::NAME => run::<fetch::agent::Agent>(arguments, services).await,
-        _ => services.tool(name, arguments).await,
-    }
 }

@@ -1,14 +1,13 @@
 //! Which tools a server offers, and the toolsets that stand in for other browser servers.
 
 pub mod catalog;
-pub mod compose;
 pub mod fetch;
-pub mod load;
 pub mod operating;
 pub mod reader;
 pub mod reading;
 pub mod research;
 pub mod sample;
+mod service;
 pub mod site_read_page;
 pub mod status;
 pub mod tabs;

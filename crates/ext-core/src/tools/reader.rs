@@ -5,12 +5,11 @@ use serde::Deserialize;
 
 use super::reading::Read;
 use super::tabs::in_tab;
-use crate::base::secrets;
-use crate::driver::settle;
-use crate::driver::{Call, Tab, TabInfo};
+use crate::base::text::{cut, one_line};
+use crate::driver::{Call, Run, Tab, TabInfo};
 use crate::page::extract::Style;
 use crate::read::{About, Mode};
-use crate::wire::tool::{Effect, Excerpt, Paged, Run, Shelf, Tool};
+use crate::wire::tool::{Effect, Excerpt, Paged, Shelf, Tool};
 use crate::{Error, Kind, Result};
 
 /// How much text one result holds.
@@ -30,29 +29,22 @@ impl Run for ReadActiveTab {
     async fn run(self, call: &Call) -> Result<Excerpt<About>> {
         let none = || Error::new(Kind::NoPage, "the user has no tab open", "Use open_and_read_url.");
         let active = async { TabInfo::of_user().await?.ok_or_else(none) };
-        in_tab(call, active, async |_, tab| as_it_stands(call, tab, Style::Article).await).await
+        in_tab(call, active, async |_, tab| as_it_stands(tab, Style::Article).await).await
     }
 }
 
 /// Reads a tab of the user's, which is neither scrolled nor waited for.
-pub async fn as_it_stands(call: &Call, tab: &Tab, style: Style) -> Result<Excerpt<About>> {
-    let page = settle::glance(call, tab, style).await?;
-    let url = secrets::mask_passwords(&page.url);
+pub async fn as_it_stands(tab: &Tab, style: Style) -> Result<Excerpt<About>> {
+    let page = tab.text(style).await?;
+    let url = page.url;
     if page.body.trim().is_empty() {
         let hint =
             "If it is a PDF or is still loading, read its address with open_and_read_url or browser_read.";
         return Err(Error::new(Kind::NoContent, format!("{url} shows no text"), hint));
     }
-    let title = page.title.split_whitespace().collect::<Vec<_>>().join(" ");
-    let text = format!("# {title:.500}\nURL: {url}\n\n{}", page.body);
-    let about = About {
-        url: url.clone(),
-        final_url: url,
-        extract_mode: if style == Style::Article { Mode::Readability } else { Mode::Text },
-        extracted_in: page.place,
-        load_timed_out: false,
-        warnings: page.warnings,
-    };
+    let text = format!("# {}\nURL: {url}\n\n{}", cut(&one_line(&page.title), 500), page.body);
+    let mode = if style == Style::Article { Mode::Readability } else { Mode::Text };
+    let about = About { warnings: page.warnings, ..About::of(url, mode, page.place) };
     Ok(Excerpt(Paged { shelf: Shelf::Browser, about, text, max_chars: EXCERPT_CHARS }))
 }
 

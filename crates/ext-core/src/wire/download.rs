@@ -26,6 +26,8 @@ pub struct Job {
     pub tracks: bool,
     /// The site's media hosts. No request goes anywhere else.
     pub hosts: HostList,
+    /// The sites that are off limits to the call. The worker fills it in, since only it knows the popup's list.
+    pub denied: HostList,
     /// For hosts that refuse a request with no range or an open one: how much each request asks for.
     pub range_bytes: Option<u64>,
     pub referer: String,

@@ -6,4 +6,5 @@ mod gate;
 pub mod limits;
 pub mod protocol;
 pub mod schema;
+pub mod service;
 pub mod tool;

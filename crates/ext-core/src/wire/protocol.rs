@@ -9,9 +9,11 @@ use serde_json::Value;
 use sha2::Sha256;
 
 use super::definition::Permissions;
+use super::download::NewFile;
+use super::service::{Entry, Post};
 use super::tool::Reply;
-use crate::Result;
 use crate::base::policy::Policy;
+use crate::{Error, Result};
 
 /// The files that a relay writes into the extension's folder.
 pub const PAIRING_FILE: &str = "pairing.json";
@@ -85,11 +87,15 @@ pub enum ToRelay {
     },
     Ask {
         id: u64,
+        /// The call that asks.
+        call: u64,
         question: Question,
     },
+    /// The user has stopped all that is running, so transfers end too.
+    Stopped(Error),
 }
 
-/// What only the relay can find out.
+/// What only the relay can do or find out.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Question {
@@ -99,6 +105,22 @@ pub enum Question {
     File(String),
     /// A part of such a file, in base64.
     FilePart { path: String, offset: u64, bytes: u64 },
+    /// Writes a new file, and answers with a [`super::download::Written`].
+    Save(NewFile),
+    /// The [`super::download::Written`] of a file that Chrome has saved at this path.
+    Measure(String),
+    /// Keeps a text for `browser_read_page`, and answers with its id.
+    Shelve { about: Value, text: String },
+    /// Adds a text to the journal, and answers with its number.
+    Keep { names: Vec<String>, text: String },
+    /// A [`super::service::Recalled`] from the journal.
+    Recall(Entry),
+    /// The user's choice in `BROWSER_BACKEND`.
+    SearchBackend,
+    /// Fails unless a model is configured.
+    NeedModel,
+    /// A [`super::service::Posted`], or nothing if that takes too long.
+    Post(Post),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

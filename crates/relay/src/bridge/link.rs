@@ -6,17 +6,17 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use ext_core::base::policy::Policy;
-use ext_core::wire::protocol::{Identity, ToRelay, ToWorker};
+use ext_core::wire::protocol::{Identity, Question, ToRelay, ToWorker};
 use ext_core::wire::tool::Reply;
 use ext_core::{Error, Kind, Result};
+use futures_util::future::OptionFuture;
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::time::MissedTickBehavior;
 
+use super::Bridge;
 use super::handshake::{self, Socket};
 use super::progress::Progress;
-use super::questions;
-use crate::config::Config;
 use crate::lock;
 
 /// A text message this often also keeps Chrome from stopping the worker.
@@ -53,7 +53,7 @@ impl Link {
         &self,
         mut socket: Socket,
         mut queued: mpsc::UnboundedReceiver<ToWorker>,
-        config: &Config,
+        bridge: &Bridge,
     ) {
         let mut heartbeat = tokio::time::interval(HEARTBEAT);
         heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -63,7 +63,7 @@ impl Link {
                 incoming = handshake::receive(&mut socket) => {
                     let Some(message) = incoming else { break };
                     missed = 0;
-                    self.deliver(message, config);
+                    self.deliver(message, bridge);
                 }
                 Some(message) = queued.recv() => {
                     let sent = tokio::time::timeout(HEARTBEAT * MAX_MISSED, handshake::send(&mut socket, &message)).await;
@@ -81,14 +81,28 @@ impl Link {
         lock(&self.waiting).clear();
     }
 
-    fn deliver(&self, message: ToRelay, config: &Config) {
+    fn deliver(&self, message: ToRelay, bridge: &Bridge) {
         let mut waiting = lock(&self.waiting);
         let waiter = match message {
             ToRelay::Stage { id, .. } => waiting.get(&id).cloned(),
             ToRelay::Done { id, .. } | ToRelay::Pong { id, .. } => waiting.remove(&id),
-            ToRelay::Ask { id, question } => {
-                let (outbox, answer) = (self.outbox.clone(), questions::answer(question, config.clone()));
-                tokio::spawn(async move { drop(outbox.send(ToWorker::Answer { id, answer: answer.await })) });
+            ToRelay::Ask { id, call, question } => {
+                // A request to a service ends with its call. The other answers cost nothing to finish.
+                let asker = waiting.get(&call).cloned().filter(|_| matches!(question, Question::Post(_)));
+                let (outbox, answer) = (self.outbox.clone(), bridge.questions.clone().answer(question));
+                tokio::spawn(async move {
+                    let answer = tokio::select! {
+                        answer = answer => answer,
+                        Some(()) = OptionFuture::from(asker.as_ref().map(|asker| asker.closed())) => Err(Error::internal("the call has ended")),
+                    };
+                    drop(outbox.send(ToWorker::Answer { id, answer }));
+                });
+                return;
+            }
+            ToRelay::Stopped(reason) => {
+                if bridge.state.borrow().chosen.as_ref() == Some(&self.identity.profile) {
+                    bridge.stop.send_replace(Some(reason));
+                }
                 return;
             }
             ToRelay::Hello { .. } | ToRelay::Ready(_) => None,

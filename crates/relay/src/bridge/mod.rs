@@ -3,6 +3,7 @@
 pub mod folder;
 mod handshake;
 mod link;
+mod post;
 pub mod progress;
 mod questions;
 mod status;
@@ -25,6 +26,7 @@ use tokio::sync::watch;
 
 use self::folder::Folder;
 pub use self::link::Link;
+use self::questions::Questions;
 use crate::config::build_info::Build;
 use crate::config::{Config, PORT_COUNT};
 use crate::lock;
@@ -41,7 +43,9 @@ pub struct Bridge {
     pub address: RelayAddress,
     pub folders: Vec<Folder>,
     pub state: watch::Sender<State>,
-    pub store: Arc<Store>,
+    questions: Arc<Questions>,
+    /// Why the user last stopped all that was running.
+    stop: watch::Sender<Option<Error>>,
     config: Config,
     /// The host lists, as the settings last gave them whole.
     policy: Mutex<Policy>,
@@ -93,7 +97,8 @@ impl Bridge {
             address,
             folders,
             state,
-            store,
+            questions: Arc::new(Questions::new(config.clone(), store)),
+            stop: watch::Sender::new(None),
             config: config.clone(),
             policy: Mutex::new(config.settings.policy.clone()),
             secrets,
@@ -154,6 +159,17 @@ impl Bridge {
         Ok(policy)
     }
 
+    /// Resolves with the reason when the user next stops all that is running, counted from this call.
+    pub fn next_stop(&self) -> impl Future<Output = Error> + use<> {
+        let mut stops = self.stop.subscribe();
+        async move {
+            match stops.changed().await.ok().and_then(|()| stops.borrow().clone()) {
+                Some(reason) => reason,
+                None => std::future::pending().await,
+            }
+        }
+    }
+
     async fn accept(self: Arc<Self>, listener: tokio::net::TcpListener) {
         loop {
             match listener.accept().await {
@@ -174,7 +190,7 @@ impl Bridge {
             state.links.push(link.clone());
             state.met_stranger = false;
         });
-        link.run(socket, outbox, &self.config).await;
+        link.run(socket, outbox, &self).await;
         self.state.send_modify(|state| {
             if state.chosen.as_ref() == Some(&link.identity.profile) {
                 state.rivals.extend(state.links.iter().map(|other| other.identity.profile.clone()));

@@ -17,7 +17,7 @@ use std::path::Path;
 use ext_core::{Error, Kind, Result};
 
 pub use self::gate::{Gate, Place};
-pub use self::write::{append, save, vacant};
+pub use self::write::{append, measure, save, vacant};
 
 /// Keeps disk work and hashing off the thread that serves MCP.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {

@@ -9,6 +9,7 @@ use ext_core::wire::download::{Content, NewFile, SaveTo, Written};
 use ext_core::{Error, Kind, Result};
 use serde_json::Value;
 
+use super::digest::{Declared, Hasher};
 use super::part::{self, Part};
 use super::{Gate, Place, disk_error, names};
 
@@ -33,6 +34,20 @@ pub fn save(gate: &Gate, NewFile { to, content }: NewFile) -> Result<Written> {
         part.publish(&path, overwrite)
     });
     written.map_err(|cause| disk_error(&path, &cause))
+}
+
+/// The size and the hash of a file that Chrome has saved.
+pub fn measure(path: String) -> Result<Written> {
+    let mut hasher = Hasher::new(&Declared::default());
+    let measured = fs::metadata(&path).and_then(|facts| match facts.is_file() {
+        true => hasher.read(File::open(&path)?).map(|()| facts.len()),
+        false => Err(std::io::ErrorKind::InvalidInput.into()),
+    });
+    let bytes = measured.map_err(|cause| {
+        let hint = "Chrome may see other folders than this server does. The user finds the file in Chrome's downloads.";
+        Error::new(Kind::FileRefused, format!("cannot read {path}: {cause}"), hint)
+    })?;
+    Ok(Written { path, bytes, sha256: hasher.sha256() })
 }
 
 /// Makes a folder ready to take parts.
@@ -80,6 +95,7 @@ mod tests {
         assert_eq!([&first.path, &third.path], [home.path().join("out/a.txt").to_str().unwrap(); 2]);
         assert!(second.path.ends_with("a_2.txt") && fs::read(&second.path).unwrap().is_empty());
         assert_eq!((third.bytes, &third.sha256[..16]), (3, "ba7816bf8f01cfea"));
+        assert_eq!(measure(first.path.clone()).unwrap().sha256, third.sha256);
         assert_eq!(fs::read_to_string(&first.path).unwrap(), "abc");
         assert_eq!(fs::read_dir(home.path().join("out")).unwrap().count(), 2);
     }

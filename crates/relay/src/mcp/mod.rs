@@ -4,7 +4,6 @@ mod arguments;
 mod call_log;
 pub mod relay;
 pub mod server;
-mod services;
 mod size;
 mod status;
 pub mod stdio;

@@ -1,13 +1,12 @@
 //! Runs one tool call, whoever asked for it.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use ext_core::base::policy::Policy;
 use ext_core::tools::catalog;
 use ext_core::tools::reading::ReadPage;
-use ext_core::tools::research::History;
 use ext_core::tools::site_read_page::SiteReadPage;
 use ext_core::tools::status::Status;
 use ext_core::wire::definition::Definition;
@@ -17,11 +16,10 @@ use ext_core::wire::tool::{Reply, Shelf, Tool, View};
 use ext_core::{Error, Result};
 use futures_util::future::{BoxFuture, FutureExt};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::arguments::Unknown;
 use super::call_log;
-use super::services::Services;
 use super::size::SizeGate;
 use crate::bridge::folder::Folder;
 use crate::bridge::progress::Progress;
@@ -51,7 +49,6 @@ pub struct Relay {
     pub build: &'static Build,
     /// A bridge that cannot start fails the calls that need it, not the server.
     pub(crate) bridge: Result<Arc<Bridge>>,
-    pub(crate) history: Mutex<History>,
     launcher: Option<Launcher>,
     store: Arc<Store>,
     pub(crate) receipts: Receipts,
@@ -67,15 +64,7 @@ impl Relay {
         let store = Arc::<Store>::default();
         let bridge = Bridge::start(&config, build, folders, store.clone())
             .inspect_err(|error| tracing::warn!("{error}"));
-        Self {
-            config,
-            build,
-            bridge,
-            history: Mutex::default(),
-            launcher,
-            store,
-            receipts: Receipts::default(),
-        }
+        Self { config, build, bridge, launcher, store, receipts: Receipts::default() }
     }
 
     /// Runs a tool for a client that can come back for the rest of a long answer. Dropping the future
@@ -147,14 +136,14 @@ impl Relay {
                 let gate = Gate::new(&self.config);
                 gate.check(&arguments)?;
                 let output_file = self.receipts.prepare(&mut arguments, &gate).await?;
-                let services = Services { relay: self, client, progress };
-                self.finish(catalog::compose(name, arguments, &services).await?, output_file, size, progress)
-                    .await
+                let stopped = self.bridge.as_ref().map_err(Clone::clone)?.next_stop();
+                let reply = self.in_worker(client, name, arguments, progress).await?;
+                self.finish(reply, output_file, size, progress, stopped).await
             }
         }
     }
 
-    pub(crate) async fn in_worker(
+    async fn in_worker(
         &self,
         client: &str,
         name: &str,
@@ -207,6 +196,7 @@ impl Relay {
         output_file: Option<Place>,
         size: &SizeGate<'_>,
         progress: &Progress,
+        stopped: impl Future<Output = Error>,
     ) -> Result<Answer> {
         match reply {
             Reply::Record(record) => Ok(Answer::Record(record)),
@@ -219,9 +209,12 @@ impl Relay {
             Reply::Download(plan) => {
                 progress.stage("Downloading");
                 let report = |now: download::Progress| progress.bytes(now.bytes, now.total);
-                let gate = Gate::new(&self.config);
-                let saved = download::run(*plan, &self.policy()?, &gate, &report).await?;
-                Ok(Answer::Record(serde_json::to_value(saved)?))
+                let (gate, policy) = (Gate::new(&self.config), self.policy()?);
+                tokio::select! {
+                    biased;
+                    reason = stopped => Err(Error { hint: format!("{} The same call resumes the download.", reason.hint), ..reason }),
+                    saved = download::run(*plan, &policy, &gate, &report) => Ok(Answer::Record(json!(saved?))),
+                }
             }
         }
     }

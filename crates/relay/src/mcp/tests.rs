@@ -101,9 +101,7 @@ fn long_text() -> String {
 #[tokio::test]
 async fn no_tool_passes_the_limit_and_its_toolset_reaches_the_rest() {
     let text = long_text();
-    for tool in catalog()
-        .filter(|tool| tool.toolset != "research" && !["browser_fetch", "browser_agent"].contains(&tool.name))
-    {
+    for tool in catalog() {
         let mut rig = Rig::start(if tool.name.starts_with("site_") { "sites" } else { tool.toolset }).await;
         let is_listed = rig.relay.config.toolsets.has(catalog::find(rig.relay.pager().0).unwrap());
         // The windows of `research` end early by themselves, and go on in `open`.

@@ -5,13 +5,12 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::driver::input::Button;
-use crate::driver::settle;
-use crate::driver::{Call, Tab};
+use crate::driver::{Call, Run, Tab};
 use crate::operate::{Direction, Operator, Show, Spot};
 use crate::page::extract::{Style, Wall};
 use crate::page::outline::Scope;
 use crate::tools::operating::default_amount;
-use crate::wire::tool::{Effect, Run, Tool, View};
+use crate::wire::tool::{Effect, Tool, View};
 use crate::{Error, Result};
 
 /// Takes one step in a background tab with real input, and returns the text and elements in view.
@@ -66,12 +65,12 @@ impl Run for Act {
     async fn run(self, call: &Call) -> Result<View> {
         let mut operator = Operator::new(call).await?;
         let is_input = !matches!(self.action, Action::Goto | Action::Screenshot | Action::Stop);
-        if is_input && let Some(blocked) = bot_check(call, &operator.tab().await?).await {
+        if is_input && let Some(blocked) = bot_check(&operator.tab().await?).await {
             return Ok(blocked);
         }
         self.perform(&mut operator).await?;
         if self.action != Action::Stop
-            && let Some(blocked) = bot_check(call, &operator.tab().await?).await
+            && let Some(blocked) = bot_check(&operator.tab().await?).await
         {
             return Ok(blocked);
         }
@@ -131,8 +130,8 @@ fn need<'a>(value: &'a Option<String>, name: &str) -> Result<&'a str> {
 }
 
 /// The reply for a page that is a bot check. A page that cannot be read says so in its view.
-async fn bot_check(call: &Call, tab: &Tab) -> Option<View> {
-    let page = settle::glance(call, tab, Style::Text).await.ok()?;
+async fn bot_check(tab: &Tab) -> Option<View> {
+    let page = tab.text(Style::Text).await.ok()?;
     let Wall::Challenge(sign) = page.wall? else { return None };
     let hint = "Ask the user to pass the check in Chrome, where its tab is open. Then go on.";
     Some(super::view(

@@ -1,67 +1,79 @@
 //! One client's pages, by cursor. A cursor shows the same lines for ever, so citations hold.
+//!
+//! The pages lie in the relay's journal, which outlasts the worker and Chrome. A cursor is an entry's number.
 
-use std::collections::HashSet;
-use std::sync::Arc;
+use serde::{Deserialize, Serialize};
 
 use super::Lines;
-use super::page::Page;
+use super::page::NumberedText;
+use crate::driver::Call;
+use crate::wire::protocol::Question;
+use crate::wire::service::{Entry, Recalled};
 use crate::{Error, Kind, Result};
 
-/// Beyond this, the oldest pages are dropped. Their cursors are not used again.
-const MAX_BYTES: usize = 32 << 20;
-
-#[derive(Default)]
-pub struct History {
-    pages: Vec<Option<Arc<Page>>>,
+#[derive(Serialize, Deserialize)]
+enum Kept<T> {
+    Page(T),
+    /// Scrolling gives one page many cursors, and it is kept once.
+    SameAs(usize),
 }
 
-impl History {
-    /// Gives the page the next cursor, unless the view fails.
-    pub(super) fn show(&mut self, page: Arc<Page>, first: usize, count: Option<usize>) -> Result<Lines> {
-        let view = page.view(self.pages.len(), first, count)?;
-        self.pages.push(Some(page));
-        self.drop_oldest();
-        Ok(Lines(view))
-    }
+/// A page, and the cursor that it is kept at, once it has one.
+pub struct Visited {
+    pub page: NumberedText,
+    pub cursor: Option<usize>,
+}
 
-    fn drop_oldest(&mut self) {
-        // Scrolling gives one page many cursors, and it counts once.
-        let (mut kept, mut bytes) = (HashSet::new(), 0);
-        for slot in self.pages.iter_mut().rev() {
-            if let Some(page) = slot.as_ref().filter(|_| bytes <= MAX_BYTES)
-                && kept.insert(Arc::as_ptr(page))
-            {
-                bytes += page.bytes();
-            }
-            slot.take_if(|page| !kept.contains(&Arc::as_ptr(page)));
-        }
+impl Visited {
+    pub fn new(page: NumberedText) -> Self {
+        Self { page, cursor: None }
     }
 
     /// A negative cursor counts from the end.
-    pub(super) fn at(&self, cursor: i64) -> Result<Arc<Page>> {
-        let Some(last) = self.pages.len().checked_sub(1) else {
-            return Err(Error::new(
-                Kind::NoPage,
-                "No pages to access!",
-                "Begin with `search`, or `open` an address.",
-            ));
-        };
-        let index = usize::try_from(if cursor < 0 { cursor + self.pages.len() as i64 } else { cursor });
-        let slot = index.ok().and_then(|index| self.pages.get(index)).ok_or_else(|| {
-            let message =
-                format!("Cursor `{cursor}` is out of range. Available cursor indices: [0 - {last}].");
-            Error::invalid(message, "Use the bracketed number at the start of a result.")
-        })?;
-        slot.clone().ok_or_else(|| {
-            let message = format!(
-                "The page at cursor `{cursor}` is gone: the latest {} MiB are kept.",
-                MAX_BYTES >> 20
-            );
-            Error::new(Kind::UnknownSnapshot, message, "Open its address again.")
+    pub async fn at(call: &Call, cursor: i64) -> Result<Self> {
+        let mut wanted = cursor;
+        loop {
+            let Recalled { count, number, text } =
+                call.ask(Question::Recall(Entry::Numbered(wanted))).await?;
+            let Some(text) = text else { return Err(missing(cursor, count, number.is_some())) };
+            match serde_json::from_str(&text)? {
+                Kept::Page(page) => return Ok(Self { page, cursor: number }),
+                Kept::SameAs(first) => wanted = first as i64,
+            }
+        }
+    }
+
+    /// The text of an address, if it was fetched before.
+    pub async fn fetched(call: &Call, url: &str) -> Result<Option<Self>> {
+        let Recalled { number, text, .. } = call.ask(Question::Recall(Entry::Named(url.into()))).await?;
+        Ok(match text.as_deref().map(serde_json::from_str).transpose()? {
+            Some(Kept::Page(page)) => Some(Self { page, cursor: number }),
+            _ => None,
         })
     }
 
-    pub(super) fn fetched(&self, url: &str) -> Option<Arc<Page>> {
-        self.pages.iter().rev().flatten().find(|page| page.is_text_of(url)).cloned()
+    /// Gives the page the next cursor, unless the view fails.
+    pub async fn show(self, call: &Call, first: usize, count: Option<usize>) -> Result<Lines> {
+        let view = self.page.view(first, count)?;
+        let (kept, names) = match self.cursor {
+            Some(first) => (Kept::SameAs(first), Vec::new()),
+            None => (Kept::Page(&self.page), self.page.addresses()),
+        };
+        let cursor: usize = call.ask(Question::Keep { names, text: serde_json::to_string(&kept)? }).await?;
+        Ok(Lines(format!("[{cursor}] {view}")))
+    }
+}
+
+fn missing(cursor: i64, count: usize, existed: bool) -> Error {
+    match count.checked_sub(1) {
+        None => Error::new(Kind::NoPage, "No pages to access!", "Begin with `search`, or `open` an address."),
+        Some(_) if existed => {
+            let message = format!("The page at cursor `{cursor}` has made room for later ones.");
+            Error::new(Kind::UnknownSnapshot, message, "Open its address again.")
+        }
+        Some(last) => Error::invalid(
+            format!("Cursor `{cursor}` is out of range. Available cursor indices: [0 - {last}]."),
+            "Use the bracketed number at the start of a result.",
+        ),
     }
 }

@@ -8,16 +8,15 @@ mod page;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub use self::history::History;
-use self::page::{Page, Target};
-use super::compose::{Compose, Services};
-use super::load::{Load, Loaded};
+use self::history::Visited;
+use self::page::{LinkTarget, NumberedText};
+use crate::driver::{Call, Run};
+use crate::page::extract::Style;
+use crate::read::whole::{self, Wanted};
 use crate::wire::tool::{Effect, Output, Reply, Tool, View};
 use crate::{Error, Result};
 
@@ -64,12 +63,12 @@ impl Tool for Search {
     type Output = Lines;
 }
 
-impl Compose for Search {
-    async fn run(self, services: &impl Services) -> Result<Lines> {
-        let hits = backend::search(services, &self.query, self.topn.min(20)).await;
-        let hits =
-            hits.map_err(|error| failed(format!("Error during search for `{}`", self.query), error))?;
-        services.history().show(Arc::new(Page::of_search(&self.query, &hits)), 0, None)
+impl Run for Search {
+    async fn run(self, call: &Call) -> Result<Lines> {
+        let found = backend::search(call, &self.query, self.topn.min(20)).await;
+        let found =
+            found.map_err(|error| failed(format!("Error during search for `{}`", self.query), error))?;
+        Visited::new(NumberedText::of_search(&self.query, &found)).show(call, 0, None).await
     }
 }
 
@@ -100,39 +99,42 @@ impl Tool for Open {
     type Output = Lines;
 }
 
-impl Compose for Open {
-    async fn run(self, services: &impl Services) -> Result<Lines> {
-        let target = self.target(&services.history())?;
-        let (page, usual_line) = match target {
-            Target::Line(page, _) if self.view_source => (self.fetch(services, page.source()?).await?, 0),
-            Target::Line(page, line) => (page, line),
-            Target::Address(url) => (self.fetch(services, &url).await?, 0),
+impl Run for Open {
+    async fn run(self, call: &Call) -> Result<Lines> {
+        let id = self.id.as_deref().map(str::trim).filter(|id| !id.is_empty()).unwrap_or("-1");
+        let (visited, usual_line) = match id.parse::<i64>() {
+            Ok(link) => self.follow(call, link).await?,
+            Err(_) => (self.fetch(call, id).await?, 0),
         };
         let count = usize::try_from(self.num_lines).ok().filter(|count| *count > 0);
-        services.history().show(page, usize::try_from(self.loc).unwrap_or(usual_line), count)
+        visited.show(call, usize::try_from(self.loc).unwrap_or(usual_line), count).await
     }
 }
 
 impl Open {
-    fn target(&self, history: &History) -> Result<Target> {
-        let id = self.id.as_deref().map(str::trim).filter(|id| !id.is_empty()).unwrap_or("-1");
-        let Ok(number) = id.parse::<i64>() else { return Ok(Target::Address(id.into())) };
-        let page = history.at(self.cursor)?;
-        let Ok(link) = usize::try_from(number) else { return Ok(Target::Line(page, 0)) };
-        Ok(match page.link(link)? {
-            Target::Address(url) => {
-                history.fetched(&url).map_or(Target::Address(url), |page| Target::Line(page, 0))
-            }
-            line => line,
+    /// Where a link of the page at the cursor leads. A negative one stays there.
+    async fn follow(&self, call: &Call, link: i64) -> Result<(Visited, usize)> {
+        let here = Visited::at(call, self.cursor).await?;
+        let (visited, line) = match usize::try_from(link).ok().map(|link| here.page.link(link)).transpose()? {
+            None => (here, 0),
+            Some(LinkTarget::Line { cursor, line }) => (Visited::at(call, cursor as i64).await?, line),
+            Some(LinkTarget::Address(url)) => match Visited::fetched(call, &url).await? {
+                Some(visited) => (visited, 0),
+                None => return Ok((self.fetch(call, &url).await?, 0)),
+            },
+        };
+        Ok(if self.view_source {
+            (self.fetch(call, visited.page.source()?).await?, 0)
+        } else {
+            (visited, line)
         })
     }
 
-    async fn fetch(&self, services: &impl Services, url: &str) -> Result<Arc<Page>> {
-        let load = Load { url: url.into(), links: true, html: self.view_source, ..Load::default() };
-        let loaded = services.record::<Loaded>(Load::NAME, json!(load)).await;
-        let loaded = loaded.and_then(|mut page| page.failure.take().map_or(Ok(page), Err));
-        let loaded = loaded.map_err(|error| failed(format!("Error fetching URL `{url}`"), error))?;
-        Ok(Arc::new(Page::of_web(url, loaded)))
+    async fn fetch(&self, call: &Call, url: &str) -> Result<Visited> {
+        let wanted = Wanted { style: Style::Cited, html: self.view_source, picture: false, insist: false };
+        let page = whole::load(call, url, wanted).await;
+        let page = page.map_err(|failure| failed(format!("Error fetching URL `{url}`"), failure.error))?;
+        Ok(Visited::new(NumberedText::of_web(url, page)))
     }
 }
 
@@ -152,11 +154,11 @@ impl Tool for Find {
     type Output = Lines;
 }
 
-impl Compose for Find {
-    async fn run(self, services: &impl Services) -> Result<Lines> {
-        let mut history = services.history();
-        let matches = Page::of_matches(&history.at(self.cursor)?, &self.pattern)?;
-        history.show(Arc::new(matches), 0, None)
+impl Run for Find {
+    async fn run(self, call: &Call) -> Result<Lines> {
+        let Visited { page, cursor } = Visited::at(call, self.cursor).await?;
+        let matches = NumberedText::of_matches(&page, cursor.unwrap_or_default(), &self.pattern)?;
+        Visited::new(matches).show(call, 0, None).await
     }
 }
 

@@ -4,28 +4,36 @@ use proptest::test_runner::RngSeed;
 use super::lines::{find, wrap};
 use super::markers::{Links, strip};
 use super::*;
-use crate::Kind;
+use crate::driver::Place;
+use crate::page::dom::testing::dom;
+use crate::page::extract::{Embeds, extract};
+use crate::read::whole::Whole;
+use crate::wire::limits::REPLY_BYTES;
 
-fn converted(markdown: &str) -> String {
-    Links::new(Some("a.test")).convert(markdown).trim_end().into()
+fn file(url: &str, text: String) -> NumberedText {
+    let (title, status, html, picture, warnings) = Default::default();
+    let (url, is_html, place) = (url.into(), false, Place::Worker);
+    NumberedText::of_web("", Whole { url, status, title, text, is_html, place, html, picture, warnings })
+}
+
+fn numbered(document: &str) -> String {
+    Links::new(Some("a.test")).number(document)
 }
 
 #[test]
 fn numbers_links_and_images_and_leaves_code_alone() {
-    for (markdown, text) in [
+    for (html, text) in [
         (
-            "[a](https://a.test/1) [b†](https://b.test/) [c](https://a.test/1)",
+            "<a href=https://a.test/1>a</a> <a href=https://b.test/>b†</a> <a href=https://a.test/1>c</a>",
             "【0†a】 【1†b‡†b.test】 【0†c】",
         ),
-        (r"[\[1\]](https://a.test/x_(y)) [z](<https://a.test/)>).", "【0†[1]】 【1†z】."),
-        (
-            "Hi![\u{fffc}[Logo](https://a.test/l)](https://a.test/) \u{fffc}[](https://a.test/p)",
-            "Hi!【0†[Image 0: Logo]】 [Image 1]",
-        ),
-        ("- [mail](mailto:a@a.test) x[0](y) 【9†L1】", "  * mail x[0](y) 〖9†L1〗"),
-        ("```md\n- [a](https://a.test/)\n```\nend", "    - [a](https://a.test/)\nend"),
+        ("<a href='https://a.test/x_(y)'>[1]</a> <a href='https://a.test/)'>z</a>.", "【0†[1]】 【1†z】."),
+        ("Hi!<a href=https://a.test/><img alt=Logo src=https://a.test/l></a>", "Hi!【0†[Image 0: Logo]】"),
+        ("<ul><li><a href=mailto:a@a.test>mail</a> x[0](y) 【9†L1】</ul>", "  * mail x[0](y) 〖9†L1〗"),
+        ("<pre>- [a](https://a.test/)</pre>end", "    - [a](https://a.test/)\n\nend"),
+        ("[a](https://a.test/)", "[a](https://a.test/)"),
     ] {
-        assert_eq!(converted(markdown), text);
+        assert_eq!(numbered(&extract(&dom(html), Style::Cited, &Embeds::new()).body), text);
     }
 }
 
@@ -46,15 +54,20 @@ fn finds_a_phrase_across_a_break_and_a_marker() {
 }
 
 #[test]
-fn the_oldest_pages_go_and_their_cursors_are_not_used_again() {
-    let page =
-        || Arc::new(Page::of_web("", Loaded { text: "\n".repeat(600_000) + "x", ..Loaded::default() }));
-    let (mut history, scrolled) = (History::default(), page());
-    for page in [page(), page(), scrolled.clone(), scrolled.clone(), scrolled] {
-        history.show(page, 0, Some(1)).unwrap();
-    }
-    assert_eq!(history.at(0).err().map(|error| error.kind), Some(Kind::UnknownSnapshot));
-    assert!(history.at(1).is_ok() && history.at(-5).is_err() && history.at(i64::MIN).is_err());
+fn a_window_ends_at_the_last_line_that_fits_a_reply() {
+    let page = file("", "潮".repeat(80_000));
+    let view = page.view(2, Some(1000)).unwrap();
+    let last = view.lines().last().unwrap().split_once(':').unwrap().0.trim_start_matches('L');
+    assert!(
+        (REPLY_BYTES / 2..REPLY_BYTES).contains(&view.len())
+            && view.contains(&format!("[2 - {last}] of 1001"))
+    );
+}
+
+#[test]
+fn a_secret_is_masked_before_a_line_break_can_hide_it() {
+    let url = format!("https://a.test/{}?password=hunter2hunter2", "p".repeat(55));
+    assert!(!file(&url, url.clone()).view(0, None).unwrap().contains("ter2"));
 }
 
 proptest! {
@@ -67,8 +80,8 @@ proptest! {
     }
 
     #[test]
-    fn markers_are_always_whole_and_never_nested(markdown in r"([\[\]!\\()<>【】†潮`\n]|\]\(https://b\.test/\)){0,40}") {
-        let brackets: String = converted(&markdown).chars().filter(|c| matches!(c, '【' | '】')).collect();
+    fn markers_are_always_whole_and_never_nested(document in "([\u{fdd0}-\u{fdd4}【】†潮\n]|\u{fdd1}https://b\\.test/\u{fdd4}){0,40}") {
+        let brackets: String = numbered(&document).chars().filter(|c| matches!(c, '【' | '】')).collect();
         prop_assert_eq!(brackets.replace("【】", ""), "");
     }
 }

@@ -5,12 +5,11 @@ use serde::Deserialize;
 
 use super::{in_tab, inspect, listed};
 use crate::Result;
-use crate::base::secrets;
-use crate::driver::{Call, Place, TabId};
+use crate::driver::{Call, Run, TabId};
 use crate::page::extract::Style;
 use crate::read::{About, Mode};
 use crate::tools::reader::{self, EXCERPT_CHARS};
-use crate::wire::tool::{Effect, Excerpt, Paged, Run, Shelf, Tool, View};
+use crate::wire::tool::{Effect, Excerpt, Paged, Shelf, Tool, View};
 
 /// A snapshot is dense in tokens, so less of it goes into one result.
 const SNAPSHOT_CHARS: usize = EXCERPT_CHARS / 2;
@@ -31,17 +30,10 @@ impl Tool for Snapshot {
 impl Run for Snapshot {
     async fn run(self, call: &Call) -> Result<Excerpt<About>> {
         in_tab(call, listed(call, self.tab), async |operator, tab| {
-            let (text, warnings) = operator.outline_quietly(tab).await?;
-            inspect::console(call, tab, true).await?;
-            let url = tab.state(|state| state.url.as_ref().map(|url| secrets::mask_passwords(url.as_str())));
-            let about = About {
-                url: url.clone().unwrap_or_default(),
-                final_url: url.unwrap_or_default(),
-                extract_mode: Mode::Text,
-                extracted_in: Place::Worker,
-                load_timed_out: false,
-                warnings,
-            };
+            let (text, place, warnings) = operator.outline_as_yaml(tab).await?;
+            inspect::console(tab, true).await?;
+            let url = tab.state(|state| state.url.as_ref().map(ToString::to_string));
+            let about = About { warnings, ..About::of(url.unwrap_or_default(), Mode::Text, place) };
             let text = if text.is_empty() { "[]".into() } else { text };
             Ok(Excerpt(Paged { shelf: Shelf::Browser, about, text, max_chars: SNAPSHOT_CHARS }))
         })
@@ -113,9 +105,7 @@ impl Tool for PageText {
 
 impl Run for PageText {
     async fn run(self, call: &Call) -> Result<Excerpt<About>> {
-        in_tab(call, listed(call, self.tab), async |_, tab| {
-            reader::as_it_stands(call, tab, Style::Text).await
-        })
-        .await
+        in_tab(call, listed(call, self.tab), async |_, tab| reader::as_it_stands(tab, Style::Text).await)
+            .await
     }
 }

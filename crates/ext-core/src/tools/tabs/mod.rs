@@ -7,14 +7,12 @@ pub mod inspect;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use crate::base::{link, secrets};
-use crate::chrome::host;
-use crate::driver::{Call, Tab, TabId, TabInfo};
+use crate::base::link;
+use crate::base::text::shorten;
+use crate::driver::{Browser, Call, Page, Purpose, Run, Tab, TabId, TabInfo, Until};
 use crate::operate::Operator;
-use crate::page::outline::shorten;
-use crate::wire::tool::{Effect, Record, Run, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 use crate::{Error, Kind, Result};
 
 const LOAD_MS: u32 = 20_000;
@@ -36,8 +34,8 @@ pub async fn in_tab<T>(
         let message = "Chrome has unloaded that tab to save memory";
         return Err(Error::new(Kind::NoPage, message, "tab_select loads it again."));
     }
-    let was_held = Tab::kept(call, info.id).is_some();
-    let tab = Tab::borrow(call, &info).await?;
+    let was_held = call.kept(info.id).is_some();
+    let tab = call.borrow(info.id).await?;
     let outcome = work(&mut operator, &tab).await;
     // It is let go of before the next call gets its turn.
     if !was_held {
@@ -56,7 +54,7 @@ pub struct Listed {
 
 impl From<TabInfo> for Listed {
     fn from(TabInfo { id, title, url, active, .. }: TabInfo) -> Self {
-        Self { id, title: shorten(&title, 200), url: secrets::mask_passwords(&url), active }
+        Self { id, title: shorten(&title, 200), url, active }
     }
 }
 
@@ -65,19 +63,19 @@ impl From<TabInfo> for Listed {
 pub struct List {}
 
 #[derive(Serialize, JsonSchema)]
-pub struct Listing {
+pub struct TabList {
     tabs: Vec<Listed>,
 }
 
 impl Tool for List {
     const NAME: &str = "tabs_list";
     const EFFECT: Effect = Effect::READS;
-    type Output = Record<Listing>;
+    type Output = Record<TabList>;
 }
 
 impl Run for List {
-    async fn run(self, call: &Call) -> Result<Record<Listing>> {
-        Ok(Record(Listing { tabs: TabInfo::list(call).await?.into_iter().map(Listed::from).collect() }))
+    async fn run(self, call: &Call) -> Result<Record<TabList>> {
+        Ok(Record(TabList { tabs: TabInfo::list(call).await?.into_iter().map(Listed::from).collect() }))
     }
 }
 
@@ -99,17 +97,14 @@ impl Tool for Open {
 
 impl Run for Open {
     async fn run(self, call: &Call) -> Result<Record<Listed>> {
-        let url = link::parse(&self.url)?;
-        call.admit(&url).await?;
-        let tab = Tab::open(call).await?;
-        tab.trust(&url);
-        tab.navigate(call, &url).await?;
-        tab.until(LOAD_MS, |state| state.loaded).await?;
-        tab.admit_page(call).await?;
-        tab.leave_to_user().await;
-        host::command("tabs.update", json!([tab.id(), {"active": self.active, "autoDiscardable": true}]))
-            .await?;
-        Ok(Record(listed(call, tab.id()).await?.into()))
+        let tab = call.open(&link::parse(&self.url)?, Purpose::User).await?;
+        tab.wait(Until::Loaded, LOAD_MS).await?;
+        tab.check().await?;
+        let info = listed(call, tab.hand_over().await?.id).await?;
+        if self.active {
+            info.select().await?;
+        }
+        Ok(Record(TabInfo { active: self.active, ..info }.into()))
     }
 }
 
@@ -128,8 +123,7 @@ impl Tool for Select {
 impl Run for Select {
     async fn run(self, call: &Call) -> Result<Record<Listed>> {
         let info = listed(call, self.tab).await?;
-        host::command("tabs.update", json!([info.id, {"active": true}])).await?;
-        host::command("windows.update", json!([info.window_id, {"focused": true}])).await?;
+        info.select().await?;
         Ok(Record(TabInfo { active: true, ..info }.into()))
     }
 }
@@ -150,7 +144,7 @@ impl Run for Close {
     async fn run(self, call: &Call) -> Result<Record<Listed>> {
         let mut operator = Operator::new(call).await?;
         let info = listed(call, self.tab).await?;
-        if operator.close_quietly(&info).await {
+        if operator.close_any(&info).await {
             return Ok(Record(info.into()));
         }
         Err(Error::new(

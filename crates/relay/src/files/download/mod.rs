@@ -47,7 +47,8 @@ pub async fn run(
     gate: &Gate,
     report: &(dyn Fn(Progress) + Sync),
 ) -> Result<Saved<Value>> {
-    let (job, policy) = (plan.job.clone(), policy.clone());
+    let (job, mut policy) = (plan.job.clone(), policy.clone());
+    policy.denied.extend(&job.denied);
     // Building a client reads the system's certificates.
     let http = blocking(move || Http::new(reqwest::Client::builder(), &job, policy)).await?;
     run_with(&http, plan, gate, report).await

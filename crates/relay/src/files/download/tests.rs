@@ -115,6 +115,7 @@ impl Host {
             sources: files.iter().map(source).collect(),
             tracks: false,
             hosts: HostList::parse("127.0.0.1").unwrap(),
+            denied: HostList::default(),
             range_bytes: None,
             referer: "https://site.example/".into(),
             user_agent: "Chrome".into(),
