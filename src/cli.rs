@@ -4,8 +4,9 @@ use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use ext_core::tools::Selection;
 
-use crate::commands::{call, check_sites, read, settings, setup, tunnel, upgrade};
+use crate::commands::{call, check_sites, read, session, settings, setup, tunnel, upgrade};
 use crate::serve::http;
+use crate::serve::session::Name;
 
 /// Lets an MCP client read, search and operate sites through your own logged-in Chrome.
 #[derive(Parser)]
@@ -50,6 +51,11 @@ pub enum Command {
     Read(read::Arguments),
     /// Run one tool and print its result.
     Call(call::Arguments),
+    /// List or end the sessions of call --session.
+    #[command(subcommand)]
+    Session(session::Action),
+    /// Print a SKILL.md that teaches an agent these commands.
+    Skill,
     /// List the tools that a client would get.
     Tools {
         /// Print them with their schemas.
@@ -69,6 +75,9 @@ pub enum Command {
     /// Run the Chrome of --launch for as long as a server uses it.
     #[command(hide = true)]
     KeepChrome,
+    /// Be the background process of call --session.
+    #[command(hide = true)]
+    KeepSession { name: Name },
 }
 
 /// What a server offers. `init` and `tunnel` pass these on to the server that they set up.

@@ -17,7 +17,7 @@ use relay::config::table::{ALLOW_HOSTS, DENY_HOSTS};
 
 use crate::cli::{Cli, Command};
 use crate::commands::doctor::Depth;
-use crate::commands::{call, check_sites, doctor, read, settings, setup, tunnel, upgrade};
+use crate::commands::{call, check_sites, doctor, read, session, settings, setup, tunnel, upgrade};
 use crate::serve::{connect, http, launch, owner};
 
 static BUILD: Build = include!(concat!(env!("OUT_DIR"), "/build.rs"));
@@ -57,7 +57,9 @@ async fn run(cli: Cli) -> Result<ExitCode> {
         Command::Read(arguments) => {
             read::run(&connect::any_chrome(config?, launch).await?, arguments).await?
         }
-        Command::Call(arguments) => call::run(config?, launch, arguments).await?,
+        Command::Call(arguments) => call::run(config?, &cli.options, arguments).await?,
+        Command::Session(action) => session::run(&process?, action).await?,
+        Command::Skill => print(setup::skill::TEXT.trim_end())?,
         Command::Tools { json } => call::list(&config?, json)?,
         Command::CheckSites(arguments) => {
             check_sites::run(&connect::start(config?, launch)?, arguments).await?
@@ -72,6 +74,7 @@ async fn run(cli: Cli) -> Result<ExitCode> {
             print(&String::from_utf8_lossy(&script).replace("browser__subcmd__mcp", "browser__mcp"))?;
         }
         Command::KeepChrome => launch::keep(&config?).await?,
+        Command::KeepSession { name } => serve::session::server::keep(config, launch, name).await?,
     }
     Ok(ExitCode::SUCCESS)
 }

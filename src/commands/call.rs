@@ -9,14 +9,17 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::builder::PossibleValuesParser;
 use ext_core::tools::INTERNAL;
 use ext_core::tools::catalog::{self, TOOLS};
+use ext_core::wire::limits::REPLY_BYTES;
 use ext_core::wire::tool::View;
 use ext_core::{Error, Result};
 use relay::config::Config;
 use relay::{Answer, Progress, Update};
 use serde_json::{Value, json};
 
+use crate::cli::Options;
 use crate::print;
 use crate::serve::connect;
+use crate::serve::session::{self, Name};
 
 /// Shorter work shows no progress.
 const QUIET_TIME: Duration = Duration::from_millis(700);
@@ -35,25 +38,44 @@ pub struct Arguments {
     /// Save the result's picture to this file.
     #[arg(long, value_name = "FILE")]
     image: Option<PathBuf>,
+    /// Keep the tab, ids and cursors for later calls with this name.
+    #[arg(long, value_name = "NAME")]
+    session: Option<Name>,
 }
 
 fn tool_names() -> PossibleValuesParser {
     TOOLS.iter().filter(|tool| tool.toolset != INTERNAL).map(|tool| tool.name).into()
 }
 
-pub async fn run(config: Config, launch: bool, Arguments { tool, json, image }: Arguments) -> Result<()> {
+pub async fn run(config: Config, options: &Options, arguments: Arguments) -> Result<()> {
+    let Arguments { tool, json, image, session } = arguments;
     let tool = catalog::find(&tool).ok_or_else(|| Error::internal(format!("no tool {tool}")))?;
     let arguments = parse(json)?;
-    let (relay, progress) = (connect::start(config, launch)?, Progress::default());
+    let progress = Progress::default();
+    let call = async {
+        match &session {
+            Some(name) => {
+                session::client::call(&config, options, name, tool.name, arguments, &progress).await
+            }
+            None => {
+                let relay = connect::start(config, options.launch)?;
+                relay.call_within(usize::MAX, "command line", tool, arguments, &progress).await
+            }
+        }
+    };
     let outcome = tokio::select! {
-        outcome = relay.call_within(usize::MAX, "command line", tool, arguments, &progress) => outcome,
+        outcome = call => outcome,
         never = show(&progress) => match never {},
     };
     if stderr().is_terminal() {
         eprint!("{CLEAR_LINE}");
     }
     match outcome? {
-        Answer::Record(record) => print(&format!("{record:#}")),
+        Answer::Record(record) => match format!("{record:#}") {
+            // The limit was measured without indentation.
+            indented if session.is_some() && indented.len() >= REPLY_BYTES => print(&record.to_string()),
+            indented => print(&indented),
+        },
         Answer::View(view) => print_view(view, image),
     }
 }

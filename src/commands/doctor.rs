@@ -128,7 +128,8 @@ fn clients(checks: &mut Checks, config: &Config) -> Option<()> {
     for client in Client::value_variants() {
         let user = client.user_file(&places);
         let project = client.project_file(&places).filter(|file| *file != user);
-        for (file, flag) in [(user, " --user")].into_iter().chain(project.map(|file| (file, ""))) {
+        let own = [user].into_iter().chain(client.former_file(&places)).map(|file| (file, " --user"));
+        for (file, flag) in own.chain(project.map(|file| (file, ""))) {
             let init = format!("browser-mcp init --client {}{flag}", client.to_possible_value()?.get_name());
             entry(*client, &file, &init).map(|outcome| checks.note(client.title(), outcome));
         }

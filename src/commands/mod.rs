@@ -4,6 +4,7 @@ pub mod call;
 pub mod check_sites;
 pub mod doctor;
 pub mod read;
+pub mod session;
 pub mod settings;
 pub mod setup;
 mod text_file;

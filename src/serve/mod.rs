@@ -4,3 +4,4 @@ pub mod connect;
 pub mod http;
 pub mod launch;
 pub mod owner;
+pub mod session;

@@ -139,3 +139,34 @@ test("points a sandboxed Chrome at a folder that it can read", async (t) => {
   assert.ok(stdout.endsWith(`${user.path("snap/chromium/common/browser-mcp-extension")}\n`));
   assert.ok(fs.existsSync(user.path("snap/chromium/common/browser-mcp-extension/manifest.json")));
 });
+
+test("follows Gemini CLI's home, and Windsurf to its current folder", async (t) => {
+  const user = newUser(t);
+  await user.run("init --client gemini --user", { GEMINI_CLI_HOME: user.path("elsewhere") });
+  assert.ok(user.read("elsewhere/.gemini/settings.json").includes(PROGRAM));
+
+  const files = [".codeium/windsurf/mcp_config.json", ".config/devin/mcp_config.json"];
+  await user.run("init --client windsurf");
+  fs.mkdirSync(user.path(".config/devin"), { recursive: true });
+  await user.run("init --client windsurf");
+  for (const file of files) assert.ok(user.read(file).includes(PROGRAM), file);
+  await user.run("uninstall --client windsurf");
+  for (const file of files) assert.doesNotMatch(user.read(file), /browser-mcp/);
+});
+
+test("installs the skill where clients load it, and leaves one that the user wrote", async (t) => {
+  const user = newUser(t);
+  const [claude, shared] = [".claude", ".agents"].map((folder) => `project/${folder}/skills/browser-mcp/SKILL.md`);
+  assert.equal((await user.run("init --skill")).code, 0);
+  for (const file of [claude, shared]) assert.match(user.read(file), /^---\nname: browser-mcp\ndescription: .+\n---\n/);
+  // The program is not on this user's PATH.
+  assert.ok(user.read(claude).includes(`\n${PROGRAM} call --session `));
+  assert.ok(!fs.existsSync(user.path("project/.mcp.json")));
+  await user.run("init --skill --client claude-code --user");
+  assert.equal(user.read(".claude/skills/browser-mcp/SKILL.md"), user.read(claude));
+
+  user.write(claude, "My own");
+  assert.match((await user.run("init --skill")).stderr, /was left alone/);
+  await user.run("uninstall --skill");
+  assert.deepEqual([user.read(claude), fs.existsSync(user.path(shared))], ["My own", false]);
+});

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { join } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { launchEnv } from "./support/launch.js";
@@ -61,4 +62,17 @@ test("a Chrome that cannot start is a tool error", async (t) => {
     const client = await rig.relay({ args: ["--launch"], env: { BROWSER_MCP_CHROME: program } });
     assert.match((await client.fails("browser_read", { url: "https://site.test/" })).message, cause);
   }
+});
+
+test("a snap gets its profile and extension where it may read them", async (t) => {
+  const rig = await bareRig(t);
+  // Like Ubuntu's chromium-browser, a script that starts the snap, which sees no hidden folder in the home.
+  const [snap, script] = [join(rig.dir, "snap/bin/chromium"), join(rig.dir, "chromium-browser")];
+  mkdirSync(dirname(snap), { recursive: true });
+  const confined = `case "$*" in *"=$HOME/."*) exit 21 ;; esac\nexec ${launchEnv(rig).BROWSER_MCP_CHROME} "$@"`;
+  writeFileSync(snap, `#!/bin/sh\n${confined}\n`, { mode: 0o755 });
+  writeFileSync(script, `#!/bin/sh\nexec ${snap} "$@"\n`, { mode: 0o755 });
+  const client = await rig.relay({ args: ["--launch"], env: { BROWSER_MCP_CHROME: script } });
+  assert.match((await client.ok("browser_read", { url: rig.web.page("Hello") })).content, /Hello/);
+  assert.ok((await client.ok("browser_status")).extension_dir.startsWith(join(rig.dir, "snap/chromium/common/")));
 });

@@ -114,15 +114,15 @@ test("commands at the same time lose no host, and keep the file as it was saved"
 test("init puts each variable into the entry, or names it as left out", async (t) => {
   const user = newUser(t);
   const carried = {
-    BROWSER_MCP_ALLOW_HOSTS: "localhost",
     BROWSER_MCP_DENY_HOSTS: "bank.test",
     BROWSER_MCP_UPLOAD_DIRS: "~/Documents",
     BROWSER_BACKEND: "exa",
     BROWSER_MCP_EXTENSION_DIR: user.extensionDir,
   };
-  const env = { ...carried, EXA_API_KEY: "s3cret", BROWSER_MCP_OWNER_PID: "0" };
+  const env = { ...carried, BROWSER_MCP_ALLOW_HOSTS: "localhost", EXA_API_KEY: "s3cret", BROWSER_MCP_OWNER_PID: "0" };
   const { stdout } = await user.run("init --client claude-code", { env });
   assert.deepEqual(JSON.parse(readFileSync(join(user.dir, ".mcp.json"))).mcpServers["browser-mcp"].env, carried);
+  assert.match(stdout, /BROWSER_MCP_ALLOW_HOSTS was left out.*`browser-mcp allow localhost`/);
   assert.match(stdout, /EXA_API_KEY was left out[^]*BROWSER_MCP_OWNER_PID was left out/);
   assert.doesNotMatch(stdout, /s3cret/);
 });

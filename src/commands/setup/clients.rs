@@ -18,6 +18,7 @@ pub enum Client {
     Vscode,
     #[value(alias = "gemini-cli")]
     Gemini,
+    #[value(alias = "devin")]
     Windsurf,
 }
 
@@ -53,6 +54,13 @@ impl Places {
         }
     }
 
+    /// Windsurf is now Devin Desktop, whose default agent reads this folder. On macOS too it is under `.config`.
+    fn devin(&self) -> Option<PathBuf> {
+        let settings =
+            if self.system == "macos" { self.home.join(".config") } else { self.application_settings() };
+        Some(settings.join("devin")).filter(|folder| folder.is_dir())
+    }
+
     /// The packaged Claude Desktop of Windows reads a private copy of its folder.
     fn packaged_claude(&self) -> Option<PathBuf> {
         let packages = self.folder("LOCALAPPDATA", "AppData/Local").join("Packages").read_dir().ok()?;
@@ -63,6 +71,7 @@ impl Places {
     }
 }
 
+const CASCADE_FILE: &str = ".codeium/windsurf/mcp_config.json";
 const DESKTOP_FILE: &str = "claude_desktop_config.json";
 
 impl Client {
@@ -99,9 +108,29 @@ impl Client {
             Self::Codex => places.folder("CODEX_HOME", ".codex").join("config.toml"),
             Self::Cursor => places.home.join(".cursor/mcp.json"),
             Self::Vscode => places.application_settings().join("Code/User/mcp.json"),
-            Self::Gemini => places.home.join(".gemini/settings.json"),
-            Self::Windsurf => places.home.join(".codeium/windsurf/mcp_config.json"),
+            Self::Gemini => places.folder("GEMINI_CLI_HOME", "").join(".gemini/settings.json"),
+            Self::Windsurf => {
+                places.devin().map_or(places.home.join(CASCADE_FILE), |folder| folder.join("mcp_config.json"))
+            }
         }
+    }
+
+    /// A user's file that the client read earlier, and that may still hold our entry.
+    pub fn former_file(self, places: &Places) -> Option<PathBuf> {
+        places.devin().filter(|_| self == Self::Windsurf).map(|_| places.home.join(CASCADE_FILE))
+    }
+
+    /// The folder that the client loads skills from. Claude Desktop has no shell, and so none.
+    pub fn skills(self, places: &Places, user: bool) -> Option<PathBuf> {
+        let root = if user { &places.home } else { &places.project };
+        Some(match self {
+            Self::ClaudeCode if user => places.folder("CLAUDE_CONFIG_DIR", ".claude").join("skills"),
+            Self::ClaudeCode => root.join(".claude/skills"),
+            Self::ClaudeDesktop => return None,
+            Self::Gemini if user => places.folder("GEMINI_CLI_HOME", "").join(".gemini/skills"),
+            Self::Windsurf => root.join(if user { ".codeium/windsurf/skills" } else { ".windsurf/skills" }),
+            Self::Codex | Self::Cursor | Self::Vscode | Self::Gemini => root.join(".agents/skills"),
+        })
     }
 
     pub fn project_file(self, places: &Places) -> Option<PathBuf> {

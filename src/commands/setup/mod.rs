@@ -2,12 +2,14 @@
 
 pub mod clients;
 pub mod edit;
+mod program;
+pub mod skill;
 
 use std::path::{Path, PathBuf};
 
 use ext_core::{Error, Result};
 use relay::bridge::folder;
-use relay::config::table::Form;
+use relay::config::table::{ALLOW_HOSTS, Form};
 use relay::config::{Config, Given, Source};
 use relay::shell_word;
 
@@ -21,48 +23,76 @@ use crate::{BUILD, print};
 #[derive(clap::Args)]
 pub struct ClientChoice {
     /// The MCP client.
-    #[arg(long, value_name = "NAME", ignore_case = true)]
-    client: Client,
+    #[arg(long, value_name = "NAME", ignore_case = true, required_unless_present = "skill")]
+    client: Option<Client>,
     /// Change your own configuration, for all projects, and not that of the current folder.
     #[arg(long)]
     user: bool,
+    /// The SKILL.md that teaches an agent the shell commands. With no --client, only that.
+    #[arg(long)]
+    skill: bool,
 }
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    target: ClientChoice,
+    choice: ClientChoice,
     /// Print the entry, and change nothing.
-    #[arg(long)]
+    #[arg(long, conflicts_with = "skill")]
     print: bool,
 }
 
 impl ClientChoice {
-    fn file(&self, config: &Config) -> Result<PathBuf> {
-        let places = Places::here(config)?;
-        let project = self.client.project_file(&places).filter(|_| !self.user);
-        Ok(project.unwrap_or_else(|| self.client.user_file(&places)))
+    fn file(&self, client: Client, places: &Places) -> PathBuf {
+        client.project_file(places).filter(|_| !self.user).unwrap_or_else(|| client.user_file(places))
     }
 }
 
 pub fn init(
     config: &Config,
     options: &Options,
-    Arguments { target, print: only_print }: &Arguments,
+    Arguments { choice, print: only_print }: &Arguments,
 ) -> Result<()> {
-    let (client, path) = (target.client, target.file(config)?);
-    let mut entry = entry(config, options)?;
+    let (places, program) = (Places::here(config)?, program::lasting(config)?);
+    if choice.skill {
+        let files = skill::files(choice.client, choice.user, &places);
+        if files.is_empty() {
+            return Err(Error::invalid(
+                "this client has no shell, so it has no use for the skill",
+                "Leave out --skill.",
+            ));
+        }
+        for file in files {
+            skill::install(&file, &skill::text_for(&program))?;
+            print(&format!("The skill is in {}.", file.display()))?;
+        }
+    }
+    if let Some(client) = choice.client {
+        add_entry(config, options, &program, client, &choice.file(client, &places), *only_print)?;
+    }
+    if *only_print { Ok(()) } else { print(&format!("\n{}", chrome_step(config, options.launch)?)) }
+}
+
+fn add_entry(
+    config: &Config,
+    options: &Options,
+    program: &Path,
+    client: Client,
+    path: &Path,
+    only_print: bool,
+) -> Result<()> {
+    let mut entry = entry(config, options, program);
     let shortened = client.has_tool_cap() && !config.given.iter().any(|given| given.setting.key == "tools");
     if shortened {
         entry.args.extend(["--tools".into(), "core".into()]);
     }
     let add = |text: &str| client.format().add(text, &entry);
-    if *only_print {
+    if only_print {
         eprintln!("For {}:", path.display());
         remarks(config).iter().for_each(|remark| eprintln!("{remark}"));
         return print(add("").map_err(Error::internal)?.trim_end());
     }
-    let verb = if change(&path, add)? { "now starts" } else { "already starts" };
+    let verb = if change(path, add)? { "now starts" } else { "already starts" };
     let words: Vec<String> =
         [&entry.command].into_iter().chain(&entry.args).map(|word| shell_word(word)).collect();
     print(&format!("{} {verb}: {}", path.display(), words.join(" ")))?;
@@ -72,22 +102,32 @@ pub fn init(
             "This client limits the number of tools, so it gets the short list. Add sites with --tools core,x,reddit.",
         )?;
     }
-    print(&format!("Restart {} to pick that up.\n", client.title()))?;
-    print(&chrome_step(config, options.launch)?)
+    print(&format!("Restart {} to pick that up.", client.title()))
 }
 
-pub fn uninstall(config: &Config, target: &ClientChoice) -> Result<()> {
-    let path = target.file(config)?;
-    if change(&path, |text| target.client.format().remove(text))? {
-        return print(&format!(
-            "Removed browser-mcp from {}.\nIf no other client uses it, remove the extension at chrome://extensions. \
-             Your downloads and logs stay in {}.",
-            path.display(),
-            config.data_dir.display()
-        ));
+pub fn uninstall(config: &Config, choice: &ClientChoice) -> Result<()> {
+    let places = Places::here(config)?;
+    for file in skill::files(choice.client, choice.user, &places).iter().filter(|_| choice.skill) {
+        let verb = if skill::remove(file)? { "Removed" } else { "There is no skill of ours in" };
+        print(&format!("{verb} {}.", file.display()))?;
     }
-    let other = if target.user { "" } else { " If you ran init with --user, add it here too." };
-    print(&format!("{} has no entry for browser-mcp.{other}", path.display()))
+    let Some(client) = choice.client else { return Ok(()) };
+    let (path, mut removed) = (choice.file(client, &places), Vec::new());
+    for file in [path.clone()].into_iter().chain(client.former_file(&places)) {
+        if change(&file, |text| client.format().remove(text))? {
+            removed.push(file.display().to_string());
+        }
+    }
+    if removed.is_empty() {
+        let other = if choice.user { "" } else { " If you ran init with --user, add it here too." };
+        return print(&format!("{} has no entry for browser-mcp.{other}", path.display()));
+    }
+    print(&format!(
+        "Removed browser-mcp from {}.\nIf no other client uses it, remove the extension at chrome://extensions. \
+         Your downloads and logs stay in {}.",
+        removed.join(" and "),
+        config.data_dir.display()
+    ))
 }
 
 fn change(path: &Path, edit: impl FnOnce(&str) -> Result<String, String>) -> Result<bool> {
@@ -102,9 +142,10 @@ fn variables(config: &Config) -> impl Iterator<Item = &Given> {
     config.given.iter().filter(|given| given.source == Source::Variable)
 }
 
-/// A client's file is often shared or committed, and an owner belongs to one process.
+/// A client's file is often shared or committed, and an owner belongs to one process. A list of allowed
+/// hosts there would hide the one that `browser-mcp allow` keeps.
 fn is_carried(given: &Given) -> bool {
-    given.setting.form != Form::Secret && given.setting.key != "owner_pid"
+    given.setting.form != Form::Secret && ![ALLOW_HOSTS, "owner_pid"].contains(&given.setting.key)
 }
 
 fn remarks(config: &Config) -> Vec<String> {
@@ -114,6 +155,10 @@ fn remarks(config: &Config) -> Vec<String> {
             Form::Secret => format!(
                 "{variable} was left out, since it is a secret. `browser-mcp settings {key} -` reads it from stdin \
                  and saves it for all servers."
+            ),
+            _ if key == ALLOW_HOSTS => format!(
+                "{variable} was left out. To allow those hosts for all servers, run `browser-mcp allow {}`.",
+                shell_word(&given.text)
             ),
             _ if !is_carried(given) => {
                 format!("{variable} was left out, since it holds for one process only.")
@@ -127,16 +172,15 @@ fn remarks(config: &Config) -> Vec<String> {
     variables(config).map(remark).collect()
 }
 
-fn entry(config: &Config, options: &Options) -> Result<Entry> {
-    let program = std::env::current_exe().map_err(Error::internal)?;
-    Ok(Entry {
+fn entry(config: &Config, options: &Options, program: &Path) -> Entry {
+    Entry {
         command: program.display().to_string(),
         args: options.launch.then(|| "--launch".into()).into_iter().chain(options.tool_flags()).collect(),
         env: variables(config)
             .filter(|given| is_carried(given))
             .map(|given| (given.setting.variable, given.text.clone()))
             .collect(),
-    })
+    }
 }
 
 fn chrome_step(config: &Config, launch: bool) -> Result<String> {

@@ -87,7 +87,8 @@ fn upgrade(checkout: Option<&Checkout>, apply: bool) -> Outcome {
     };
     let Some(checkout) = checkout else {
         let detail = "This copy is not in a Git checkout. Upgrade it as you installed it: run the same \
-                      `cargo install --locked` command again, or unpack the new archive over it. Then restart the MCP client.";
+                      `cargo install --locked` command again, unpack the new archive over it, or run `init` from the \
+                      new package. Then restart the MCP client.";
         return Outcome { detail: detail.into(), ..outcome };
     };
     let done = checkout

@@ -1,4 +1,4 @@
-//! Finds a Chrome, and starts it with the extension loaded.
+//! Starts a Chrome with the extension loaded.
 
 use std::fs::File;
 use std::io;
@@ -12,16 +12,6 @@ use serde_json::json;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, ChildStdin, Command};
 
-/// Chromium comes first, because it loads an extension without being put under automation.
-const PROGRAMS: [&str; 7] = [
-    "chromium",
-    "chromium-browser",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    "google-chrome",
-    "google-chrome-stable",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "chrome",
-];
 const CLOSE_TIME: Duration = Duration::from_secs(5);
 
 pub struct Chrome {
@@ -31,30 +21,11 @@ pub struct Chrome {
     _pipe: Option<ChildStdin>,
 }
 
-pub async fn start(home: &Path, named: Option<&str>) -> Result<Chrome> {
-    let program = find(named)?;
-    spawn(&program, home)
-        .await
-        .map_err(|cause| failed(format!("cannot start {}: {cause}", program.display())))
+pub async fn start(program: &Path, home: &Path) -> Result<Chrome> {
+    spawn(program, home).await.map_err(|cause| failed(format!("cannot start {}: {cause}", program.display())))
 }
 
-fn find(named: Option<&str>) -> Result<PathBuf> {
-    let Some(name) = named else {
-        let found = PROGRAMS.iter().find_map(|name| which::which(name).ok());
-        return found.ok_or_else(|| failed("no Chrome or Chromium was found".into()));
-    };
-    which::which(name).map_err(|_| {
-        let message =
-            format!("the setting chrome or BROWSER_MCP_CHROME is {name:?}, and there is no such program");
-        Error::new(
-            Kind::Configuration,
-            message,
-            "Set it to the name or path of a Chrome or Chromium program.",
-        )
-    })
-}
-
-fn failed(cause: String) -> Error {
+pub fn failed(cause: String) -> Error {
     Error::new(
         Kind::Browser,
         cause,

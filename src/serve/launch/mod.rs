@@ -5,6 +5,7 @@
 //! that one ends.
 
 mod chrome;
+mod program;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -45,8 +46,9 @@ pub fn relay(config: Config) -> Result<Relay> {
         let _held_as_long_as_the_relay = &in_use;
         Box::pin(start_keeper())
     });
+    let extension = program::folder(&config).join("extension");
     let config = Config { profile: None, ..config };
-    let relay = Relay::start(config, &BUILD, vec![Folder(home.join("extension"))], Some(launcher));
+    let relay = Relay::start(config, &BUILD, vec![Folder(extension)], Some(launcher));
     // The first call starts another keeper if this one fails, and then reports why.
     tokio::spawn(start_keeper());
     Ok(relay)
@@ -71,12 +73,11 @@ async fn start_keeper() -> Error {
 
 /// The keeper's whole life. It reports a failure to its relay as JSON on stdout.
 pub async fn keep(config: &Config) -> Result<()> {
-    keep_chrome(&home(config), config.chrome.as_deref())
-        .await
-        .inspect_err(|failure| drop(serde_json::to_writer(std::io::stdout(), failure)))
+    keep_chrome(config).await.inspect_err(|failure| drop(serde_json::to_writer(std::io::stdout(), failure)))
 }
 
-async fn keep_chrome(home: &Path, program: Option<&str>) -> Result<()> {
+async fn keep_chrome(config: &Config) -> Result<()> {
+    let home = &home(config);
     let (keeper, users) = (lock_file(home, "keeper.lock")?, lock_file(home, "users.lock")?);
     // A second keeper stands by while a call waits for the first one's Chrome. If that Chrome fails,
     // it tries again, so that the call learns why.
@@ -90,7 +91,7 @@ async fn keep_chrome(home: &Path, program: Option<&str>) -> Result<()> {
     if users.try_lock().is_ok() {
         return Ok(());
     }
-    let mut chrome = chrome::start(home, program).await?;
+    let mut chrome = chrome::start(&program::find(config)?, &program::folder(config)).await?;
     let unused = tokio::task::spawn_blocking(move || users.lock().map(|()| users));
     tokio::select! {
         failure = chrome.failure() => failure.map_or(Ok(()), Err),

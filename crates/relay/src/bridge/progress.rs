@@ -2,10 +2,12 @@
 
 use std::sync::Mutex;
 
+use serde::{Deserialize, Serialize};
+
 #[derive(Debug, Default)]
 pub struct Progress(Mutex<Update>);
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Update {
     pub stage: String,
     /// For a download, the bytes so far and the bytes expected.
@@ -19,6 +21,10 @@ impl Progress {
 
     pub fn bytes(&self, done: u64, total: Option<u64>) {
         crate::lock(&self.0).bytes = Some((done, total));
+    }
+
+    pub fn set(&self, update: Update) {
+        *crate::lock(&self.0) = update;
     }
 
     pub fn latest(&self) -> Update {

@@ -100,12 +100,13 @@ fn nearness(given: &str, own: &str) -> Option<usize> {
     let (given, joined) = (given_words.concat(), own_words.concat());
     let slips = strsim::osa_distance(&given, &joined);
     let shorter = given.len().min(joined.len());
-    let within = |a: &[String], b: &[String]| a.iter().all(|word| b.contains(word));
+    let alike =
+        |a: &str, b: &str| a == b || a.len().min(b.len()) > 2 && (a.starts_with(b) || b.starts_with(a));
+    let within = |some: &[String], all: &[String]| some.iter().all(|a| all.iter().any(|b| alike(a, b)));
     let is_part = shorter > 1 && (within(&given_words, &own_words) || within(&own_words, &given_words));
-    let is_stem = shorter > 3 && (given.starts_with(&joined) || joined.starts_with(&given));
     let is_other_word =
         OTHER_WORDS.iter().any(|(ours, others)| *ours == own && others.contains(&given.as_str()));
-    (slips <= (shorter / 3).min(2) || is_part || is_stem || is_other_word).then_some(slips)
+    (slips <= (shorter / 3).min(2) || is_part || alike(&given, &joined) || is_other_word).then_some(slips)
 }
 
 /// `elementId` and `element-id` both give `element` and `id`.

@@ -193,6 +193,11 @@ fn shorten(value: &mut Value, path: &str, room: usize, rest: &mut Vec<Value>) {
         }
         Value::Array(items) => {
             let kept = items.iter().take_while(|item| fits(bytes(item) + 1)).count();
+            // A list that had items is never passed on as empty.
+            if let (0, Some(first)) = (kept, items.first_mut()) {
+                shorten(first, &format!("{path}/0"), room.saturating_sub(2), rest);
+            }
+            let kept = kept.max(1).min(items.len());
             let cut = items.split_off(kept).into_iter().zip(kept..);
             rest.extend(cut.map(|(item, index)| json!({"path": format!("{path}/{index}"), "value": item})));
         }

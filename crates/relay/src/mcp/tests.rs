@@ -147,6 +147,17 @@ async fn a_cut_record_and_its_rest_make_the_whole() {
 }
 
 #[tokio::test]
+async fn an_item_that_is_too_long_by_itself_is_cut_and_not_dropped() {
+    let whole = json!({"comments": [{"id": "1", "text": long_text()}, {"id": "2"}]});
+    let mut rig = Rig::start("reddit").await;
+    let reply = rig.text("reddit_post", json!({"url": "a"}), Ok(Reply::Record(whole))).await;
+    assert!(reply.starts_with(r#"{"comments":[{"id":"1","text":"潮"#));
+    let rest = rig.rest(&reply).await;
+    let paths = rest.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["path"].take());
+    assert_eq!(paths.collect::<Value>(), json!(["/comments/0/text", "/comments/1"]));
+}
+
+#[tokio::test]
 async fn a_slice_fits_whatever_its_escapes_and_its_other_fields() {
     let mut rig = Rig::start("core").await;
     let about = json!({"url": "u".repeat(50_000), "outline": ["# Tides"], "warnings": []});
