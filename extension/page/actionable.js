@@ -85,28 +85,6 @@ function rivalAt(target, hit) {
       : inner;
 }
 
-/** The picture that an area of an image map lies on. @param {HTMLAreaElement} area */
-function pictureOf(area) {
-  const map = area.closest("map");
-  const names = [map?.name, map?.id].filter(Boolean).map((name) => "#" + name);
-  return [...document.images].find((image) => names.includes(image.useMap));
-}
-
-/** The box around an area of an image map. @param {HTMLAreaElement} area */
-function areaBox(area) {
-  const picture = pictureOf(area)?.getBoundingClientRect() ?? new DOMRect();
-  const numbers = area.coords
-    .split(/[\s,;]+/)
-    .filter(Boolean)
-    .map(parseFloat);
-  if (numbers.length < 3) return picture;
-  const [x, y, radius] = numbers;
-  const corners = /^circ/i.test(area.shape) ? [x - radius, y - radius, x + radius, y + radius] : numbers;
-  const [xs, ys] = [0, 1].map((axis) => corners.filter((_, at) => at % 2 === axis));
-  const [left, top] = [Math.min(...xs), Math.min(...ys)];
-  return new DOMRect(picture.x + left, picture.y + top, Math.max(...xs) - left, Math.max(...ys) - top);
-}
-
 /** What is drawn for an element: an area's picture, an editor for its hidden input, or else itself. @param {Element} element */
 function bodyOf(element) {
   return (element instanceof HTMLAreaElement ? pictureOf(element) : surfaceOf(element)) ?? element;

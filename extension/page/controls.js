@@ -25,18 +25,10 @@ var NAMED_BY_CONTENT =
 
 /** The elements that the debugger found mouse listeners on. @type {WeakSet<Element>} */
 var listening = listening ?? new WeakSet();
-/** Fields that were password fields once. A "show password" button changes their type. @type {WeakSet<Element>} */
-var secretFields = secretFields ?? new WeakSet();
 
 /** The debugger calls this. Returns which of the nodes belong to this document. @param {...Node} nodes */
 function claimListeners(...nodes) {
   return nodes.map((node) => node.ownerDocument === document && Boolean(listening.add(/** @type {Element} */ (node))));
-}
-
-/** @param {HTMLInputElement | HTMLTextAreaElement} field */
-function isSecret(field) {
-  if (field.type === "password") secretFields.add(field);
-  return secretFields.has(field) || (field.type === "text" && field.value !== "" && shownValueOf(field) === "");
 }
 
 /** A modal dialog, or a fixed layer over the whole viewport, that takes the clicks meant for what is under it. */
@@ -77,23 +69,6 @@ function nearViewport() {
   return (/** @type {Element} */ element) => near.has(element) || (!document.contains(element) && touches(element));
 }
 
-/** The text of a `::before` or `::after`. @param {Element} element @param {string} part */
-function generatedText(element, part) {
-  const style = getComputedStyle(element, part);
-  const { content } = style;
-  if (!content.includes('"') || style.display === "none") return "";
-  // Text after a slash is the stated alternative.
-  const shown =
-    content
-      .replace(/url\(.*?"\)/g, "")
-      .split(/ \/ (?=")/)
-      .at(-1) ?? "";
-  const text = [...shown.matchAll(/"((?:[^"\\]|\\.)*)"/g)]
-    .map(([, string]) => string.replace(/\\([\da-f]+ ?|.)/g, (_, escaped) => (/["\\]/.test(escaped) ? escaped : " ")))
-    .join("");
-  return style.display === "inline" ? text : ` ${text} `;
-}
-
 /** The start of the text of the repeated row that holds an element. @param {Element} element */
 function rowText(element) {
   const own = builtIn(element, "textContent") ?? "";
@@ -121,6 +96,7 @@ function fieldFacts(element) {
       ":options": [...labels.slice(0, 30).map((label) => label.slice(0, 60)), ...more].join(" | "),
     };
   }
+  if (element instanceof HTMLTextAreaElement && isSecret(element)) return { ":value": "", ":filled": "" };
   if (element instanceof HTMLTextAreaElement) return { ":value": element.value.slice(0, 1000) };
   if (!(element instanceof HTMLInputElement)) return {};
   const { type, value } = element;
@@ -204,8 +180,6 @@ function recordControls(scope) {
     if (isField || scrolls)
       Object.entries(isField ? fieldFacts(element) : scrollFacts(element)).forEach((fact) => note(...fact));
     if (whole) {
-      note(":before", generatedText(element, "::before") || undefined);
-      note(":after", generatedText(element, "::after") || undefined);
       note(":owns", referById(element, "aria-owns"));
     }
     note(":labelledby", referById(element, "aria-labelledby"));

@@ -69,15 +69,9 @@ function sourceText(limit) {
   ];
 }
 
-/** The rendered HTML, less the password values that frameworks mirror into it. @param {number} limit */
+/** The rendered HTML, without the secrets that its fields hold. @param {number} limit */
 function pageHtml(limit) {
-  let html = document.documentElement.outerHTML;
-  for (const field of document.querySelectorAll('input[type="password" i][value]')) {
-    const blank = /** @type {Element} */ (field.cloneNode());
-    blank.removeAttribute("value");
-    html = html.replace(field.outerHTML, () => blank.outerHTML);
-  }
-  return html.slice(0, limit);
+  return withoutSecrets(document.documentElement.outerHTML).slice(0, limit);
 }
 
 /** @param {number} limit */

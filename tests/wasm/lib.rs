@@ -14,9 +14,13 @@ use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 
 wasm_bindgen_test_configure!(run_in_browser);
 
-const SCRIPTS: [&str; 5] = [
+const SCRIPTS: &[&str] = &[
     include_str!("harness.js"),
     include_str!("../../extension/page/recorder.js"),
+    include_str!("../../extension/page/paint.js"),
+    include_str!("../../extension/page/wording.js"),
+    include_str!("../../extension/page/generated.js"),
+    include_str!("../../extension/page/secret.js"),
     include_str!("../../extension/page/document.js"),
     include_str!("../../extension/page/controls.js"),
     include_str!("../../extension/worker/host.js"),

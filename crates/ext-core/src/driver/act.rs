@@ -13,6 +13,10 @@ use crate::{Error, Kind, Result};
 impl Script {
     pub const ACTING: Self = Self(&[
         "page/recorder.js",
+        "page/paint.js",
+        "page/wording.js",
+        "page/generated.js",
+        "page/secret.js",
         "page/document.js",
         "page/tree.js",
         "page/scroll.js",

@@ -1,10 +1,12 @@
-//! A document as the recorder captured it: the composed tree, flat and in document order.
+//! A document as the recorder captured it: the composed tree, flat and in document order, with all
+//! that it says spelled out as text.
 
 #[cfg(feature = "worker")]
 mod html;
 mod seen;
 #[cfg(test)]
 pub(crate) mod testing;
+mod wording;
 
 use std::ops::Range;
 
@@ -50,6 +52,8 @@ pub mod flag {
     pub const BOXLESS: u32 = 1 << 12;
     /// A box of its own within a line, such as an `inline-block`.
     pub const SPACED: u32 = 1 << 13;
+    /// Text in a font of fixed width, whose white space is kept.
+    pub const FIXED_PITCH: u32 = 1 << 14;
     /// Bits from here up belong to `extension/page/controls.js`.
     pub const FIRST_CONTROL_BIT: u32 = 16;
 }
@@ -84,6 +88,31 @@ pub struct Node {
     /// One past the last descendant.
     #[serde(skip)]
     end: NodeId,
+    /// Whether the user can see it, at once or by scrolling. A seen node may have an unseen parent.
+    #[serde(skip)]
+    pub seen: bool,
+    /// Whether it is in a block of code, where every space counts.
+    #[serde(skip)]
+    pub is_code: bool,
+    #[serde(skip)]
+    pub part: Part,
+}
+
+/// What a node is to the text around it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Part {
+    #[default]
+    Content,
+    /// The text of a `::before` or `::after`.
+    Generated,
+    /// The number of a list item, which starts the item's first line.
+    Marker,
+    /// The `^` or `_` before a raised or lowered word, or the empty text after it.
+    Script,
+    /// An element whose one child is its TeX.
+    Formula,
+    /// An element that is one line of a listing, outside any `pre`.
+    CodeLine,
 }
 
 /// A border box in CSS pixels, relative to the viewport.
@@ -111,6 +140,15 @@ impl Node {
 
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = &str> {
+        self.attribute("class").unwrap_or_default().split_ascii_whitespace()
+    }
+
+    fn take_attribute(&mut self, name: &str) -> Option<String> {
+        let at = self.attributes.iter().position(|(known, _)| known == name)?;
+        Some(self.attributes.swap_remove(at).1)
     }
 }
 
@@ -140,6 +178,8 @@ impl Dom {
             node.attributes.iter_mut().for_each(|(_, value)| clean(value));
         }
         self.find_ends();
+        self.find_seen();
+        wording::spell_out(&mut self);
         self
     }
 

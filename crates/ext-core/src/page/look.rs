@@ -8,8 +8,16 @@ use serde_json::Value;
 pub struct Script(pub &'static [&'static str]);
 
 impl Script {
-    pub const READING: Self =
-        Self(&["page/recorder.js", "page/document.js", "page/activity.js", "page/lists.js"]);
+    pub const READING: Self = Self(&[
+        "page/recorder.js",
+        "page/paint.js",
+        "page/wording.js",
+        "page/generated.js",
+        "page/secret.js",
+        "page/document.js",
+        "page/activity.js",
+        "page/lists.js",
+    ]);
     pub const WASM: Self = Self(&["pkg/ext_core.js", "page/wasm.js"]);
     /// The functions of `MAIN_WORLD`. They run among the page's own scripts, which can tamper with their results.
     pub const MAIN_WORLD: Self = Self(&[]);

@@ -1,6 +1,8 @@
 //! Builds a capture from HTML that Chrome does not draw, with the browser's default styles and no
 //! layout. Style sheets are not consulted.
 
+use std::collections::HashMap;
+
 use dom_query::NodeRef;
 use url::Url;
 
@@ -29,6 +31,8 @@ impl Dom {
 
 pub(super) fn rows(root: &NodeRef) -> Vec<Node> {
     let mut nodes: Vec<Node> = Vec::new();
+    // For each ordered list, the number of its latest item.
+    let mut numbers = HashMap::new();
     let mut stack: Vec<(NodeRef, NodeId, usize)> = vec![(*root, 0, 0)];
     while let Some((node, parent, depth)) = stack.pop() {
         if node.is_text() && depth > 0 {
@@ -36,7 +40,12 @@ pub(super) fn rows(root: &NodeRef) -> Vec<Node> {
         } else if depth == 0 || node.is_element() && !is_hidden(&node) {
             let id = if depth < MAX_DEPTH { nodes.len() } else { parent };
             let inherited = nodes.get(parent).map_or(0, |parent| parent.flags & flag::PRESERVES_SPACE);
-            nodes.push(element(&node, parent, inherited));
+            let mut row = element(&node, parent, inherited);
+            if row.tag() == "li" && nodes.get(parent).is_some_and(|list| list.tag() == "ol") {
+                let number = numbers.entry(parent).or_insert(None);
+                row.attributes.push((":marker".into(), marker(&nodes[parent], &row, number)));
+            }
+            nodes.push(row);
             stack.extend(node.children_it(true).map(|child| (child, id, depth + 1)));
         }
     }
@@ -48,10 +57,30 @@ fn element(node: &NodeRef, parent: NodeId, inherited: u32) -> Node {
     let mut attributes: Vec<_> =
         node.attrs().iter().map(|it| (it.name.local.to_string(), it.value.to_string())).collect();
     attributes.extend(node.attr("data-tex").map(|source| (":formula".into(), source.to_string())));
+    attributes.extend(matches!(&*tag, "s" | "strike").then(|| (":struck".into(), String::new())));
+    attributes
+        .extend((tag == "math" && !node.has_attr("data-tex")).then(|| (":formula".into(), String::new())));
     let flags = inherited
         | if is_in(BLOCKS, &tag) { flag::BLOCK } else { 0 }
         | if tag == "pre" { flag::PRESERVES_SPACE } else { 0 };
     Node { parent, flags, value: tag, attributes, rect: BOX, ..Node::default() }
+}
+
+/// An item's number, as the recorder gives it.
+fn marker(list: &Node, item: &Node, latest: &mut Option<i64>) -> String {
+    let stated = |node: &Node, name| node.attribute(name)?.trim().parse::<i32>().ok().map(i64::from);
+    let step = if list.attribute("reversed").is_some() && stated(list, "start").is_some() { -1 } else { 1 };
+    let number =
+        stated(item, "value").or(latest.map(|latest| latest + step)).or(stated(list, "start")).unwrap_or(1);
+    *latest = Some(number);
+    let style = match list.attribute("type") {
+        Some("a") => "lower-alpha",
+        Some("A") => "upper-alpha",
+        Some("i") => "lower-roman",
+        Some("I") => "upper-roman",
+        _ => "decimal",
+    };
+    format!("counter({number},{style}) \". \"")
 }
 
 fn is_hidden(node: &NodeRef) -> bool {

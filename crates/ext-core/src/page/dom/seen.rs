@@ -21,23 +21,26 @@ struct Context {
 }
 
 impl Dom {
-    /// For each node, whether the user can see it. Content that waits for a fade-in or lies
-    /// further along a scroll pane counts as seen. A seen node may have an unseen parent.
+    /// [`Node::seen`] of each node.
     pub fn seen(&self) -> Vec<bool> {
+        self.nodes.iter().map(|node| node.seen).collect()
+    }
+
+    /// Content that waits for a fade-in or lies further along a scroll pane counts as seen.
+    pub(super) fn find_seen(&mut self) {
         let origin = (self[0].rect.x.min(0.0), self[0].rect.y.min(0.0));
         let top = Context { gone: false, squeezed: false, squeezes_absolute: false, awaited: false, origin };
         let mut contexts = vec![top; self.nodes.len()];
-        let mut seen = vec![false; self.nodes.len()];
-        for (id, node) in self.nodes.iter().enumerate() {
-            if node.has(flag::TEXT) {
-                seen[id] = seen[node.parent] && !node.has(flag::UNSEEN) && !is_shrunk(&self[node.parent]);
+        for id in 0..self.nodes.len() {
+            let node = &self[id];
+            self.nodes[id].seen = if node.has(flag::TEXT) {
+                self[node.parent].shows_text() && !node.has(flag::UNSEEN)
             } else {
                 let context = self.enter(id, contexts[node.parent]);
-                seen[id] = !context.gone && !context.squeezed && (context.awaited || !node.has(flag::UNSEEN));
                 contexts[id] = context;
-            }
+                !context.gone && !context.squeezed && (context.awaited || !node.has(flag::UNSEEN))
+            };
         }
-        seen
     }
 
     fn enter(&self, id: NodeId, mut context: Context) -> Context {
@@ -99,6 +102,13 @@ impl Dom {
         let beyond = node.has(flag::POSITIONED) && rect.x >= parent.right().max(width) + FAR_AWAY;
         (before || beyond) && !self[node.parent].has(flag::BOXLESS)
             || before && rect.right() < left - FAR_AWAY
+    }
+}
+
+impl Node {
+    /// Whether legible text right inside it is seen.
+    pub(super) fn shows_text(&self) -> bool {
+        self.seen && !is_shrunk(self)
     }
 }
 

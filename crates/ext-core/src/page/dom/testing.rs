@@ -10,7 +10,8 @@ pub fn dom(source: &str) -> Dom {
     let document = Document::from(source);
     let mut nodes = html::rows(&document.html_root());
     for id in 0..nodes.len() {
-        let inherited = nodes[nodes[id].parent].flags & (flag::PRESERVES_SPACE | flag::UNSEEN);
+        let inherited =
+            nodes[nodes[id].parent].flags & (flag::PRESERVES_SPACE | flag::UNSEEN | flag::FIXED_PITCH);
         let node = &mut nodes[id];
         let words = |name| node.attribute(name).unwrap_or_default().split_whitespace();
         let flags = words("flags").fold(inherited, |flags, name| flags | flag_named(name));
@@ -20,7 +21,7 @@ pub fn dom(source: &str) -> Dom {
             node.rect = Rect { x, y, width, height };
         }
         node.key = node.attribute("key").map_or(0, |key| key.parse().unwrap());
-        node.flags |= if node.has(flag::TEXT) { 0 } else { flags };
+        node.flags |= flags & if node.has(flag::TEXT) { flag::FIXED_PITCH } else { !0 };
     }
     let dom = Dom::from_rows(nodes, &"https://example.com/docs/page".parse().unwrap());
     Dom { title: document.select("title").text().to_string(), ..dom }
@@ -36,6 +37,8 @@ fn flag_named(name: &str) -> u32 {
         "ANIMATED" => flag::ANIMATED,
         "CLIPS" => flag::CLIPS,
         "SCROLLS" => flag::CLIPS | flag::SCROLLS,
+        "SPACED" => flag::SPACED,
+        "CODE" => flag::PRESERVES_SPACE | flag::FIXED_PITCH,
         "CONCEALED" => flag::CONCEALED,
         _ => panic!("no flag is named {name}"),
     }

@@ -65,8 +65,8 @@ impl<'a> Measured<'a> {
             own: vec![],
             mass: vec![],
         };
-        for (id, node) in dom.nodes.iter().enumerate() {
-            if page.shown[id] && node.attribute(":formula").is_some() || page.embed(id).is_some() {
+        for id in 0..dom.nodes.len() {
+            if page.embed(id).is_some() {
                 page.shown[id + 1..dom.subtree(id).end].fill(false);
             }
         }
@@ -107,8 +107,7 @@ impl<'a> Measured<'a> {
     /// The text that a node itself contributes.
     pub fn own_text(&self, id: NodeId) -> Option<&'a str> {
         let node = &self.dom[id];
-        let stand_in =
-            || self.embed(id).or_else(|| node.attribute(":formula")).or_else(|| node.attribute(":shown"));
+        let stand_in = || self.embed(id).or_else(|| node.attribute(":shown"));
         self.shown[id].then(|| node.text().or_else(stand_in)).flatten()
     }
 

@@ -1,6 +1,7 @@
 //! Turns a captured document into text for a reader.
 
 mod content;
+mod folded;
 mod markdown;
 mod measured;
 pub mod pdf;
@@ -71,14 +72,13 @@ pub fn extract(dom: &Dom, style: Style, embeds: &Embeds) -> Extracted {
     let wall = wall::recognise(&page);
     let title = page.title();
     let mut warnings = Vec::new();
+    let root = if style == Style::Article { content::select(&mut page, &title, &mut warnings) } else { 0 };
+    warnings.extend(folded::warning(&page, root));
     let body = match style {
         Style::Text => plain::render_with_landmarks(&page),
         Style::Document => markdown::render(&page, 0, Dialect::Document),
         Style::Cited => markdown::render(&page, 0, Dialect::Cited),
-        Style::Article => {
-            let root = content::select(&mut page, &title, &mut warnings);
-            markdown::render(&page, root, Dialect::Full)
-        }
+        Style::Article => markdown::render(&page, root, Dialect::Full),
     };
     let (body, landmarks) = signs::take_landmarks(&body);
     Extracted { title, body, wall, warnings, landmarks }

@@ -2,63 +2,97 @@
 
 use super::measured::Measured;
 use super::writer::{Gap, Writer};
-use crate::page::dom::{NodeId, flag};
+use crate::page::dom::{NodeId, Part, flag};
 
 pub fn render(page: &Measured, root: NodeId) -> String {
-    render_without(page, root, &|_| false)
-}
-
-/// Leaves out the elements that are `skipped`.
-pub fn render_without(page: &Measured, root: NodeId, skipped: &dyn Fn(NodeId) -> bool) -> String {
-    let mut writer = Writer::default();
-    write(page, root, skipped, false, &mut writer);
-    writer.finish()
+    Plain { page, writer: Writer::default(), purpose: Purpose::Text }.finish(&[root])
 }
 
 pub fn render_with_landmarks(page: &Measured) -> String {
-    let mut writer = Writer::default();
-    write(page, 0, &|_| false, true, &mut writer);
-    writer.finish()
+    Plain { page, writer: Writer::default(), purpose: Purpose::Page }.finish(&[0])
 }
 
-fn write(
-    page: &Measured,
-    id: NodeId,
-    skipped: &dyn Fn(NodeId) -> bool,
-    landmarks: bool,
-    writer: &mut Writer,
-) {
-    let node = &page.dom[id];
-    let gap = match node.tag() {
-        "" if page.dom[node.parent].has(flag::PRESERVES_SPACE) => return writer.verbatim(&node.value),
-        "" => return writer.words(&node.value),
-        "br" if node.has(flag::PRESERVES_SPACE) => return writer.verbatim("\n"),
-        "br" => return writer.line_break(),
-        _ if page.embed(id).is_some() => Gap::Line,
-        "td" | "th" => Gap::None,
-        "p" => Gap::Paragraph,
-        _ if node.has(flag::BLOCK) => Gap::Line,
-        "button" | "input" | "select" | "textarea" => Gap::Space,
-        _ => Gap::None,
-    };
-    writer.gap(gap);
-    if landmarks {
-        writer.landmarks += &page.landmarks(id..id + 1);
+/// The code in some blocks, without their buttons.
+pub fn render_code(page: &Measured, blocks: &[NodeId]) -> String {
+    Plain { page, writer: Writer::default(), purpose: Purpose::Code }.finish(blocks)
+}
+
+#[derive(PartialEq)]
+enum Purpose {
+    Text,
+    Page,
+    Code,
+}
+
+struct Plain<'a> {
+    page: &'a Measured<'a>,
+    writer: Writer,
+    purpose: Purpose,
+}
+
+impl Plain<'_> {
+    fn finish(mut self, roots: &[NodeId]) -> String {
+        roots.iter().for_each(|root| self.write(*root));
+        self.writer.finish()
     }
-    writer.verbatim(page.own_text(id).unwrap_or_default());
-    let mut previous = None;
-    for child in page.children(id).filter(|child| !skipped(*child)) {
-        let is_cell = |id: NodeId| matches!(page.dom[id].tag(), "td" | "th");
-        match previous {
-            Some(previous) if is_cell(previous) && page.dom[child].text().is_some() => continue,
-            Some(previous) if is_cell(previous) => writer.put("\t"),
-            Some(previous) if stand_apart(page, previous, child) => writer.gap(Gap::Space),
-            _ => {}
+
+    fn write(&mut self, id: NodeId) {
+        let (page, node) = (self.page, &self.page.dom[id]);
+        let keeps_space = |id: NodeId| node.is_code || page.dom[id].has(flag::PRESERVES_SPACE);
+        let gap = match node.tag() {
+            "" if node.part == Part::Marker && !node.is_code => return self.writer.marker(&node.value),
+            "" if keeps_space(node.parent) => return self.writer.verbatim(&node.value),
+            "" => return self.writer.words(&node.value),
+            "br" if keeps_space(id) => return self.writer.verbatim("\n"),
+            "br" => return self.writer.line_break(),
+            "button" if self.purpose == Purpose::Code => return,
+            _ if page.embed(id).is_some() => Gap::Line,
+            "td" | "th" => Gap::None,
+            "p" => Gap::Paragraph,
+            _ if node.has(flag::BLOCK) => Gap::Line,
+            "button" | "input" | "select" | "textarea" if !node.is_code => Gap::Space,
+            _ => Gap::None,
+        };
+        self.writer.gap(gap);
+        if self.purpose == Purpose::Page {
+            self.writer.landmarks += &page.landmarks(id..id + 1);
         }
-        write(page, child, skipped, landmarks, writer);
-        previous = Some(child);
+        self.writer.verbatim(page.own_text(id).unwrap_or_default());
+        // A line of code may show nothing but its number.
+        if node.is_code
+            && gap == Gap::Line
+            && !node.has(flag::OUT_OF_FLOW)
+            && node.rect.height > 4.0
+            && node.rect.width > page.dom[node.parent].rect.width / 2.0
+            && page.children(id).next().is_none()
+        {
+            self.writer.verbatim("\n");
+        }
+        self.children(id);
+        self.writer.gap(gap);
     }
-    writer.gap(gap);
+
+    fn children(&mut self, id: NodeId) {
+        let (page, mut previous) = (self.page, None);
+        for child in page.children(id) {
+            let is_cell = |id: NodeId| matches!(page.dom[id].tag(), "td" | "th");
+            match previous {
+                Some(previous)
+                    if is_cell(previous)
+                        && page.dom[child].text().is_some_and(|text| text.trim().is_empty())
+                        && !page.dom[child].is_code =>
+                {
+                    continue;
+                }
+                Some(_) if page.dom[child].is_code => {}
+                Some(previous) if is_cell(previous) => self.writer.put("\t"),
+                Some(previous) if stand_apart(page, previous, child) => self.writer.gap(Gap::Space),
+                _ => {}
+            }
+            self.write(child);
+            previous = Some(child);
+        }
+    }
 }
 
 /// Whether styles alone put room between two inline neighbours, as between tags or toolbar links.

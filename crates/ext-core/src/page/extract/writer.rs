@@ -147,6 +147,12 @@ impl Writer {
         (self.gap, self.held) = (gap, true);
     }
 
+    /// Writes a list item's number, which stays with the item's first words.
+    pub fn marker(&mut self, marker: &str) {
+        self.put(marker.trim());
+        self.hold(Gap::Space);
+    }
+
     pub fn release(&mut self) {
         self.held = false;
     }

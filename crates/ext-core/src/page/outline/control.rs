@@ -227,11 +227,13 @@ fn states(dom: &Dom, id: NodeId) -> Vec<String> {
 }
 
 fn shown_text(dom: &Dom, sight: &Sight, id: NodeId) -> String {
-    let piece = |id: NodeId| match dom[id].text().or(dom[id].attribute("alt")) {
-        Some(text) if sight.shows(id) => text,
-        _ if dom[id].has(flag::BLOCK | flag::SPACED) => " ",
-        _ => "",
-    };
+    let piece =
+        |id: NodeId| match dom[id].text().or(dom[id].attribute("alt").filter(|_| dom.subtree(id).len() == 1))
+        {
+            Some(text) if sight.shows(id) => text,
+            _ if dom[id].has(flag::BLOCK | flag::SPACED) => " ",
+            _ => "",
+        };
     squeeze(&dom.subtree(id).map(piece).collect::<String>())
 }
 

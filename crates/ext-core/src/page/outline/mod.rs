@@ -1,6 +1,7 @@
 //! Turns a capture into what an agent needs to operate a page: its text and its controls, in order.
 
 mod control;
+mod lines;
 mod name;
 mod role;
 mod sight;
@@ -10,9 +11,10 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 pub use self::control::{Control, Fingerprint};
+use self::lines::Writer;
 use self::name::Names;
 use self::sight::Sight;
-use super::dom::{Dom, Key, NodeId, Rect, flag};
+use super::dom::{Dom, Key, Rect, flag};
 
 /// The bits that `extension/page/controls.js` adds to [`flag`].
 mod state {
@@ -67,7 +69,7 @@ pub enum Content {
 pub fn outline(dom: &Dom, scope: &Scope) -> Outline {
     let (names, sight) = (Names::new(dom), Sight::new(dom, *scope == Scope::Viewport));
     let mut controls = control::find(dom, &names, &sight, scope);
-    let mut writer = Writer { dom, items: Vec::new(), line: None };
+    let mut writer = Writer::new(dom);
     // Text that a control's line already gives is not given again.
     let mut spoken = vec![false; dom.nodes.len()];
     for (id, control) in &controls {
@@ -85,13 +87,16 @@ pub fn outline(dom: &Dom, scope: &Scope) -> Outline {
         } else if spoken[id] || !sight.shows(id) {
             continue;
         } else if let Some(text) = node.text() {
-            writer.write(blocks[id], node.parent, sight.part_in_view(id, text));
+            writer.write(blocks[id], id, sight.part_in_view(id, text));
         } else if matches!(node.tag(), "iframe" | "frame") {
             writer.push(node.rect, Content::Frame(node.key));
-        } else if node.tag() == "img" && node.attribute("alt").is_some_and(|alt| !alt.trim().is_empty()) {
+        } else if node.tag() == "img"
+            && dom.subtree(id).len() == 1
+            && node.attribute("alt").is_some_and(|alt| !alt.trim().is_empty())
+        {
             writer.push(node.rect, Content::Text { role: "img".into(), text: names.of(id) });
-        } else if node.has(flag::BLOCK | flag::SPACED) || node.tag() == "br" {
-            writer.space(if matches!(node.tag(), "td" | "th") { " | " } else { " " });
+        } else {
+            writer.part(id);
         }
     }
     writer.end_line();
@@ -121,46 +126,6 @@ fn mark_twins(items: &mut [Item]) {
         let is_unique = counts[&(control.role.clone(), control.fingerprint.name.clone())] == 1;
         if is_unique && control.role != control::CLICKABLE && control.role != control::TEXT {
             control.fingerprint.row = None;
-        }
-    }
-}
-
-/// Gathers text nodes into lines.
-struct Writer<'a> {
-    dom: &'a Dom,
-    items: Vec<Item>,
-    /// The open line: its block, the element that it starts in, and its text.
-    line: Option<(NodeId, NodeId, String)>,
-}
-
-impl Writer<'_> {
-    fn write(&mut self, block: NodeId, element: NodeId, text: &str) {
-        if self.line.as_ref().is_some_and(|(open, ..)| *open != block) {
-            self.end_line();
-        }
-        if self.line.is_some() || !text.trim().is_empty() {
-            self.line.get_or_insert((block, element, String::new())).2.push_str(text);
-        }
-    }
-
-    fn space(&mut self, gap: &str) {
-        if let Some((.., text)) = &mut self.line {
-            text.push_str(gap);
-        }
-    }
-
-    fn push(&mut self, rect: Rect, content: Content) {
-        self.end_line();
-        self.items.push(Item { rect, content });
-    }
-
-    fn end_line(&mut self) {
-        let Some((block, element, text)) = self.line.take() else { return };
-        let role = Some(role::of(self.dom, block)).filter(|role| matches!(*role, "heading" | "alert"));
-        let text = squeeze(text.trim_end_matches([' ', '|']));
-        if !text.is_empty() {
-            let content = Content::Text { role: role.unwrap_or_default().into(), text };
-            self.items.push(Item { rect: self.dom[element].rect, content });
         }
     }
 }

@@ -41,7 +41,7 @@ impl Markdown<'_> {
 
     pub(super) fn marked(&mut self, id: NodeId, mark: &'static str) {
         // A mark around blocks would break a fence or a table.
-        if self.dialect != Dialect::Full && mark != "~~"
+        if self.dialect != Dialect::Full
             || self.writer.is_marked(mark)
             || self.page.children(id).any(|child| self.page.dom[child].has(flag::BLOCK))
         {
@@ -50,30 +50,6 @@ impl Markdown<'_> {
         self.writer.push_mark(mark, mark.into());
         self.children(id);
         self.writer.pop_mark();
-    }
-
-    /// Keeps 10² from reading as 102.
-    pub(super) fn superscript(&mut self, id: NodeId) {
-        let is_exponent = |text: &str| text.trim_start_matches(['-', '−']).parse::<u32>().is_ok();
-        if self
-            .page
-            .children(id)
-            .next()
-            .and_then(|child| self.page.dom[child].text())
-            .is_some_and(is_exponent)
-        {
-            self.writer.put("^");
-        }
-        self.children(id);
-    }
-
-    /// Writes a raised or lowered word as TeX does.
-    pub(super) fn script(&mut self, id: NodeId, open: &str) {
-        let word = self.page.line(id);
-        if word.is_empty() || word.contains(' ') || self.page.mass[id].linked > 0 {
-            return self.children(id);
-        }
-        self.writer.put(&format!("{open}{word}}}"));
     }
 
     pub(super) fn link(&mut self, id: NodeId) {
@@ -109,14 +85,19 @@ impl Markdown<'_> {
         {
             return self.writer.put(url);
         }
+        self.open_link(address);
+        self.children(id);
+        self.writer.pop_mark();
+    }
+
+    fn open_link(&mut self, address: &str) {
+        let url = address.trim_matches(['<', '>']);
         match self.dialect {
             Dialect::Cited => {
                 self.writer.push_mark(signs::LINK, format!("{}{url}{}", signs::ADDRESS, signs::END))
             }
             _ => self.writer.push_mark("[", format!("]({address})")),
         }
-        self.children(id);
-        self.writer.pop_mark();
     }
 
     fn is_in_link(&self) -> bool {
@@ -142,9 +123,7 @@ impl Markdown<'_> {
         let label = caption.or(node.attribute("alt")).unwrap_or_default().trim();
         let size = node.rect.width.max(node.rect.height);
         if caption.is_none() && size > 0.0 && size < ICON {
-            // Sites draw emoji as images.
-            let is_emoji = !label.chars().any(char::is_alphanumeric) || label.starts_with('[');
-            return self.escaped(if is_emoji { label } else { "" });
+            return self.children(id);
         }
         if label.is_empty() && (size < PICTURE || self.is_in_link() && self.dialect != Dialect::Post) {
             return;
@@ -155,7 +134,8 @@ impl Markdown<'_> {
                 self.writer.words(&format!("{}{label}{}", signs::IMAGE, signs::END));
             }
             Some(address) => self.writer.words(&format!("{sign}[{}]({address})", escape_brackets(label))),
-            None => self.escaped(caption.unwrap_or_default()),
+            None if caption.is_none() => self.children(id),
+            None => self.escaped(label),
         }
     }
 
@@ -186,12 +166,24 @@ impl Markdown<'_> {
         }
     }
 
-    pub(super) fn formula(&mut self, node: &Node, source: &str) {
-        if node.has(flag::BLOCK) {
-            self.finished_block(&format!("$${}$$", source.trim()));
-        } else {
-            self.writer.words(&format!("${}$", source.trim()));
+    /// A link to a video or a sound. One that a script streams has no address.
+    pub(super) fn media(&mut self, id: NodeId) {
+        let node = &self.page.dom[id];
+        if node.attribute(":backdrop").is_some() || self.is_in_link() {
+            return;
         }
+        let kind = if node.tag() == "video" { "Video" } else { "Audio" };
+        let source = node.attribute(":source").or(node.attribute("src"));
+        self.gap(Gap::Space);
+        match source.and_then(|source| self.address(source)) {
+            Some(address) => {
+                self.open_link(&address);
+                self.writer.put(kind);
+                self.writer.pop_mark();
+            }
+            None => self.writer.put(&format!("[{kind}]")),
+        }
+        self.gap(Gap::Space);
     }
 
     pub(super) fn field(&mut self, id: NodeId) {

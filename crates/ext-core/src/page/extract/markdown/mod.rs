@@ -11,7 +11,7 @@ use url::Url;
 use super::measured::Measured;
 use super::plain::stand_apart;
 use super::writer::{Gap, Writer};
-use crate::page::dom::{Node, NodeId, flag};
+use crate::page::dom::{Node, NodeId, Part, flag};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
@@ -46,6 +46,8 @@ struct Markdown<'a> {
     /// The heading that carries the link around it, and the address.
     card: Option<(NodeId, String)>,
     list_depth: usize,
+    /// The number that the open list item has written as its indent.
+    written_marker: Option<NodeId>,
 }
 
 impl<'a> Markdown<'a> {
@@ -60,6 +62,7 @@ impl<'a> Markdown<'a> {
             one_line: false,
             card: None,
             list_depth: 0,
+            written_marker: None,
         }
     }
 
@@ -76,14 +79,16 @@ impl<'a> Markdown<'a> {
     fn node(&mut self, id: NodeId) {
         self.mark_up_to(id + 1);
         let node = &self.page.dom[id];
-        if let Some(text) = node.text() {
-            return self.text(text, self.page.dom[node.parent].has(flag::PRESERVES_SPACE));
+        match (node.text(), node.part) {
+            (Some(_), Part::Marker) if self.written_marker == Some(id) => return,
+            (Some(marker), Part::Marker) => return self.writer.marker(marker),
+            (Some(""), Part::Script) if self.is_bare() => return self.writer.put("}"),
+            (Some(sign), Part::Script) if self.is_bare() => return self.writer.put(&format!("{sign}{{")),
+            (Some(text), _) => return self.text(text, self.page.dom[node.parent].has(flag::PRESERVES_SPACE)),
+            _ => {}
         }
         if let Some(text) = self.page.embed(id) {
             return self.finished_block(text);
-        }
-        if let Some(source) = node.attribute(":formula").filter(|_| self.page.is_shown(id)) {
-            return self.formula(node, source);
         }
         let gap = self.gap_around(id);
         self.gap(gap);
@@ -95,23 +100,18 @@ impl<'a> Markdown<'a> {
         match node.tag() {
             "br" if self.one_line => self.gap(Gap::Space),
             "br" => self.writer.line_break(),
-            "a" => self.link(id),
+            _ if node.part == Part::Formula => self.children(id),
+            "a" | "area" => self.link(id),
+            "video" | "audio" => self.media(id),
             "img" => self.image(id, None),
             "b" | "strong" => self.marked(id, "**"),
             "i" | "em" => self.marked(id, "*"),
-            "s" | "del" | "strike" => self.marked(id, "~~"),
-            "sup" if self.is_bare() => self.script(id, "^{"),
-            "sub" if self.is_bare() => self.script(id, "_{"),
-            "sup" => self.superscript(id),
             "input" | "select" | "textarea" => self.field(id),
-            "pre" | "code" if !self.one_line && code::is_block(self.page, id) => {
-                self.mark_up_to(self.page.dom.subtree(id).end);
-                self.finished_block(&code::block(self.page, id, self.dialect));
-            }
+            _ if node.is_code && !self.one_line => self.code(&[id]),
             "pre" | "code" | "kbd" | "samp" | "tt" => self.inline_code(id),
             _ if self.one_line => self.children(id),
             "hr" => self.finished_block("---"),
-            "ul" | "ol" | "menu" => self.list(id),
+            "ul" | "ol" | "menu" if !code::has_listing(self.page, id) => self.list(id),
             "figure" => self.figure(id),
             "blockquote" => self.indented(id, "> ".into(), "> ".into()),
             _ => match (heading_level(node), table::grid(self.page, id)) {
@@ -128,6 +128,10 @@ impl<'a> Markdown<'a> {
         let node = &self.page.dom[id];
         match node.tag() {
             "br" => Gap::None,
+            "area" => Gap::Space,
+            _ if node.part == Part::Formula && node.has(flag::BLOCK) && !self.is_on_a_row(id) => {
+                Gap::Paragraph
+            }
             "ul" | "ol" | "menu" if self.list_depth > 0 => Gap::Line,
             "p" | "ul" | "ol" | "dl" | "blockquote" | "figure" | "table" | "article" | "section" => {
                 Gap::Paragraph
@@ -153,14 +157,27 @@ impl<'a> Markdown<'a> {
     }
 
     fn children(&mut self, id: NodeId) {
-        let mut previous = None;
-        for child in self.page.children(id) {
-            if previous.is_some_and(|previous| stand_apart(self.page, previous, child)) {
+        let (page, mut previous) = (self.page, None);
+        let is_line = |id: &NodeId| page.dom[*id].part == Part::CodeLine;
+        let is_blank = |id: &NodeId| page.dom[*id].text().is_some_and(|text| text.trim().is_empty());
+        let mut children = page.children(id).peekable();
+        while let Some(child) = children.next() {
+            if is_line(&child) && !self.one_line {
+                let rest = std::iter::from_fn(|| children.next_if(|next| is_line(next) || is_blank(next)));
+                self.code(&std::iter::once(child).chain(rest).filter(is_line).collect::<Vec<_>>());
+                continue;
+            }
+            if previous.is_some_and(|previous| stand_apart(page, previous, child)) {
                 self.gap(Gap::Space);
             }
             self.node(child);
             previous = Some(child);
         }
+    }
+
+    fn code(&mut self, blocks: &[NodeId]) {
+        self.mark_up_to(blocks.last().map_or(0, |last| self.page.dom.subtree(*last).end));
+        self.finished_block(&code::block(self.page, blocks, self.dialect));
     }
 
     /// Writes text that is Markdown already.
@@ -188,17 +205,19 @@ impl<'a> Markdown<'a> {
     }
 
     fn list(&mut self, id: NodeId) {
-        let list = &self.page.dom[id];
-        let mut number: u64 =
-            list.attribute("start").and_then(|start| start.parse::<u32>().ok()).unwrap_or(1).into();
         let mut started = false;
         self.list_depth += 1;
         for child in self.page.children(id) {
             match self.page.dom[child].tag() {
                 "li" => {
                     let bullet = if self.dialect == Dialect::Cited { "  * " } else { "- " };
-                    let marker = if list.tag() == "ol" { format!("{number}. ") } else { bullet.into() };
-                    let indent = " ".repeat(marker.len());
+                    let dom = self.page.dom;
+                    self.written_marker = dom
+                        .children(child)
+                        .next()
+                        .filter(|first| dom[*first].part == Part::Marker && dom[*first].seen);
+                    let marker = self.written_marker.map_or(bullet, |marker| &dom[marker].value).to_owned();
+                    let indent = " ".repeat(marker.chars().count());
                     if started {
                         self.writer.hold(Gap::Line)
                     } else {
@@ -208,7 +227,6 @@ impl<'a> Markdown<'a> {
                     self.writer.release();
                     self.gap(Gap::Line);
                     started |= self.page.mass[child].text > 0;
-                    number += 1;
                 }
                 // Editors nest a list beside its item, not inside it.
                 "ul" | "ol" => {

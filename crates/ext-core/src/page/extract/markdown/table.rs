@@ -18,8 +18,7 @@ pub fn grid(page: &Measured, id: NodeId) -> Option<Grid> {
     }
     let is_layout = |inner: NodeId| {
         let node = &page.dom[inner];
-        inner != id
-            && (is_table(node) || node.tag() == "pre" || heading_level(node).is_some_and(|level| level < 3))
+        inner != id && (is_table(node) || node.is_code || heading_level(node).is_some_and(|level| level < 3))
     };
     if page.find(id, is_layout).is_some() {
         return None;

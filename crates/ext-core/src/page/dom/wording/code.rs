@@ -1,0 +1,258 @@
+//! Finds code: a `pre`, or a listing that has a box or a table row for each line. Its line numbers
+//! go, and its indentation and the signs of a diff stay.
+
+use super::{Edits, Place};
+use crate::page::dom::{Dom, Node, NodeId, Part, flag};
+
+/// What highlighters call their line numbers, without hyphens.
+const GUTTERS: [&str; 10] = [
+    "lineno",
+    "linenos",
+    "linenumber",
+    "linenumbersrows",
+    "ln",
+    "lnt",
+    "gutter",
+    "hljslnnumbers",
+    "prenumbering",
+    "linenodiv",
+];
+
+/// The texts below a node, by kind.
+#[derive(Clone, Copy, Default)]
+struct Texts {
+    code: u32,
+    /// Neither code, nor a number or a sign.
+    prose: u32,
+    /// The blocks with code of their own.
+    lines: u32,
+}
+
+pub fn find(dom: &mut Dom, edits: &mut Edits) {
+    if !dom.nodes.iter().any(|node| node.has(flag::FIXED_PITCH) || node.tag() == "pre") {
+        return;
+    }
+    let (texts, mut id) = (count(dom), 0);
+    while id < dom.nodes.len() {
+        let node = &dom[id];
+        let is_block = node.tag() == "code" && node.has(flag::BLOCK) && node.has(flag::PRESERVES_SPACE);
+        if node.part == Part::CodeLine {
+            id = node.end;
+        } else if node.tag() == "pre" || is_block {
+            let (end, numbers) = (node.end, numbers(dom, &[id]));
+            mark(dom, &[id], &numbers);
+            id = end;
+        } else {
+            if texts[id].code > 0 {
+                runs(dom, &texts, id).iter().for_each(|run| listing(dom, &texts, run, edits));
+            }
+            id += 1;
+        }
+    }
+}
+
+fn is_number(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_digit() || c.is_whitespace())
+}
+
+fn is_sign(text: &str) -> bool {
+    matches!(text.trim(), "+" | "-" | "−")
+}
+
+fn count(dom: &Dom) -> Vec<Texts> {
+    let mut texts = vec![Texts::default(); dom.nodes.len()];
+    // For each node, whether it has code that is in no block below it.
+    let mut has_own = vec![false; dom.nodes.len()];
+    for (id, node) in dom.nodes.iter().enumerate().skip(1).rev() {
+        if node.seen && node.is_words() && !is_number(&node.value) && !is_sign(&node.value) {
+            has_own[id] = node.has(flag::FIXED_PITCH);
+            texts[id] = Texts { code: has_own[id].into(), prose: (!has_own[id]).into(), lines: 0 };
+        }
+        let is_line = has_own[id] && node.has(flag::BLOCK);
+        texts[id].lines += u32::from(is_line);
+        has_own[node.parent] |= has_own[id] && !is_line;
+        let (own, above) = (texts[id], &mut texts[node.parent]);
+        *above = Texts {
+            code: above.code + own.code,
+            prose: above.prose + own.prose,
+            lines: above.lines + own.lines,
+        };
+    }
+    texts
+}
+
+/// The runs of children that may each be a line of code. A row of a split diff has two.
+fn runs(dom: &Dom, texts: &[Texts], parent: NodeId) -> Vec<Vec<NodeId>> {
+    let is_line = |id: NodeId| {
+        let is_structure =
+            |inner: NodeId| matches!(dom[inner].tag(), "th" | "h1" | "h2" | "h3" | "p" | "pre" | "img");
+        dom[id].has(flag::BLOCK)
+            && !dom[id].is_cell()
+            && !matches!(dom[id].tag(), "body" | "code")
+            && texts[id].prose == 0
+            && (texts[id].lines <= 1 || texts[id].lines == 2 && is_split(dom, texts, id))
+            && !dom
+                .subtree(id)
+                .any(|inner| is_structure(inner) || inner > id && matches!(dom[inner].tag(), "tr" | "li"))
+    };
+    let children: Vec<_> =
+        dom.children(parent).filter(|id| !dom[*id].has(flag::TEXT) || dom[*id].is_words()).collect();
+    let trimmed = |run: &[NodeId]| {
+        let has_text = |id: &NodeId| dom.seen_words_in(*id).next().is_some();
+        run.iter().any(|id| texts[*id].code > 0).then_some(())?;
+        Some(run[run.iter().position(has_text)?..=run.iter().rposition(has_text)?].to_vec())
+    };
+    children.split(|id| !is_line(*id)).filter_map(trimmed).collect()
+}
+
+/// Whether each of a row's two cells of code follows a cell for its number.
+fn is_split(dom: &Dom, texts: &[Texts], row: NodeId) -> bool {
+    let cells: Vec<_> = dom.children(row).filter(|cell| dom[*cell].is_cell()).collect();
+    cells.len() >= 4
+        && cells.windows(2).filter(|pair| texts[pair[0]].code == 0 && texts[pair[1]].code > 0).count() == 2
+}
+
+/// The line numbers in some code.
+fn numbers(dom: &Dom, lines: &[NodeId]) -> Vec<NodeId> {
+    let (mut sure, mut likely) = (Vec::new(), Vec::new());
+    for line in lines {
+        for text in
+            dom.seen_words_in(*line).filter(|text| is_number(dom[*text].value.trim_end_matches(['.', ' '])))
+        {
+            let holders = || {
+                dom.ancestors(text)
+                    .take(4)
+                    .take_while(|above| dom.words_in(*above).all(|other| is_number(&dom[other].value)))
+            };
+            let is_named = |id: NodeId| {
+                dom[id]
+                    .classes()
+                    .any(|class| GUTTERS.contains(&class.replace('-', "").to_lowercase().as_str()))
+            };
+            let stands_beside = |id: NodeId| {
+                let (node, parent) = (&dom[id], &dom[dom[id].parent]);
+                node.is_cell() && dom.later_siblings(id).any(|next| dom[next].is_cell())
+                    || node.has(flag::BLOCK | flag::SPACED)
+                        && node.rect.width < parent.rect.width / 3.0
+                        && leads_line(dom, id, *line)
+            };
+            if matches!(dom[text].part, Part::Generated | Part::Marker) || holders().any(is_named) {
+                sure.push(text);
+            } else if holders().any(stands_beside) {
+                likely.push(text);
+            }
+        }
+    }
+    // A diff has two columns of numbers, and gaps in them.
+    let values: Vec<u64> = likely
+        .iter()
+        .flat_map(|text| dom[*text].value.split_whitespace())
+        .filter_map(|word| word.parse().ok())
+        .collect();
+    let follows = |at: &usize| values[at.saturating_sub(4)..*at].contains(&values[*at].wrapping_sub(1));
+    let is_beside_code = lines.iter().any(|line| {
+        dom.words_in(*line).any(|text| !is_number(&dom[text].value))
+            || dom.ancestors(*line).take(3).any(|above| dom[above].is_cell())
+    });
+    if is_beside_code && (0..values.len()).filter(follows).count() * 5 >= values.len() * 2 {
+        sure.extend(likely);
+    }
+    sure
+}
+
+/// Whether only numbers stand before a box in its line.
+fn leads_line(dom: &Dom, id: NodeId, code: NodeId) -> bool {
+    let is_shared = |above: &NodeId| dom.words_in(*above).any(|text| !is_number(&dom[text].value));
+    let start =
+        dom.ancestors(id).find(|above| *above <= code || dom[*above].has(flag::BLOCK) && is_shared(above));
+    let ends_line = |node: &&Node| node.tag() == "br" || node.text().is_some_and(|text| text.ends_with('\n'));
+    let mut before = dom.nodes[start.unwrap_or(0)..id].iter().rev().take_while(|node| !ends_line(node));
+    before.all(|node| !node.seen || node.text().is_none_or(is_number))
+}
+
+fn mark(dom: &mut Dom, lines: &[NodeId], numbers: &[NodeId]) {
+    numbers.iter().for_each(|number| dom.nodes[*number].seen = false);
+    for line in lines {
+        let nodes = dom.subtree(*line);
+        for node in &mut dom.nodes[nodes] {
+            node.is_code = true;
+            if node.part == Part::Generated {
+                node.value = node.value.trim().into();
+            }
+        }
+    }
+}
+
+/// Makes a listing of a run that shows itself to be code, by indentation, numbers or signs.
+fn listing(dom: &mut Dom, texts: &[Texts], run: &[NodeId], edits: &mut Edits) {
+    let numbers = numbers(dom, run);
+    let keeps_space = |id: &NodeId| dom[*id].seen && dom[dom[*id].parent].has(flag::PRESERVES_SPACE);
+    let is_indented = |line: &NodeId| {
+        let text: String = dom.subtree(*line).filter(keeps_space).filter_map(|id| dom[id].text()).collect();
+        text.trim_end().lines().any(|line| line.starts_with([' ', '\t', '\u{a0}']))
+    };
+    let has_sign = |line: &NodeId| {
+        dom.seen_words_in(*line)
+            .find(|text| !is_number(&dom[*text].value))
+            .is_some_and(|text| is_sign(&dom[text].value))
+    };
+    let is_diff = run.iter().any(has_sign);
+    // A table that has other numbers beside its code is a table of data.
+    let has_values = numbers.is_empty()
+        && run.iter().any(|row| {
+            dom.children(*row)
+                .filter(|cell| {
+                    dom[*cell].is_cell() && dom.seen_words_in(*cell).any(|text| !is_sign(&dom[text].value))
+                })
+                .count()
+                > 1
+        });
+    if has_values || numbers.is_empty() && !is_diff && !run.iter().any(is_indented) {
+        return;
+    }
+    mark(dom, run, &numbers);
+    for row in run {
+        dom.nodes[*row].part = Part::CodeLine;
+        for id in row + 1..dom[*row].end {
+            let is_layout = dom[id].has(flag::TEXT) && !dom[dom[id].parent].has(flag::PRESERVES_SPACE);
+            let node = &mut dom.nodes[id];
+            node.flags &= !(flag::BLOCK | flag::SPACED);
+            node.seen &= !is_layout || !node.value.trim_ascii().is_empty();
+        }
+        let mut sides = vec![dom.subtree(*row)];
+        if texts[*row].lines == 2
+            && let Some(left) = dom.children(*row).find(|cell| texts[*cell].code > 0)
+        {
+            sides = vec![*row..dom[left].end, dom[left].end..dom[*row].end];
+        }
+        lay_out(dom, *row, &sides, is_diff, edits);
+    }
+}
+
+/// Gives each side of a row a line, which in a diff starts with a sign or a space.
+fn lay_out(dom: &mut Dom, row: NodeId, sides: &[std::ops::Range<NodeId>], is_diff: bool, edits: &mut Edits) {
+    let pieces = |side: &std::ops::Range<NodeId>| -> Vec<String> {
+        dom.nodes[side.clone()]
+            .iter()
+            .filter(|node| node.seen)
+            .filter_map(|node| node.text().map(String::from))
+            .collect()
+    };
+    let lines: Vec<_> = sides.iter().map(pieces).collect();
+    let is_led = |line: &[String]| line.first().is_some_and(|first| is_sign(first) || first == "\u{a0}");
+    if is_diff && !is_led(&lines[0]) {
+        edits.add(dom, Place::First, row, " ");
+    } else if lines[0].concat().is_empty() && dom.subtree(row).all(|id| dom[id].tag() != "br") {
+        edits.add(dom, Place::First, row, "\n");
+    }
+    if let [left, right] = &lines[..] {
+        if left == right {
+            dom.nodes[sides[1].clone()]
+                .iter_mut()
+                .filter(|node| node.has(flag::TEXT))
+                .for_each(|node| node.seen = false);
+        } else if !left.concat().ends_with('\n') {
+            edits.add(dom, Place::Before, sides[1].start, "\n").seen = true;
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Marks for what type setting says: raised and lowered text, struck text, and ruby.
+
+use super::{Edits, Place};
+use crate::base::text::one_line;
+use crate::page::dom::{Dom, NodeId, Part, flag};
+
+/// These are raised for looks alone.
+const ENDINGS: [&str; 10] = ["st", "nd", "rd", "th", "er", "re", "ème", "me", "TM", "SM"];
+/// A longer raised text is an aside in small type.
+const LONGEST_SCRIPT: usize = 20;
+/// The most nodes of a price whose parts are laid out as a row of blocks.
+const PRICE_NODES: usize = 16;
+
+pub fn spell(dom: &mut Dom, edits: &mut Edits) {
+    let (mut struck_until, mut ruby_until) = (0, 0);
+    for id in 0..dom.nodes.len() {
+        let node = &dom[id];
+        // A diff marks changed words with `del`, inside a line that has its own sign.
+        if id >= struck_until && (node.attribute(":struck").is_some() || node.tag() == "del" && !node.is_code)
+        {
+            struck_until = node.end;
+            strike(dom, id, edits);
+        }
+        match (dom[id].tag(), dom[id].attribute(":shift")) {
+            ("sup", _) | (_, Some("super")) => shift(dom, id, '^', edits),
+            ("sub", _) | (_, Some("sub")) => shift(dom, id, '_', edits),
+            (_, Some("apart")) if id > 0 => _ = edits.add(dom, Place::Before, outermost(dom, id).max(1), " "),
+            ("ruby", _) if id >= ruby_until => ruby_until = ruby(dom, id, edits),
+            _ => {}
+        }
+    }
+}
+
+fn strike(dom: &mut Dom, id: NodeId, edits: &mut Edits) {
+    let is_content = |text: &NodeId| dom[*text].part != Part::Marker;
+    let (Some(first), Some(last)) = (dom.words_in(id).find(is_content), dom.words_in(id).next_back()) else {
+        return;
+    };
+    let is_drawn_block = |inner: NodeId| dom[inner].has(flag::BLOCK) && !dom[inner].has(flag::OUT_OF_FLOW);
+    let is_split = dom.subtree(id).skip(1).any(is_drawn_block) || dom[id + 1].part == Part::Marker;
+    if is_split && !dom[id].is_control() {
+        let parts: Vec<_> = dom.children(id).collect();
+        return parts.into_iter().for_each(|part| strike(dom, part, edits));
+    }
+    let seen = dom.seen_words_in(id).next().is_some();
+    let (opens, closes) =
+        if first == id { (Place::Before, Place::After) } else { (Place::First, Place::Last) };
+    // The marks hug the text, so its outer spaces move outside them.
+    let (mut open, mut close, end) = (String::new(), String::new(), dom[id].end);
+    for node in
+        dom.nodes[id..=first].iter_mut().filter(|node| node.has(flag::TEXT) && node.part != Part::Marker)
+    {
+        open.extend(node.value.drain(..node.value.len() - node.value.trim_start().len()));
+    }
+    for node in dom.nodes[last..end].iter_mut().filter(|node| node.has(flag::TEXT)) {
+        close.extend(node.value.drain(node.value.trim_end().len()..));
+    }
+    edits.add(dom, opens, id, open + "~~").seen = seen;
+    edits.add(dom, closes, id, format!("~~{close}")).seen = seen;
+}
+
+/// The outermost node in a line that holds this one's text and no other.
+fn outermost(dom: &Dom, id: NodeId) -> NodeId {
+    let own = dom.subtree(id);
+    let wraps = |above: &NodeId| {
+        dom.subtree(*above).len() < own.len() + 8 && dom.words_in(*above).all(|text| own.contains(&text))
+    };
+    dom.ancestors(id).take_while(wraps).last().unwrap_or(id)
+}
+
+fn shift(dom: &mut Dom, id: NodeId, sign: char, edits: &mut Edits) {
+    let whole = outermost(dom, id);
+    let is_measured = dom[id].has(flag::TEXT);
+    let seen = dom.seen_words_in(id).next().is_some();
+    let texts = dom.subtree(id).take(200).filter(|text| dom[*text].seen || !seen);
+    let text = one_line(&texts.filter_map(|text| dom[text].text()).collect::<String>());
+    let unsigned = text.trim_start_matches(['-', '−', '+']);
+    let is_alone = whole == 0
+        || !is_measured && (whole..id).any(|above| dom[above].has(flag::BLOCK) && dom[above].end > id);
+    let is_aside = text.chars().count() > LONGEST_SCRIPT && !text.starts_with(|c: char| c.is_numeric());
+    let is_marked = dom.ancestors(id).take(3).any(|above| above >= whole && is_shifted(dom, above));
+    if is_alone
+        || is_aside
+        || is_marked
+        || !unsigned.starts_with(char::is_alphanumeric)
+        || ENDINGS.contains(&&*text)
+    {
+        return;
+    }
+    let is_number = |text: &str| text.chars().all(char::is_numeric);
+    let next = dom.text_after(whole).chars().next().unwrap_or(' ');
+    let follows_bar =
+        dom.nodes[..whole].last().and_then(|node| node.text()).is_some_and(|text| text.ends_with('⁄'));
+    let is_word = text.chars().all(char::is_alphabetic) && !next.is_alphanumeric();
+    let (open, close, part) = if next == '⁄' || follows_bar {
+        (if follows_bar { "" } else { " " }.into(), "", Part::Content)
+    } else if dom.subtree(whole).any(|inner| dom[inner].tag() == "a") {
+        ("[".into(), "]", Part::Content)
+    } else if is_word || is_number(unsigned) && !next.is_numeric() || is_measured {
+        (sign.to_string(), "", Part::Script)
+    } else {
+        (format!("{sign}{{"), "}", Part::Content)
+    };
+    edits.add(dom, Place::Before, whole, open).play(part).seen = seen;
+    edits.add(dom, Place::After, whole, close).play(part).seen = seen;
+    let row = dom[whole].parent;
+    if dom[whole].has(flag::BLOCK | flag::SPACED) {
+        let joined =
+            if dom.subtree(row).len() <= PRICE_NODES { row + 1..dom[row].end } else { dom.subtree(whole) };
+        dom.nodes[joined].iter_mut().for_each(|node| node.flags &= !(flag::BLOCK | flag::SPACED));
+    }
+}
+
+fn is_shifted(dom: &Dom, id: NodeId) -> bool {
+    matches!(dom[id].tag(), "sup" | "sub") || dom[id].attribute(":shift").is_some()
+}
+
+/// Moves the readings of a run of `ruby` elements behind it, so that its words stay whole. Returns
+/// where the run ends.
+fn ruby(dom: &mut Dom, first: NodeId, edits: &mut Edits) -> NodeId {
+    let last =
+        dom.later_siblings(first).take_while(|next| dom[*next].tag() == "ruby").last().unwrap_or(first);
+    let (mut readings, seen) = (Vec::new(), dom[first].seen);
+    for id in first..dom[last].end {
+        if matches!(dom[id].tag(), "rt" | "rp") {
+            let shown = dom.words_in(id).filter(|text| dom[id].tag() == "rt" && (dom[*text].seen || !seen));
+            readings.push(shown.map(|text| dom[text].value.trim()).collect::<String>());
+            let annotation = dom.subtree(id);
+            for node in &mut dom.nodes[annotation] {
+                node.flags &= !flag::BLOCK;
+                node.value.truncate(if node.has(flag::TEXT) { 0 } else { node.value.len() });
+            }
+        }
+    }
+    let is_spelled = readings.iter().any(|reading| reading.contains(|c: char| c.is_ascii_alphabetic()));
+    let reading = one_line(&readings.join(if is_spelled { " " } else { "" }));
+    if !reading.is_empty() {
+        edits.add(dom, Place::Last, last, format!("({reading})"));
+    }
+    dom[last].end
+}

@@ -1,0 +1,181 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::generated::words;
+use crate::page::dom::testing::dom;
+use crate::page::extract::{Embeds, Style, extract};
+use crate::page::outline::{Content, Scope, outline};
+
+/// The page as Markdown, as text and as a snapshot.
+fn readings(html: &str) -> [String; 3] {
+    let dom = dom(html);
+    let [markdown, text] =
+        [Style::Article, Style::Text].map(|style| extract(&dom, style, &Embeds::new()).body);
+    let line = |content| match content {
+        Content::Text { text, .. } => text,
+        Content::Control(control) => control.name,
+        Content::Frame(_) => String::new(),
+    };
+    let lines: Vec<_> =
+        outline(&dom, &Scope::Page).items.into_iter().map(|item| line(item.content)).collect();
+    [markdown, text, lines.join("\n")]
+}
+
+#[track_caller]
+fn check(html: &str, expected: &str) {
+    assert_eq!(readings(html), [expected; 3], "{html}");
+}
+
+#[track_caller]
+fn check_code(html: &str, code: &str) {
+    assert_eq!(
+        readings(html),
+        [format!("```\n{code}\n```"), code.into(), code.replace("\n\n", "\n")],
+        "{html}"
+    );
+}
+
+#[test]
+fn raised_and_lowered_text_stays_apart() {
+    check("$12<sup>99</sup>, 10<span :shift=super>−6</span>, 1101<sub>2</sub>", "$12^99, 10^−6, 1101_2");
+    check("x<sup>n+1</sup> H<sub>2</sub>O a<sub>i</sub>b 2<sup>3</sup>4", "x^{n+1} H_2O a_{i}b 2^{3}4");
+    check(
+        "1987<sup><a href=#n>3</a></sup> 1988<a href=#n><sup>4</sup></a> a<sup>[5]</sup>",
+        "1987[3] 1988[4] a[5]",
+    );
+    check("1<sup>st</sup> a<sup>®</sup> 1<sup>1</sup>⁄<sub>2</sub>", "1st a® 1 1⁄2");
+    check("1<sup flags=TRANSPARENT>2</sup>", "1");
+}
+
+#[test]
+fn struck_text_is_marked() {
+    check("a<span :struck> €80 <s>b</s> </span>€70 <del>€35</del>", "a ~~€80 b~~ €70 ~~€35~~");
+    check("<div :struck><div>a</div><div>b</div></div>", "~~a~~\n~~b~~");
+    check("a<del flags=TRANSPARENT>b</del>", "a");
+}
+
+#[test]
+fn ruby_follows_its_whole_word() {
+    check("船は<ruby>東<rt>とう</rt></ruby><ruby>京<rt>きょう</rt></ruby>に", "船は東京(とうきょう)に");
+    check("<ruby>北<rt>běi</rt>京<rt>jīng</rt></ruby>", "北京(běi jīng)");
+}
+
+#[test]
+fn lists_keep_their_labels() {
+    check("<ol type=a><li>x<li><p>y</ol>", "a. x\nb. y");
+    check("<ol type=I start=4><li>x<li value=9>y<li>z</ol>", "IV. x\nIX. y\nX. z");
+    check(r#"<ol><li :marker='""' :before='0 "(" counter(28,lower-alpha) ")"'>x</ol>"#, "(ab) x");
+}
+
+#[test]
+fn generated_text_is_read_if_it_shows_and_says_something() {
+    check(r#"<span :before='0 "£"' :after='0 " (sold out)"'>40</span>"#, "£40 (sold out)");
+    check(r#"<span :before='0 "» "' :after='128 "a tip"'>a</span>"#, "a");
+    assert_eq!(words(r#"url("a\"b) c") "d\"\a e" counter(12,cjk-ideographic)"#), "d\" e十二");
+    assert_eq!(words(r#""★" / "New""#), "New");
+}
+
+#[test]
+fn mathml_becomes_tex() {
+    for (mathml, tex) in [
+        ("<mfrac><mn>1</mn><mrow><mi>a</mi><mo>+</mo><mn>2</mn></mrow></mfrac>", r"\frac{1}{a+2}"),
+        ("<msqrt><mn>49</mn></msqrt><mroot><mi>x</mi><mn>3</mn></mroot>", r"\sqrt{49}\sqrt[3]{x}"),
+        ("<msup><mn>2</mn><mn>5</mn></msup><mn>3</mn>", "2^5 3"),
+        (
+            "<munderover><mo>∑</mo><mn>10</mn><mi>n</mi></munderover><mover><mi>v</mi><mo>→</mo></mover>",
+            r"∑_{10}^n\vec{v}",
+        ),
+        (
+            "<mtable><mtr><mtd><mn>1</mn></mtd><mtd><mn>2</mn></mtd></mtr></mtable>",
+            r"\begin{matrix}1 & 2\end{matrix}",
+        ),
+        ("<mfenced><mi>a</mi><mi>b</mi></mfenced><mtext flags=TRANSPARENT>unseen</mtext>", "(a,b)"),
+    ] {
+        check(&format!("<math>{mathml}</math>"), &format!("${tex}$"));
+    }
+}
+
+#[test]
+fn icons_say_their_labels() {
+    const ICON: &str = "box='0 0 16 16'";
+    const CAPTION: &str = "flags='CONCEALED ABSOLUTE' box='0 0 1 1'";
+    check(&format!("Rated <span role=img :paints aria-label='4 of 5' {ICON}></span>."), "Rated 4 of 5.");
+    check(&format!("Wi-Fi <svg {ICON}></svg><span {CAPTION}>No</span>"), "Wi-Fi No");
+    assert_eq!(
+        readings(&format!("<img alt=Wi-Fi {ICON}> Free Wi-Fi <img alt='user icon' {ICON}>"))[..2],
+        ["Free Wi-Fi"; 2]
+    );
+    check(&format!("a <span aria-label=unseen {ICON}></span><span {CAPTION}>unseen</span>"), "a");
+    check(&format!("a <svg {ICON}></svg><span {CAPTION}>{}</span>", "unseen ".repeat(5)), "a");
+    let [markdown, ..] = readings(&format!(
+        "<table><tr><th>a<th>b<tr><td>c<td><i :paints class='fa fa-check' {ICON}></table>"
+    ));
+    assert!(markdown.ends_with("| c | ✓ |"), "{markdown}");
+}
+
+#[test]
+fn a_listing_keeps_its_indentation_and_loses_its_numbers() {
+    let code = "if a:\n    7\n\nb";
+    let each = |line: fn(usize, &str) -> String| {
+        code.split('\n').zip(9..).map(|(text, at)| line(at, text)).collect::<String>()
+    };
+    check_code(&each(|_, text| format!("<div flags=CODE>{text}</div> ")), code);
+    check_code(
+        &format!("<table>{}", each(|at, text| format!("<tr><td>{at}</td> <td flags=CODE>{text}"))),
+        code,
+    );
+    check_code(
+        &format!("<pre>{}", each(|at, text| format!("<span :before='0 \"{at}\"'>{text}</span>\n"))),
+        code,
+    );
+    check_code(&format!("<pre>{}", each(|at, text| format!("<i class=line-number>{at}</i>{text}\n"))), code);
+}
+
+#[test]
+fn a_diff_keeps_its_signs() {
+    let side =
+        |number, sign, code| format!("<td>{number}<td><i :before='0 \"{sign}\"'></i><td flags=CODE>{code}");
+    let (same, old, new) = (side(1, " ", "a:"), side(2, "-", " b"), side(2, "+", " c"));
+    check_code(&format!("<table><tr>{same}<tr>{old}<tr>{new}<tr>{}", side(3, " ", "d")), " a:\n- b\n+ c\n d");
+    let changed = |at, sign, value| {
+        format!("<tr><td>{at}<td flags=CODE><i>{sign}</i>a: <b flags=SPACED box='0 0 9 9'>{value}</b>")
+    };
+    check_code(&format!("<table>{}{}", changed(1, "-", 3), changed(2, "+", 4)), "-a: 3\n+a: 4");
+    check_code(&format!("<table><tr>{same}{same}<tr>{old}{new}"), " a:\n- b\n+ c");
+}
+
+#[test]
+fn a_table_of_numbers_and_code_stays_a_table() {
+    let [markdown, ..] = readings("<table><tr><td>404<td flags=CODE> /a<tr><td>17<td flags=CODE>/b</table>");
+    assert_eq!(markdown, "| 404 | /a |\n| --- | --- |\n| 17 | /b |");
+}
+
+#[test]
+fn folded_parts_are_named() {
+    let html =
+        "<nav><button aria-expanded=false>Menu</button></nav><details><summary>Fees?</summary></details>
+        <details open><summary>b</summary></details><h3><button aria-expanded=false>Dogs?</button></h3>";
+    let warnings = extract(&dom(html), Style::Text, &Embeds::new()).warnings;
+    assert!(warnings[0].starts_with("2 parts are collapsed and left out, such as \"Fees?\""), "{warnings:?}");
+}
+
+const TAGS: &str = "<p>,<div flags=CODE> ,</div>,<ol>,<li>,</ol>,<table>,<tr>,<td>,</table>,<pre>,</pre>,<sup>,</sup>,<sub>,\
+    <del>,</del>,<a href=/a>,</a>,<b :before='2 \"+\"'>,<img alt=x box='0 0 9 9'>,<ruby>,<math>,<mfrac>,<msubsup>,</math>";
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn no_reading_loses_a_word(
+        tags in prop::collection::vec((prop::sample::select(TAGS.split(',').collect::<Vec<_>>()), any::<bool>()), 0..20),
+    ) {
+        let piece = |(index, (tag, has_word)): (usize, &(&str, bool))| {
+            if *has_word && !tag.starts_with("<m") { format!("{tag}<mi>w{index}w</mi>") } else { (*tag).into() }
+        };
+        let html: String = tags.iter().enumerate().map(piece).collect();
+        for reading in readings(&html) {
+            let lost = (0..tags.len()).map(|index| format!("w{index}w")).find(|word| html.contains(word) && !reading.contains(word));
+            prop_assert_eq!(lost, None, "{}\n{}", html, reading);
+        }
+    }
+}

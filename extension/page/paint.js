@@ -1,0 +1,176 @@
+// Measures how an element and its text are drawn: as a block or in a line, and whether they show at all.
+
+/** The flags that follow from how an element is drawn. @param {CSSStyleDeclaration} style @param {string} display */
+function styleFlags(style, display) {
+  let flags = style.visibility === "visible" ? 0 : FLAG.UNSEEN;
+  const { position } = style;
+  if (style.whiteSpaceCollapse !== "collapse") flags |= FLAG.PRESERVES_SPACE;
+  if (display === "contents") return flags | FLAG.BOXLESS;
+  if (display.startsWith("inline-")) flags |= FLAG.SPACED;
+  else if (!/^(inline|ruby|math)/.test(display)) flags |= FLAG.BLOCK;
+  if (position !== "static") flags |= FLAG.POSITIONED;
+  if (position === "fixed" || position === "sticky") flags |= FLAG.PINNED;
+  if (position === "fixed" || position === "absolute") flags |= FLAG.OUT_OF_FLOW;
+  if (opacityOf(style) < 0.05) flags |= FLAG.TRANSPARENT | (isAnimated(style) ? FLAG.ANIMATED : 0);
+  if (isClippedAway(style, flags)) flags |= FLAG.CONCEALED;
+  return display === "inline" ? flags : flags | overflowFlags(style);
+}
+
+/** @param {CSSStyleDeclaration} style */
+function overflowFlags({ overflow, contentVisibility }) {
+  if (contentVisibility === "hidden") return FLAG.CONCEALED;
+  // A box that Chrome lays out lazily has no height until it is scrolled to.
+  if (overflow === "visible" || contentVisibility === "auto") return 0;
+  return /auto|scroll/.test(overflow) ? FLAG.CLIPS | FLAG.SCROLLS : FLAG.CLIPS;
+}
+
+/** @param {CSSStyleDeclaration} style */
+function opacityOf({ opacity, filter }) {
+  return Number(opacity) * (filter === "none" ? 1 : Number(/opacity\((.+?)\)/.exec(filter)?.[1] ?? 1));
+}
+
+/** Whether a transparent element is set up to fade or slide in. @param {CSSStyleDeclaration} style */
+function isAnimated(style) {
+  const fades = /opacity|all/.test(style.transitionProperty) && /[1-9]/.test(style.transitionDuration);
+  return fades || style.animationName !== "none" || style.transform !== "none" || style.willChange.includes("opacity");
+}
+
+/** @param {CSSStyleDeclaration} style @param {number} flags */
+function isClippedAway(style, flags) {
+  if (/^(inset\((50|100)%\)|circle\(0(px|%)?[ )]|polygon\((0(px|%)?[ ,]*)+\))/.test(style.clipPath)) return true;
+  const edges = flags & FLAG.OUT_OF_FLOW ? style.clip.match(/-?[\d.]+/g)?.map(Number) : undefined;
+  return edges?.length === 4 && (edges[1] - edges[3] <= 1 || edges[2] - edges[0] <= 1);
+}
+
+/** Whether an element's own text is large enough, in place and in a colour that shows. @param {Visit} visit */
+function isLegible(visit) {
+  const { style } = visit;
+  if (fontSizeOf(visit) < 2 || parseFloat(style.textIndent) <= -999) return false;
+  const ink = channelsOf(visit.element instanceof SVGElement ? style.fill : style.webkitTextFillColor);
+  if (!ink) return true;
+  if (ink[3] < 0.05) return isOutlined(style) || showsBackgroundThroughText(visit);
+  const { colour, owner } = backdropOf(visit);
+  return (
+    !blends(ink, colour) || isOutlined(style) || liesOnShape(visit.element, ink) || liesOverSomething(visit, owner)
+  );
+}
+
+/** @param {number[]} ink @param {number[] | undefined} ground */
+function blends(ink, ground) {
+  return Boolean(ground) && [0, 1, 2].every((i) => Math.abs(ink[i] - (ground?.[i] ?? 0)) * ink[3] < 10);
+}
+
+/** Whether a drawing has a shape of another colour under some text. @param {Element} element @param {number[]} ink */
+function liesOnShape(element, ink) {
+  let drawing = /** @type {SVGSVGElement | null} */ (Element.prototype.closest.call(element, "svg"));
+  while (drawing?.ownerSVGElement) drawing = drawing.ownerSVGElement;
+  const box = rectOf(element);
+  return [...(drawing?.querySelectorAll("rect,circle,ellipse,path,polygon,image,use") ?? [])].some((shape) => {
+    if (!covers(rectOf(shape), box) || !shape.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
+      return false;
+    const { fill, fillOpacity } = getComputedStyle(shape);
+    const colour = channelsOf(fill);
+    return fill !== "none" && Number(fillOpacity) * (colour?.[3] ?? 1) > 0.1 && !blends(ink, colour);
+  });
+}
+
+/** Whether one box holds the centre of another. @param {DOMRect} ground @param {DOMRect} box */
+function covers(ground, { x, y, width, height }) {
+  const [across, down] = [x + width / 2, y + height / 2];
+  return ground.left < across && across < ground.right && ground.top < down && down < ground.bottom;
+}
+
+/** @param {Visit} visit */
+function fontSizeOf(visit) {
+  return (visit.fontSize ??= parseFloat(visit.style.fontSize));
+}
+
+/** The colours met so far. A page has few. @type {Map<string, number[]>} */
+var colours = new Map();
+
+/** Red, green, blue and alpha, or nothing for a gradient or a pattern. @param {string} colour */
+function channelsOf(colour) {
+  if (!/^(rgb|ok|lab|lch|color)/.test(colour)) return undefined;
+  let channels = colours.get(colour);
+  if (!channels) {
+    channels = colour.startsWith("rgb") ? colour.split(/[(,]/).slice(1).map(parseFloat) : painted(colour);
+    channels[3] ??= 1;
+    colours.set(colour, channels);
+  }
+  return channels;
+}
+
+/** Converts from another colour space by painting a pixel. @param {string} colour */
+function painted(colour) {
+  const canvas = new OffscreenCanvas(1, 1);
+  const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+  pen.fillStyle = colour;
+  pen.fillRect(0, 0, 1, 1);
+  const [red, green, blue, alpha] = pen.getImageData(0, 0, 1, 1).data;
+  return [red, green, blue, alpha / 255];
+}
+
+/** The nearest background. It has no `colour` unless it is one plain colour. @typedef {{ colour?: number[], owner?: Visit }} Backdrop */
+
+/** @param {Visit} visit @returns {Backdrop} */
+function backdropOf(visit) {
+  const unpainted = [];
+  /** @type {Backdrop | undefined} */
+  let backdrop;
+  for (let at = /** @type {Visit | undefined} */ (visit); at && !backdrop; at = at.up) {
+    backdrop = at.backdrop ?? ownBackdrop(at);
+    unpainted.push(at);
+  }
+  for (const at of unpainted) at.backdrop = backdrop;
+  return backdrop ?? {};
+}
+
+/** @param {Visit} owner @returns {Backdrop | undefined} */
+function ownBackdrop(owner) {
+  const { style } = owner;
+  const colour = channelsOf(style.backgroundColor);
+  if (!colour || style.backgroundImage !== "none") return { owner };
+  if (colour[3] > 0) return colour[3] === 1 ? { colour, owner } : { owner };
+  if (owner.up) return undefined;
+  // Behind a frame or a part of the document lies something unknown.
+  const onWhite = window === top && owner.element === document.documentElement && !style.colorScheme.includes("dark");
+  return onWhite ? { colour: [255, 255, 255], owner } : { owner };
+}
+
+/** @param {CSSStyleDeclaration} style */
+function isOutlined(style) {
+  return style.textShadow !== "none" || parseFloat(style.webkitTextStrokeWidth) > 0;
+}
+
+/** Gradient headings have transparent letters. @param {Visit} visit */
+function showsBackgroundThroughText(visit) {
+  const owner = backdropOf(visit).owner;
+  return !!owner && owner.style.backgroundClip.includes("text");
+}
+
+/**
+ * Whether a picture or an overlay may lie between some text and its background, as in a hero banner.
+ * @param {Visit} visit
+ * @param {Visit | undefined} owner
+ */
+function liesOverSomething(visit, owner) {
+  const box = rectOf(visit.element);
+  /** @param {Element | null | undefined} other */
+  const underlies = (other) => other && covers(rectOf(other), box);
+  for (let at = visit; ; at = at.up) {
+    const { element } = at;
+    if (["::before", "::after"].some((part) => getComputedStyle(element, part).position === "absolute")) return true;
+    if (at === owner || !at.up) return false;
+    const near = [
+      builtIn(element, "previousElementSibling"),
+      builtIn(element, "nextElementSibling"),
+      builtIn(at.up.element, "firstElementChild"),
+    ];
+    if (
+      near.some(
+        (other) => other && other !== element && (underlies(other) || underlies(builtIn(other, "firstElementChild"))),
+      )
+    )
+      return true;
+  }
+}
