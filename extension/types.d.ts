@@ -11,9 +11,15 @@ declare const wasm_bindgen: {
   onDownload(item: unknown): Promise<void>;
   onTabEvent(tabId: number, name: string, details: unknown): void;
   panelState(): string;
+  pdfText(bytes: Uint8Array): string;
   setDenied(list: string): string | undefined;
   setPaused(paused: boolean): void;
   start(version: string, buildId: string): Promise<void>;
+};
+
+/** The pages that the service worker can reach. */
+declare const clients: {
+  matchAll(options: object): Promise<{ url: string; postMessage(message: unknown, transfer: Transferable[]): void }[]>;
 };
 
 declare function importScripts(...files: string[]): void;

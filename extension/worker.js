@@ -37,6 +37,4 @@ chrome.runtime.onStartup.addListener(() => {});
 chrome.alarms.onAlarm.addListener(() => {});
 void chrome.alarms.create("wake", { periodInMinutes: 0.5 });
 setInterval(chrome.runtime.getPlatformInfo, 20_000);
-chrome.offscreen
-  .createDocument({ url: "worker/waker.html", reasons: ["WORKERS"], justification: "Restarts the service worker." })
-  .catch(() => {}); // It outlives the worker, so it often exists already.
+void openOffscreenPage();

@@ -35,7 +35,7 @@ var host = {
   },
 
   /** @param {string} url @param {number} limit */
-  async fetchBytes(url, limit) {
+  async fetchParts(url, limit) {
     const response = await fetch(url, {
       credentials: "include",
       redirect: "error",
@@ -47,7 +47,21 @@ var host = {
       if ((limit -= chunk.length) < 0) return null;
       chunks.push(chunk);
     }
-    return new Uint8Array(await new Blob(chunks).arrayBuffer());
+    return [await new Blob(chunks).arrayBuffer()];
+  },
+
+  /** See `pdf.js`. @param {ArrayBuffer[]} parts @param {number} limitMs @returns {Promise<string>} */
+  async readPdf(parts, limitMs) {
+    await openOffscreenPage();
+    const pages = await clients.matchAll({ includeUncontrolled: true });
+    const page = pages.find(({ url }) => url.endsWith("/waker.html"));
+    if (!page) throw new Error("the extension's offscreen page is missing");
+    const { port1, port2 } = new MessageChannel();
+    page.postMessage({ module: MODULE, parts, limitMs }, [port2, ...parts]);
+    const { data } = await new Promise((resolve) => (port1.onmessage = resolve));
+    port1.close();
+    if (data.error) throw new Error(`the PDF reader failed: ${data.error}`);
+    return data.outcome;
   },
 
   async openTab() {
@@ -158,4 +172,12 @@ function holdElements() {
     });
   const held = below(document);
   AbortSignal.timeout(5000).onabort = () => (held.length = 0);
+}
+
+/** The page restarts a stopped worker, and starts threads for it. It outlives the worker, so it often exists already. */
+function openOffscreenPage() {
+  const justification = "Restarts the service worker, and reads PDFs in a thread.";
+  return chrome.offscreen
+    .createDocument({ url: "worker/waker.html", reasons: ["WORKERS"], justification })
+    .catch(() => {});
 }

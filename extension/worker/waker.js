@@ -8,3 +8,10 @@ function holdWorker() {
 }
 
 holdWorker();
+
+/** A service worker cannot start a thread. @param {MessageEvent} message */
+navigator.serviceWorker.onmessage = ({ data, ports }) => {
+  const thread = new Worker("pdf.js");
+  thread.postMessage(data, [...ports, ...data.parts]);
+  setTimeout(() => thread.terminate(), data.limitMs);
+};

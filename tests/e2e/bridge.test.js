@@ -67,7 +67,8 @@ test("a killed relay's tab is closed, and another relay's read goes on", async (
   const [lost, kept] = [await heldRead(doomed, "call"), await heldRead(rig.client, "ok")];
   doomed.process.kill("SIGKILL");
   await assert.rejects(lost.result);
-  await until(async () => (await rig.chrome.targets("page")).length === 2);
+  const loading = async () => (await chrome.tabs.query({})).filter((tab) => tab.pendingUrl?.startsWith("http")).length;
+  await until(async () => (await rig.chrome.inWorker(loading)) === 1);
   kept.release.open("Still here");
   assert.match((await kept.result).content, /Still here/);
 });
@@ -77,7 +78,10 @@ test("a stopped worker fails the call in flight, closes its tab and comes back b
   await rig.chrome.stopWorker();
   assert.match((await result).message, /outcome is unknown/);
   await reads(rig.client);
-  assert.equal((await rig.chrome.targets("page")).length, 1);
+  // The cut-off call's tab would still wait for its page. One that is ready for the next read waits for nothing.
+  const isLeftOver = async () =>
+    (await chrome.tabs.query({})).some((tab) => (tab.pendingUrl ?? tab.url) !== "about:blank");
+  await until(async () => !(await rig.chrome.inWorker(isLeftOver)));
 });
 
 test("a closed Chrome fails the call in flight, and reconnects when it is restarted", async (t) => {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { sharedRig } from "./support/rig.js";
+import { until } from "./support/wait.js";
 import { STRICT_CSP, html } from "./support/web.js";
 
 const rig = sharedRig();
@@ -24,7 +25,7 @@ test("reads an article with the user's login, and closes its tab", async () => {
     [result.final_url, result.complete, result.next_offset, result.load_timed_out, result.warnings],
     [url, true, null, false, []],
   );
-  assert.equal((await rig.chrome.targets("page")).length, 1);
+  await until(async () => (await rig.chrome.pages()).length === 0);
 });
 
 test("runs in the content script where the CSP allows wasm, else in the worker, with one result", async () => {

@@ -154,6 +154,18 @@ test("a burst of reads queues behind sixteen tabs, and leaves room for another c
   );
 });
 
+test("an open event stream is not waited for", async () => {
+  let ticks = 0;
+  const events = rig.web.serve((_, __, response) => {
+    response.writeHead(200, { "content-type": "text/event-stream" }).write(":\n\n");
+    const timer = setInterval(() => response.write(`data: Tick ${++ticks}\n\n`), 5000);
+    response.on("close", () => clearInterval(timer));
+  });
+  const script = `new EventSource("${events}").onmessage = ({ data }) => document.body.append(data)`;
+  const { content, warnings } = await readPage(`${PROSE}<script>${script}</script>`);
+  assert.deepEqual([/The river rose/.test(content), /Tick/.test(content), warnings], [true, false, []]);
+});
+
 test("a dialog on load does not block a read", async () => {
   assert.match(
     (await readPage(`<script>alert("Hi"); document.write("Answer: " + confirm("Sure?"))</script>`, { wait_ms: 0 }))
@@ -179,7 +191,7 @@ test("eight reads run at once, in inactive tabs and with no debugger", async () 
     (await Promise.all(reads)).map(({ content }) => numbers(content, "Host")[0]),
     range(8),
   );
-  assert.equal((await rig.chrome.targets("page")).length, 1);
+  await until(async () => (await rig.chrome.pages()).length === 0);
 });
 
 test("a stuck page does not stall another call", async () => {
@@ -198,9 +210,10 @@ test("a long call sends rising progress, and cancelling it closes its tab and se
     rig.client.messages.filter(({ method }) => method === "notifications/progress").map(({ params }) => params);
   await until(() => progress().length >= 2 && progress().at(-1).message === "Loading site.test");
   assert.ok(progress()[1].progress > progress()[0].progress && progress()[0].progressToken === "t");
-  assert.equal((await rig.chrome.targets("page")).length, 2);
+  const loading = async () => (await chrome.tabs.query({})).filter((tab) => tab.pendingUrl?.startsWith("http")).length;
+  assert.equal(await rig.chrome.inWorker(loading), 1);
   call.cancel();
-  await until(async () => (await rig.chrome.targets("page")).length === 1);
+  await until(async () => (await rig.chrome.inWorker(loading)) === 0);
   await rig.client.ok("browser_status");
   assert.ok(!rig.client.messages.some(({ id }) => id === call.id));
 });

@@ -12,8 +12,6 @@ use crate::Result;
 extern "C" {
     #[wasm_bindgen(js_name = invoke)]
     fn invoke_json(name: &str, arguments: &str) -> js_sys::Promise;
-    #[wasm_bindgen(js_name = fetchBytes)]
-    fn fetch_bytes_js(url: &str, limit: usize) -> js_sys::Promise;
     /// 32 random hex digits.
     #[wasm_bindgen(js_name = randomId)]
     pub fn random_id() -> String;
@@ -51,11 +49,4 @@ pub fn invoke<T: DeserializeOwned>(name: &str, arguments: Value) -> impl Future<
 pub fn command(name: &str, arguments: Value) -> impl Future<Output = Result<()>> + use<> {
     let reply = invoke::<serde::de::IgnoredAny>(name, arguments);
     async { reply.await.map(drop) }
-}
-
-/// The body at `url`, fetched with the user's login and following no redirect.
-/// `None` means that it is longer than `limit`.
-pub async fn fetch_bytes(url: &str, limit: usize) -> Result<Option<Vec<u8>>> {
-    let body = JsFuture::from(fetch_bytes_js(url, limit)).await.map_err(refusal)?;
-    Ok(body.dyn_into::<js_sys::Uint8Array>().ok().map(|bytes| bytes.to_vec()))
 }

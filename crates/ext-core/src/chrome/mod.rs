@@ -1,6 +1,7 @@
 //! Chrome's APIs, events, storage and clock. Nothing here decides.
 
 mod binding;
+mod body;
 pub mod clock;
 pub mod console;
 pub mod debugger;
@@ -17,6 +18,7 @@ pub mod task;
 mod watched;
 
 pub use binding::Sent;
+pub use body::Body;
 pub use debugger::Cdp;
 pub use response::Response;
 pub use state::{ABORTED, Dialog, TabState};

@@ -7,7 +7,8 @@ use futures_util::future::join;
 use serde::de::DeserializeOwned;
 
 use super::client::cancelled;
-use super::{Client, Driver};
+use super::owners::Holder;
+use super::{Client, Driver, Purpose};
 use crate::Result;
 use crate::chrome::{clock, task};
 use crate::wire::protocol::{Question, Settings, ToRelay};
@@ -45,7 +46,7 @@ impl Driver {
         async move {
             let stop = async { Err(stopped.await.unwrap_or_else(|_| cancelled())) };
             let outcome = clock::either(stop, task::contain_panic(work(call.clone()))).await;
-            let stored = call.end().await;
+            let stored = call.end(outcome.is_ok()).await;
             outcome.and_then(|result| stored.map(|()| result))
         }
     }
@@ -53,11 +54,18 @@ impl Driver {
 
 impl Call {
     /// After a panic no destructor has run, so nothing here relies on one.
-    async fn end(&self) -> Result<()> {
+    async fn end(&self, has_succeeded: bool) -> Result<()> {
         self.client.cancel(self.id);
         self.end_actions();
         let Driver { owners, store, turns, .. } = &*self.driver;
-        let released = owners.release(&|holder| holder.call == Some(self.serial));
+        let is_own = |holder: &Holder| holder.call == Some(self.serial);
+        let is_read = |holder: &Holder| is_own(holder) && holder.purpose == Purpose::Read && !holder.borrowed;
+        if has_succeeded && owners.all().iter().any(|(holder, _)| is_read(holder)) {
+            // The reply does not wait for a tab that has only been read.
+            task::spawn(owners.release(&is_read));
+            self.prepare_next_read();
+        }
+        let released = owners.release(&is_own);
         turns.end_call(self.serial);
         join(released, store.writes_of(self.serial)).await.1
     }

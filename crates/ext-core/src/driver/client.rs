@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use futures_channel::oneshot;
 use serde_json::Value;
 
+use super::ready::Readiness;
 use crate::wire::protocol::{Question, Settings, ToRelay};
 use crate::{Error, Kind, Result};
 
@@ -21,6 +22,7 @@ pub struct Client {
     pub(super) running: RefCell<HashMap<u64, oneshot::Sender<Error>>>,
     questions: RefCell<HashMap<u64, oneshot::Sender<Result<Value>>>>,
     asked: Cell<u64>,
+    pub(super) readiness: Cell<Readiness>,
 }
 
 pub(super) fn cancelled() -> Error {
@@ -29,8 +31,18 @@ pub(super) fn cancelled() -> Error {
 
 impl Client {
     pub fn new(id: String, port: u16, settings: Settings, send: impl Fn(&ToRelay) + 'static) -> Self {
-        let (name, running, questions, asked) = Default::default();
-        Self { id, port, name, settings: settings.into(), send: Box::new(send), running, questions, asked }
+        let (name, running, questions, asked, readiness) = Default::default();
+        Self {
+            id,
+            port,
+            name,
+            settings: settings.into(),
+            send: Box::new(send),
+            running,
+            questions,
+            asked,
+            readiness,
+        }
     }
 
     pub fn send(&self, message: &ToRelay) {

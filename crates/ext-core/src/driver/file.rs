@@ -7,7 +7,8 @@ use base64::prelude::*;
 use serde::Deserialize;
 
 use super::{Next, Response, Rule, Tab};
-use crate::chrome::host;
+use crate::chrome::{Body, clock};
+use crate::page::extract::Extracted;
 use crate::page::look::looks;
 use crate::{Error, Kind, Result};
 
@@ -15,8 +16,9 @@ const MAX_BYTES: usize = 50 << 20;
 /// Enough to tell what kind of file it is.
 const START_BYTES: usize = 1_024;
 /// One message from the page carries so many.
-const PIECE_BYTES: usize = 8 << 20;
+const PIECE_BYTES: usize = 4 << 20;
 const ARRIVAL_MS: u32 = 30_000;
+const PDF_MS: u32 = 60_000;
 
 #[derive(Deserialize)]
 struct Arrived {
@@ -81,6 +83,20 @@ impl Tab {
 
     /// The whole body of the tab's response. Unless `exact`, Unicode text may come in another of its encodings.
     pub async fn file_bytes(&self, response: &Response, exact: bool) -> Result<Vec<u8>> {
+        Ok(self.file_body(response, exact).await?.parts().collect::<Vec<_>>().concat())
+    }
+
+    /// The text of the tab's response, which is a PDF.
+    pub async fn pdf_text(&self, response: &Response) -> Result<Extracted> {
+        let reading = self.file_body(response, true).await?.read_as_pdf(PDF_MS);
+        clock::within(PDF_MS, reading).await.ok_or_else(|| {
+            let message = format!("the PDF could not be read within {} s", PDF_MS / 1000);
+            Error::new(Kind::Timeout, message, "Give the user the link.")
+        })?
+    }
+
+    async fn file_body(&self, response: &Response, exact: bool) -> Result<Body> {
+        let mut body = Body::default();
         let too_large = || {
             let message = format!("{} is larger than the limit of {} MiB", response.url, MAX_BYTES >> 20);
             Error::new(Kind::TooLarge, message, "Give the user the link.")
@@ -92,14 +108,16 @@ impl Tab {
         match arrived {
             Some(Arrived { length, .. }) if length > MAX_BYTES => Err(too_large()),
             Some(Arrived { length, is_bytes: true, .. }) => {
-                let mut bytes = Vec::with_capacity(length);
                 for from in (0..length).step_by(PIECE_BYTES) {
                     let piece = self.top().look(FilePiece { from, count: PIECE_BYTES }).await?;
-                    BASE64_STANDARD.decode_vec(piece, &mut bytes).map_err(Error::internal)?;
+                    body.push(&BASE64_STANDARD.decode(piece).map_err(Error::internal)?);
                 }
-                Ok(bytes)
+                Ok(body)
             }
-            Some(_) if !exact => Ok(format!("\u{feff}{}", self.top().look(FileText).await?).into_bytes()),
+            Some(_) if !exact => {
+                body.push(format!("\u{feff}{}", self.top().look(FileText).await?).as_bytes());
+                Ok(body)
+            }
             _ => {
                 self.admit(self.call(), &response.url).await?;
                 let failed = |cause| {
@@ -109,10 +127,7 @@ impl Tab {
                         "Try again later.",
                     )
                 };
-                host::fetch_bytes(response.url.as_str(), MAX_BYTES)
-                    .await
-                    .map_err(failed)?
-                    .ok_or_else(too_large)
+                Body::fetch(response.url.as_str(), MAX_BYTES).await.map_err(failed)?.ok_or_else(too_large)
             }
         }
     }

@@ -20,6 +20,7 @@ mod network;
 pub mod owners;
 mod page;
 mod picture;
+mod ready;
 mod root;
 mod rules;
 pub mod settle;

@@ -77,6 +77,7 @@ impl Owners {
 
     /// The turns end when the tab has closed.
     pub fn set_turns(&self, tab: TabId, turns: Vec<Turn>) {
+        turns.iter().for_each(Turn::outlive_call);
         self.edit(tab, |entry| entry.turns = turns);
     }
 

@@ -148,6 +148,8 @@ impl Driver {
         });
         if is_lost.unwrap_or(true) {
             task::spawn(self.owners.release(&|holder| holder.tab == id));
+        } else {
+            self.cede_if_used(&tab);
         }
     }
 }

@@ -14,12 +14,16 @@ use super::Call;
 use super::owners::Holder;
 use super::wait::Changed;
 use crate::chrome::{TabId, TabInfo, Watched, clock, tabs, task};
-use crate::{Error, Result};
+use crate::{Error, Kind, Result};
 
 /// How many tabs may be reading at once. Further calls wait for their turn.
 const READING_TABS: usize = 32;
 /// One client's burst leaves room for the others.
 const READING_TABS_OF_CLIENT: usize = 16;
+/// These may hold unsaved work, so none is closed to make room.
+const WORK_TABS_OF_CLIENT: usize = 24;
+/// A site's tab can be opened again, so past this the one that would end first is closed.
+const KEPT_SITE_TABS_OF_CLIENT: usize = 12;
 
 /// What a tab is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,6 +65,7 @@ impl Call {
     }
 
     pub(super) async fn create(&self, purpose: Purpose) -> Result<Tab> {
+        self.make_room(purpose).await?;
         let mut turns = Vec::new();
         if matches!(purpose, Purpose::Read | Purpose::Site) {
             let own = format!("tabs/{}", self.client_id());
@@ -68,6 +73,35 @@ impl Call {
                 turns.push(self.driver.turns.take(line, room, self.serial).await);
             }
         }
+        let ready = (purpose == Purpose::Read).then(|| self.find_kept(self.take_ready()?)).flatten();
+        let tab = match ready {
+            Some(tab) => tab,
+            None => self.open_new(purpose).await?,
+        };
+        self.driver.owners.set_turns(tab.id(), turns);
+        Ok(tab)
+    }
+
+    async fn make_room(&self, purpose: Purpose) -> Result<()> {
+        let held = self.driver.owners.all().into_iter().map(|(holder, _)| holder);
+        let is_alike = |holder: &Holder| holder.client == self.client_id() && holder.purpose == purpose;
+        let kept: Vec<_> =
+            held.filter(is_alike).filter_map(|holder| Some((holder.idle_at? as u64, holder.tab))).collect();
+        match (purpose, kept.iter().min()) {
+            (Purpose::Work, _) if kept.len() >= WORK_TABS_OF_CLIENT => Err(Error::new(
+                Kind::TooLarge,
+                format!("this client has {} tabs open, and the limit is {WORK_TABS_OF_CLIENT}", kept.len()),
+                "Close some with the close_tab step of browser_steps.",
+            )),
+            (Purpose::Site, Some((_, oldest))) if kept.len() >= KEPT_SITE_TABS_OF_CLIENT => {
+                self.driver.owners.release(&|holder| holder.tab == *oldest).await;
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn open_new(&self, purpose: Purpose) -> Result<Tab> {
         let opening = if purpose == Purpose::Work { tabs::open_for_work() } else { tabs::open() };
         let ((sender, opened), call) = (oneshot::channel(), self.clone());
         // This goes on even if the call is cancelled, so that the tab is found and closed.
@@ -77,9 +111,7 @@ impl Call {
                 tab => drop(sender.send(tab)),
             }
         });
-        let tab = opened.await.map_err(Error::internal)??;
-        self.driver.owners.set_turns(tab.id(), turns);
-        Ok(tab)
+        opened.await.map_err(Error::internal)?
     }
 
     pub(super) fn hold(&self, tab: TabId, purpose: Purpose, borrowed: bool) -> Tab {
@@ -119,6 +151,7 @@ impl Tab {
     }
 
     pub(super) fn keep_for(&self, idle_ms: u32) {
+        self.call.driver.owners.set_turns(self.id(), Vec::new());
         self.call.driver.owners.update(self.id(), |holder| {
             (holder.call, holder.idle_at) = (None, Some(clock::now() + f64::from(idle_ms)))
         });

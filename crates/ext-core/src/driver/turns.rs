@@ -16,7 +16,7 @@ struct Tickets {
 struct Ticket {
     number: u64,
     line: String,
-    call: u64,
+    call: Option<u64>,
     waker: Option<Waker>,
 }
 
@@ -33,7 +33,7 @@ impl Turns {
             let mut tickets = self.0.borrow_mut();
             tickets.issued += 1;
             let number = tickets.issued;
-            tickets.open.push(Ticket { number, line: line.clone(), call, waker: None });
+            tickets.open.push(Ticket { number, line: line.clone(), call: Some(call), waker: None });
             number
         };
         let turn = Turn { turns: self.clone(), number: Some(number) };
@@ -53,11 +53,11 @@ impl Turns {
     }
 
     pub fn is_in(&self, line: &str, call: u64) -> bool {
-        self.0.borrow().open.iter().any(|ticket| ticket.call == call && ticket.line == line)
+        self.0.borrow().open.iter().any(|ticket| ticket.call == Some(call) && ticket.line == line)
     }
 
     pub fn end_call(&self, call: u64) {
-        self.give_up(|ticket| ticket.call == call);
+        self.give_up(|ticket| ticket.call == Some(call));
     }
 
     fn give_up(&self, chosen: impl Fn(&Ticket) -> bool) {
@@ -68,6 +68,14 @@ impl Turns {
 }
 
 impl Turn {
+    /// From now on, only dropping it gives it up.
+    pub fn outlive_call(&self) {
+        let open = &mut self.turns.0.borrow_mut().open;
+        open.iter_mut()
+            .filter(|ticket| Some(ticket.number) == self.number)
+            .for_each(|ticket| ticket.call = None);
+    }
+
     pub fn keep_for_call(mut self) {
         self.number = None;
     }

@@ -3,7 +3,7 @@
 use encoding_rs::{Encoding, UTF_8};
 
 use crate::driver::{Response, Tab};
-use crate::page::extract::{Extracted, pdf};
+use crate::page::extract::Extracted;
 use crate::{Error, Kind, Result};
 
 const TEXT_SUBTYPES: [&str; 12] = [
@@ -68,7 +68,7 @@ pub async fn read(tab: &Tab, response: &Response) -> Result<Option<Extracted>> {
     match form_of(response, tab.file_start(response).await?.as_deref()) {
         Form::Shown => Ok(None),
         Form::Download => Err(response.download_error()),
-        Form::Pdf => pdf::text(&tab.file_bytes(response, true).await?).map(Some),
+        Form::Pdf => tab.pdf_text(response).await.map(Some),
         Form::Text => {
             let unknown = |charset: &str| {
                 let message = format!("{} declares the unknown charset {charset:?}", response.url);

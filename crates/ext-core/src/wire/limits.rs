@@ -12,3 +12,5 @@ pub const PICTURE_SIDE: u32 = 2_000;
 pub const PICTURE_BYTES: usize = 700_000;
 /// The largest message over the bridge, in bytes.
 pub const MESSAGE_BYTES: usize = 64 << 20;
+/// The longest that the worker goes without looking for new relays.
+pub const DISCOVERY_MS: u32 = 3_000;

@@ -60,6 +60,8 @@ pub enum ToWorker {
     },
     /// The host lists have changed.
     Policy(Policy),
+    /// Another relay has started or ended.
+    RelaysChanged,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-//! Finds the running relays, and keeps one authenticated socket to each.
+//! Keeps one authenticated socket to each running relay.
 
 use std::rc::Rc;
 
@@ -10,41 +10,17 @@ use web_sys::{MessageEvent, WebSocket};
 use super::Worker;
 use crate::chrome::{clock, host, task};
 use crate::driver::Client;
-use crate::wire::protocol::{
-    PAIRING_FILE, PORTS_FILE, Pairing, Party, RelayAddress, ToRelay, ToWorker, Transcript,
-};
+use crate::wire::protocol::{PAIRING_FILE, Pairing, Party, RelayAddress, ToRelay, ToWorker, Transcript};
 
-/// A relay cannot wake the worker, so the worker looks for new ones this often.
-const DISCOVERY_MS: u32 = 250;
 const HANDSHAKE_MS: u32 = 10_000;
-/// Chrome throttles failing sockets, so a port that fails the handshake is left alone this long.
-const RETRY_MS: u32 = 3_000;
+/// Chrome throttles failing sockets, so a port that fails is left alone, for longer each time.
+const FIRST_RETRY_MS: u32 = 3_000;
+const LAST_RETRY_MS: u32 = 48_000;
 /// How long a reload for a new build waits for running calls.
 const FINISH_MS: u32 = 5_000;
 
 impl Worker {
-    pub(super) async fn discover(self: Rc<Self>) {
-        loop {
-            let listed: Vec<RelayAddress> = read_own_file(PORTS_FILE).await.unwrap_or_default();
-            let unseen: Vec<&RelayAddress> =
-                listed.iter().filter(|relay| !self.is_tended(&relay.session)).collect();
-            // Only a relay that starts can have replaced our files.
-            if !unseen.is_empty() && host::is_outdated().await == Ok(true) {
-                return self.reload().await;
-            }
-            for relay in unseen {
-                self.tended.borrow_mut().insert(relay.session.clone());
-                task::spawn(self.clone().tend(relay.clone()));
-            }
-            let worker = self.clone();
-            task::spawn(async move {
-                worker.driver.sweep(clock::now(), |client| !worker.is_tended(client)).await
-            });
-            clock::sleep(DISCOVERY_MS).await;
-        }
-    }
-
-    async fn reload(&self) {
+    pub(super) async fn reload(&self) {
         let deadline = clock::Deadline::after(FINISH_MS);
         while !deadline.passed() && self.driver.clients().iter().any(|client| client.is_busy()) {
             clock::sleep(50).await;
@@ -53,17 +29,22 @@ impl Worker {
         host::reload_extension();
     }
 
-    fn is_tended(&self, client: &str) -> bool {
-        self.tended.borrow().contains(client)
-    }
-
-    /// Serves one relay until it is gone. Its tabs survive a dropped socket, as long as it comes back.
-    async fn tend(self: Rc<Self>, relay: RelayAddress) {
-        while self.connect(&relay).await.is_some() {}
-        self.driver.sweep(clock::now(), |client| client == relay.session).await;
-        crate::operate::forget_session(&relay.session);
-        clock::sleep(RETRY_MS).await;
-        self.tended.borrow_mut().remove(&relay.session);
+    /// Serves one relay until it is off the list. Its tabs survive a dropped socket, as long as it comes back.
+    pub(super) async fn tend(self: Rc<Self>, relay: RelayAddress) {
+        let mut pause = FIRST_RETRY_MS;
+        loop {
+            while self.connect(&relay).await.is_some() {
+                pause = FIRST_RETRY_MS;
+                self.discovery.hurry();
+            }
+            self.driver.sweep(clock::now(), |client| client == relay.session).await;
+            crate::operate::forget_session(&relay.session);
+            clock::sleep(pause).await;
+            pause = LAST_RETRY_MS.min(pause * 2);
+            if !self.discovery.retains(&relay) {
+                return;
+            }
+        }
     }
 
     /// Returns `Some` when a working connection has ended, and `None` when none could be made.
@@ -85,7 +66,7 @@ impl Worker {
     }
 }
 
-async fn read_own_file<T: serde::de::DeserializeOwned>(name: &str) -> Option<T> {
+pub(super) async fn read_own_file<T: serde::de::DeserializeOwned>(name: &str) -> Option<T> {
     serde_json::from_str(&host::read_own_file(name).await.ok()?).ok()
 }
 

@@ -21,6 +21,7 @@ impl Worker {
             ToWorker::Ping { id } => client.send(&ToRelay::Pong { id, paused: self.panel.is_paused() }),
             ToWorker::Answer { id, answer } => client.answer(id, answer),
             ToWorker::Policy(policy) => self.driver.set_policy(client, policy),
+            ToWorker::RelaysChanged => self.discovery.look_now(),
             ToWorker::Challenge { .. } | ToWorker::Welcome { .. } => {}
         }
     }

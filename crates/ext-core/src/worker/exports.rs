@@ -27,7 +27,7 @@ pub async fn start(version: String, build_id: String) -> Result<(), JsError> {
         identity: Identity { profile: panel::profile().await?, version, build_id },
         driver: Driver::restore(panel::stored_denied().await?).await?,
         panel: Panel::restore().await?,
-        tended: Default::default(),
+        discovery: Default::default(),
     });
     WORKER.with(|cell| drop(cell.set(worker.clone())));
     worker.driver.restore_tabs().await?;
@@ -65,4 +65,10 @@ pub fn set_paused(on: bool) {
     if let Some(worker) = worker() {
         worker.set_paused(on);
     }
+}
+
+/// The `Result` as JSON. It needs no started worker, since `pdf.js` calls it in an instance of its own.
+#[wasm_bindgen(js_name = pdfText)]
+pub fn pdf_text(bytes: &[u8]) -> String {
+    serde_json::json!(crate::page::extract::pdf::text(bytes)).to_string()
 }

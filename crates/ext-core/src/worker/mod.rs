@@ -3,6 +3,8 @@
 #[cfg(feature = "worker")]
 mod bridge;
 #[cfg(feature = "worker")]
+mod discovery;
+#[cfg(feature = "worker")]
 mod dispatch;
 #[cfg(feature = "worker")]
 mod exports;
@@ -15,8 +17,7 @@ struct Worker {
     identity: crate::wire::protocol::Identity,
     driver: std::rc::Rc<crate::driver::Driver>,
     panel: panel::Panel,
-    /// The relays that have a connection or an attempt under way.
-    tended: std::cell::RefCell<std::collections::HashSet<String>>,
+    discovery: discovery::Discovery,
 }
 
 /// The one export that content scripts call too.

@@ -118,7 +118,7 @@ impl Folder {
         }
     }
 
-    fn relays(&self) -> Vec<RelayAddress> {
+    pub(super) fn relays(&self) -> Vec<RelayAddress> {
         fs::read(self.0.join(PORTS_FILE))
             .ok()
             .and_then(|bytes| serde_json::from_slice(&bytes).ok())

@@ -120,6 +120,10 @@ impl Link {
         }
     }
 
+    pub(super) fn announce_relays(&self) {
+        self.send(ToWorker::RelaysChanged);
+    }
+
     fn send(&self, message: ToWorker) -> bool {
         self.outbox.send(message).is_ok()
     }

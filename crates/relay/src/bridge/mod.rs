@@ -32,8 +32,10 @@ use crate::config::{Config, PORT_COUNT};
 use crate::lock;
 use crate::store::Store;
 
-/// How long after its start a relay holds out for the profile that was used first.
-const USUAL_PROFILE_WAIT: Duration = Duration::from_millis(1500);
+/// By this time after a relay's start, every running profile has found it.
+const FOUND_BY: Duration = Duration::from_millis(ext_core::wire::limits::DISCOVERY_MS as u64 + 1000);
+/// How often the list of relays is looked at, which costs us far less than it costs Chrome.
+const ROLL_CALL: Duration = Duration::from_millis(100);
 /// How often the settings and the extension's folders are looked at.
 const UPKEEP: Duration = Duration::from_millis(500);
 /// An editor empties a file before it writes it, and has done so within this time.
@@ -107,6 +109,7 @@ impl Bridge {
         });
         bridge.spawn(bridge.clone().accept(listener));
         bridge.spawn(bridge.clone().keep_up());
+        bridge.spawn(bridge.clone().announce_relays());
         Ok(bridge)
     }
 
@@ -128,6 +131,18 @@ impl Bridge {
         for folder in &self.folders {
             if let Err(cause) = folder.leave(&self.address) {
                 tracing::debug!("cannot unlist the relay in {}: {cause}", folder.0.display());
+            }
+        }
+    }
+
+    /// Tells the workers of other relays that start, which cannot reach them.
+    async fn announce_relays(self: Arc<Self>) {
+        let mut known = Vec::new();
+        loop {
+            tokio::time::sleep(ROLL_CALL).await;
+            let listed: Vec<_> = self.folders.iter().flat_map(|folder| folder.relays()).collect();
+            if std::mem::replace(&mut known, listed) != known {
+                self.state.borrow().links.iter().for_each(|link| link.announce_relays());
             }
         }
     }
@@ -200,7 +215,7 @@ impl Bridge {
         });
     }
 
-    /// The link for calls, waiting at most `patience` for it.
+    /// The link for calls. Any `patience` lasts at least until Chrome has had time to find a new relay.
     pub async fn link(&self, patience: Duration) -> Option<Arc<Link>> {
         let mut changes = self.state.subscribe();
         let found = async {
@@ -209,10 +224,12 @@ impl Bridge {
                     return link;
                 }
                 // The choice also changes when the wait for the usual profile ends.
-                drop(tokio::time::timeout(USUAL_PROFILE_WAIT / 3, changes.changed()).await);
+                drop(tokio::time::timeout(UPKEEP, changes.changed()).await);
             }
         };
-        tokio::time::timeout(patience, found).await.ok()
+        let unfound =
+            if patience.is_zero() { patience } else { FOUND_BY.saturating_sub(self.started.elapsed()) };
+        tokio::time::timeout(patience.max(unfound), found).await.ok()
     }
 
     /// Keeps to one profile: the user's choice, else the one in use, else the one used first.
@@ -228,7 +245,7 @@ impl Bridge {
             state.links.iter().find(|link| !state.rivals.contains(&link.identity.profile))?.clone();
         let link = match std::fs::read_to_string(self.usual_profile_file()) {
             Ok(usual) if state.chosen.is_none() => {
-                link_of(&usual).or((self.started.elapsed() > USUAL_PROFILE_WAIT).then_some(newcomer))?
+                link_of(&usual).or((self.started.elapsed() > FOUND_BY).then_some(newcomer))?
             }
             Ok(_) => newcomer,
             Err(_) => {

@@ -52,12 +52,12 @@ impl Worker {
         self.socket.send(serde_json::to_string(&message).unwrap().into()).await.unwrap();
     }
 
-    /// The next message that is no heartbeat.
+    /// The next message that is neither a heartbeat nor news of relays.
     pub async fn next(&mut self) -> Option<ToWorker> {
         loop {
             let text = self.socket.next().await?.ok()?.into_text().ok()?;
             match serde_json::from_str(&text).ok()? {
-                ToWorker::Ping { id: 0 } => {}
+                ToWorker::Ping { id: 0 } | ToWorker::RelaysChanged => {}
                 message => return Some(message),
             }
         }
