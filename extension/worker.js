@@ -24,9 +24,11 @@ const core = (async () => {
 chrome.runtime.onMessage.addListener((message, sender, respond) => {
   // Content scripts live in pages, so only the popup is heard.
   if (sender.url !== chrome.runtime.getURL("popup/popup.html")) return false;
-  void core.then(() => {
+  void core.then(async () => {
     if (typeof message.paused === "boolean") wasm_bindgen.setPaused(message.paused);
-    respond(typeof message.denied === "string" ? wasm_bindgen.setDenied(message.denied) : wasm_bindgen.panelState());
+    respond(
+      typeof message.denied === "string" ? wasm_bindgen.setDenied(message.denied) : await wasm_bindgen.panelState(),
+    );
   });
   return true;
 });

@@ -80,3 +80,8 @@ function noscriptMarkup(limit) {
     .join("")
     .slice(0, limit);
 }
+
+/** The HTML with its address, which a page can change at any moment. @param {number} limit */
+function documentNow(limit) {
+  return { url: location.href, html: pageHtml(limit).toWellFormed() };
+}

@@ -5,11 +5,19 @@ function documentResponse() {
   return [entry?.responseStatus ?? 0, document.contentType];
 }
 
-/** @param {string} url @param {number} limit */
-async function getHere(url, limit) {
-  if (new URL(url).origin !== location.origin) throw new Error("the address is of another origin");
-  const response = await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(10_000) });
-  return { status: response.status, body: (await response.text()).slice(0, limit) };
+/** Gives null if there is no answer. @param {{url: string, body: string | null, with_login: boolean}} request @param {number} limit */
+async function getHere({ url, body, with_login }, limit) {
+  try {
+    const response = await fetch(url, {
+      ...(body && { method: "POST", headers: { "content-type": "application/json" }, body }),
+      credentials: with_login ? "include" : "omit",
+      redirect: "manual",
+      signal: AbortSignal.timeout(10_000),
+    });
+    return { status: response.status, body: (await response.text()).slice(0, limit).toWellFormed() };
+  } catch {
+    return null;
+  }
 }
 
 /** The text nodes of a document that is plain text or a relabelled file. */

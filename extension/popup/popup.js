@@ -2,7 +2,9 @@
 
 /**
  * @typedef {{at: number, client: string, tool: string, host: string | null, outcome: string}} Call
- * @typedef {{profile: string, paused: boolean, denied: string[], clients: {name: string, port: number}[], calls: Call[]}} Panel
+ * @typedef {{hour: number, day: number}} Loads
+ * @typedef {{site: string, used: Loads, budget: Loads}} Standing
+ * @typedef {{profile: string, paused: boolean, denied: string[], clients: {name: string, port: number}[], calls: Call[], budgets: Standing[]}} Panel
  */
 
 /** @param {string} id */
@@ -33,6 +35,13 @@ async function refresh(change) {
     panel.calls.map(({ at, client, tool, host, outcome }) => [
       `${new Date(at).toLocaleTimeString()} ${tool} ${host ?? ""}`,
       `${client}: ${outcome}`,
+    ]),
+  );
+  fill(
+    "budgets",
+    panel.budgets.map(({ site, used, budget }) => [
+      site,
+      `${used.hour} of ${budget.hour} an hour, ${used.day} of ${budget.day} a day`,
     ]),
   );
   return panel;

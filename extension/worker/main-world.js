@@ -3,6 +3,17 @@
 
 /** @type {Record<string, (...values: any[]) => unknown>} */
 var MAIN_WORLD = {
+  /** Calls methods of an element, and says whether it has them. @param {string} selector @param {[string, unknown[]][]} methods */
+  callMethods: (selector, methods) => {
+    const element = /** @type {any} */ (document.querySelector(selector));
+    try {
+      for (const [name, values] of methods) element[name](...values);
+      return true;
+    } catch {
+      return false;
+    }
+  },
+
   /** The JSON of the value at each property path of `window`, with Vue's refs unwrapped. @param {string[]} paths */
   copyState: (paths) => {
     /** @param {any} value */

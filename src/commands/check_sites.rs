@@ -35,7 +35,10 @@ pub async fn run(relay: &Relay, Arguments { sites, save }: Arguments) -> Result<
         let (verdict, detail) = outcome.unwrap_or_else(|error| {
             // Being logged out of a site that one does not use is no fault.
             failed.extend((error.kind != Kind::LoginRequired).then_some(site));
-            (error.kind.to_string(), format!("{error}. {}", error.hint))
+            (
+                error.kind.to_string(),
+                format!("{}. {}", error.message.lines().next().unwrap_or_default(), error.hint),
+            )
         });
         println!("{site:<9} {verdict:<15} {}", printable(&detail));
     }
@@ -65,7 +68,7 @@ async fn check(
 }
 
 async fn search(relay: &Relay, site: &str) -> Result<String> {
-    let result = record(relay, &format!("{site}_search"), json!({"keyword": "tea", "limit": 5})).await?;
+    let result = record(relay, &format!("{site}_search"), json!({"keyword": "tea"})).await?;
     let warnings = result["warnings"].as_array().into_iter().flatten().filter_map(|warning| warning.as_str());
     match result["items"].as_array().map_or(0, Vec::len) {
         0 => Err(Error::new(

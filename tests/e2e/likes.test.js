@@ -59,10 +59,10 @@ const SITES = {
 };
 
 /** A post whose server keeps its `marks` and lists its `clicks`. With `delay` null, clicks do nothing. */
-function post(site, { marks = {}, delay = 0 } = {}) {
+function post(site, { marks = {}, delay = 0, extra = "" } = {}) {
   const { serve, html, requests, looks } = SITES[site];
   const { id, url } = serve(rig.web, {
-    body: (id) => html() + script(controls, { id, marks, delay, requests, looks }),
+    body: (id) => html() + script(controls, { id, marks, delay, requests, looks }) + extra,
   });
   const clicks = [];
   rig.web.route(
@@ -124,4 +124,16 @@ test("the click of a cancelled call is not repeated by the next call", async () 
   call.cancel();
   assert.match((await rig.client.fails("xhs_like", { url })).message, /earlier click/);
   assert.deepEqual(clicks, ["like"]);
+});
+
+test("a layer that comes up as the pointer arrives gets no click", async () => {
+  const layer = () =>
+    addEventListener(
+      "mousemove",
+      () => document.body.insertAdjacentHTML("beforeend", '<div style="position: fixed; inset: 0">Follow</div>'),
+      { once: true },
+    );
+  const { url, clicks } = post("xhs", { extra: script(layer) });
+  assert.equal((await rig.client.fails("xhs_like", { url })).kind, "not_actionable");
+  assert.deepEqual(clicks, []);
 });

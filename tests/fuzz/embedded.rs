@@ -10,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|source: &str| {
         assert_eq!(literal, Some(json));
     }
     parse_count(source);
-    date::from_utc(source).or(date::china_midnight(source)).map(date::china_second);
+    date::from_iso(source).or(date::china_midnight(source)).map(date::china_second);
     strip_tags(source.into());
     secrets::mask(source);
 });

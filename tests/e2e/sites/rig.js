@@ -1,4 +1,4 @@
-// Serves the nine mocks in a rig's web, under their real host names.
+// Serves the mocks in a rig's web, under their real host names.
 
 import { text } from "node:stream/consumers";
 import { bilibili } from "./bilibili.js";
@@ -7,11 +7,15 @@ import { bing, google, sogou } from "./engines.js";
 import { reddit } from "./reddit.js";
 import { x } from "./x.js";
 import { xhs } from "./xhs.js";
+import { youtube } from "./youtube.js";
 import { zhihu } from "./zhihu.js";
 
 /** Each mock by its site's id. A test may set a mock's `mode`. */
 export const mocks = Object.fromEntries(
-  [zhihu, bilibili, xhs, douyin, x, reddit, google, bing, sogou].map((make) => [make.name, { ...make(), mode: "in" }]),
+  [zhihu, bilibili, xhs, douyin, x, reddit, google, bing, sogou, youtube].map((make) => [
+    make.name,
+    { ...make(), mode: "in" },
+  ]),
 );
 
 export const RIG_OPTIONS = {

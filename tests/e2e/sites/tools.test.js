@@ -40,12 +40,13 @@ function site(id, loginUrl, tools, more = () => {}) {
     }
     if (loginUrl) {
       inMode("in", "the login is seen", async () => assert.equal((await status()).state, "logged_in"));
-      inMode("out", "logged out, each tool stops after one load and names the login page", async () => {
+      inMode("out", "logged out, each tool stops at once and names the login page", async () => {
         for (const [tool, [args]] of Object.entries(tools)) {
           const loads = loadsOf(id);
           const { kind, hint } = await rig.client.fails(tool, args);
           assert.deepEqual([kind, hint.includes(loginUrl)], ["login_required", true], tool);
-          assert.equal(loadsOf(id) - loads, id === "x" ? 2 : 1, "X redirects to its login page");
+          // X redirects to its login page, and Xiaohongshu has a second host.
+          assert.equal(loadsOf(id) - loads, ["x", "xhs"].includes(id) ? 2 : 1);
         }
         const { state, login_url } = await status();
         assert.deepEqual([state, login_url, await tabsOf(id)], ["logged_out", loginUrl, []]);

@@ -70,7 +70,7 @@ function profile() {
 
 export function xhs() {
   return {
-    hosts: ["www.xiaohongshu.com", "edith.xiaohongshu.com", "xhslink.com"],
+    hosts: ["www.xiaohongshu.com", "edith.xiaohongshu.com", "xhslink.com", "www.rednote.com"],
     answer({ url, body }, mode) {
       const path = url.pathname;
       if (url.host === "xhslink.com") return redirect(`${SITE}/discovery/item/${NOTE}?xsec_token=${TOKEN}`);

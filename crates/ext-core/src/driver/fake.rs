@@ -15,6 +15,7 @@ use super::{
     Browser, Exchange, Fetched, Form, Go, Held, LeftTab, Millis, Owner, Page, Picture, Purpose, Response,
     Stored, TabId, Until,
 };
+use super::{Input, Locator, Request};
 use crate::chrome::storage::Area;
 use crate::page::look::Look;
 use crate::wire::protocol::Settings;
@@ -48,6 +49,26 @@ impl Storage for MemoryStorage {
 type Answer = Rc<dyn Fn(&Value) -> Value>;
 type Replied = (Exchange, Vec<u8>);
 
+/// What the page does in answer to the verbs. By default, nothing.
+pub trait Hooks {
+    fn go(&self, _: &Fake, _to: &Url) {}
+
+    /// Says whether the target is there.
+    fn act(&self, _: &Fake, _: Locator<'_>, _: Input<'_>) -> bool {
+        true
+    }
+
+    fn get(&self, _: &Request) -> Fetched {
+        Fetched { status: 404, ..Fetched::default() }
+    }
+
+    fn text(&self) -> String {
+        String::new()
+    }
+}
+
+impl Hooks for () {}
+
 /// It is both the browser and its page. Clones share everything.
 #[derive(Clone)]
 pub struct Fake {
@@ -57,7 +78,7 @@ pub struct Fake {
     /// The exchanges that have ended, with their bodies, and how many of them the log has given.
     pub replies: Rc<RefCell<Vec<Replied>>>,
     logged: Rc<Cell<usize>>,
-    pub gets: Rc<RefCell<HashMap<Url, Fetched>>>,
+    hooks: Rc<RefCell<Rc<dyn Hooks>>>,
     pub response: Rc<RefCell<Option<Response>>>,
     settings: Rc<Settings>,
     store: Rc<Store>,
@@ -66,13 +87,13 @@ pub struct Fake {
 
 impl Default for Fake {
     fn default() -> Self {
-        let (clock, log, replies, logged, gets, response, settings, answers) = Default::default();
+        let (clock, log, replies, logged, response, settings, answers) = Default::default();
         Self {
             clock,
             log,
             replies,
             logged,
-            gets,
+            hooks: Rc::new(RefCell::new(Rc::new(()))),
             response,
             settings,
             answers,
@@ -85,6 +106,10 @@ impl Fake {
     /// Says what a page function returns, given the array of its arguments.
     pub fn answer<L: Look>(&self, answer: impl Fn(&Value) -> Value + 'static) {
         self.answers.borrow_mut().insert(L::FUNCTION, Rc::new(answer));
+    }
+
+    pub fn hook(&self, hooks: Rc<dyn Hooks>) {
+        self.hooks.replace(hooks);
     }
 
     fn note(&self, entry: String) {
@@ -134,6 +159,9 @@ impl Page for Fake {
     }
 
     async fn go(&self, to: Go) -> Result<()> {
+        if let Go::Url(url) = &to {
+            self.hooks.borrow().go(self, url);
+        }
         self.note(match to {
             Go::Url(url) => format!("open {url}"),
             other => format!("{other:?}"),
@@ -176,9 +204,34 @@ impl Page for Fake {
         self.replies.borrow().iter().find(|(other, _)| other == exchange).map(|(_, body)| body.clone())
     }
 
-    async fn get(&self, url: &Url) -> Result<Fetched> {
-        self.note(format!("get {url}"));
-        Ok(self.gets.borrow().get(url).cloned().unwrap_or(Fetched { status: 404, ..Fetched::default() }))
+    fn is_attached(&self) -> bool {
+        true
+    }
+
+    async fn get(&self, request: &Request) -> Result<Fetched> {
+        self.note(format!("get {}", request.url));
+        Ok(self.hooks.borrow().get(request))
+    }
+
+    async fn act(&self, on: Locator<'_>, input: Input<'_>) -> Result<()> {
+        if !self.hooks.borrow().act(self, on, input) {
+            return Err(Error::new(Kind::StaleElement, "the target is not on the page", ""));
+        }
+        let name = match on {
+            Locator::Css { text: Some(name), .. } | Locator::Key { text: Some(name), .. } => name,
+            Locator::Css { selector, .. } => selector,
+            _ => "",
+        };
+        self.note(format!("{input:?} {name}"));
+        Ok(())
+    }
+
+    async fn article(&self) -> Result<String> {
+        Ok(self.hooks.borrow().text())
+    }
+
+    async fn close(&self) {
+        self.log.borrow_mut().retain(|entry| entry != "keep");
     }
 
     async fn print(&self, _: Form) -> Result<Picture> {

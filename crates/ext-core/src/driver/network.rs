@@ -1,14 +1,14 @@
 //! What a page has fetched and logged, and fetching as the page.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{Page, Tab};
-use crate::Result;
 use crate::chrome::clock;
 use crate::chrome::console::Message;
 use crate::chrome::log::Exchange;
 use crate::page::look::{Script, looks};
+use crate::{Error, Kind, Result};
 
 pub(super) const SCRIPT: Script = Script(&["page/network.js"]);
 /// The most characters that are taken of a body.
@@ -25,14 +25,42 @@ pub struct Fetched {
     pub body: String,
 }
 
+/// What [`Page::get`] sends.
+#[derive(Clone, Debug, Serialize)]
+pub struct Request {
+    pub url: Url,
+    /// JSON, which is then posted.
+    pub body: Option<String>,
+    /// Whether Chrome adds the user's cookies. A host that allows every origin refuses them.
+    pub with_login: bool,
+}
+
+impl Request {
+    pub fn get(url: Url) -> Self {
+        Self { url, body: None, with_login: true }
+    }
+
+    pub fn post(url: Url, body: &serde_json::Value) -> Self {
+        Self { body: Some(body.to_string()), ..Self::get(url) }
+    }
+
+    pub fn anonymous(self) -> Self {
+        Self { with_login: false, ..self }
+    }
+}
+
 looks! { in SCRIPT;
-    struct GetHere<'a> { url: &'a str, max_chars: usize } = getHere -> Fetched;
+    struct GetHere<'a> { request: &'a Request, max_chars: usize } = getHere -> Option<Fetched>;
 }
 
 impl Tab {
-    pub(super) async fn fetch(&self, url: &Url) -> Result<Fetched> {
+    pub(super) async fn fetch(&self, request: &Request) -> Result<Fetched> {
+        let url = &request.url;
         self.admit(self.call(), url).await?;
-        let mut fetched = self.look(GetHere { url: url.as_str(), max_chars: BODY_CHARS }).await?;
+        let mut fetched = self.look(GetHere { request, max_chars: BODY_CHARS }).await?.ok_or_else(|| {
+            let message = format!("the page's request for {} failed or was refused", url.path());
+            Error::new(Kind::Network, message, "Try again in a moment.")
+        })?;
         if fetched.status == 0 {
             // A page is not told where a redirect leads, but the extension is.
             fetched.location =

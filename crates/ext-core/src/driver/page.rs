@@ -6,9 +6,11 @@ use url::Url;
 
 use super::store::{Held, Owner, Stored};
 use super::{Call, Exchange, Fetched, Form, Picture, Purpose, Response, Tab};
+use super::{Input, Locator, Request};
 use crate::Result;
 use crate::chrome::clock;
 use crate::chrome::{TabId, TabInfo, tabs};
+use crate::page::extract::Style;
 use crate::page::look::Look;
 use crate::wire::protocol::Settings;
 
@@ -68,6 +70,12 @@ pub trait Page {
     /// policy before it returns.
     async fn look<L: Look>(&self, look: L) -> Result<L::Output>;
 
+    /// Scrolls, hit-tests, and sends the input once.
+    async fn act(&self, on: Locator<'_>, input: Input<'_>) -> Result<()>;
+
+    /// The title, the address and the main content, as they are now.
+    async fn article(&self) -> Result<String>;
+
     /// The top document's status and headers, also where a service worker gave it.
     fn response(&self) -> Option<Response>;
 
@@ -80,8 +88,11 @@ pub trait Page {
     /// Chrome drops a body when the page navigates or its buffer is full.
     async fn body(&self, exchange: &Exchange) -> Option<Vec<u8>>;
 
-    /// Sends a GET from the page to its own origin, and follows no redirect.
-    async fn get(&self, url: &Url) -> Result<Fetched>;
+    /// Whether the debugger is on the tab, so that the log has missed nothing since it was started.
+    fn is_attached(&self) -> bool;
+
+    /// Sends a request as the page's own scripts could, and follows no redirect.
+    async fn get(&self, request: &Request) -> Result<Fetched>;
 
     /// Fails if the picture would show a frame that the policy refuses.
     async fn print(&self, form: Form) -> Result<Picture>;
@@ -89,6 +100,9 @@ pub trait Page {
     /// Keeps the tab beyond this call, until it has been idle for `idle_ms` or its client exits.
     /// Each use should call this again.
     fn keep(&self, idle_ms: u32);
+
+    /// Closes the tab now, even if it was kept.
+    async fn close(&self);
 
     /// Leaves the tab open for the user to finish something in it.
     async fn hand_over(&self) -> Result<LeftTab>;
@@ -197,8 +211,25 @@ impl Page for Tab {
         self.body_or_refusal(exchange).await.ok()?
     }
 
-    async fn get(&self, url: &Url) -> Result<Fetched> {
-        self.fetch(url).await
+    fn is_attached(&self) -> bool {
+        self.state(|state| state.attached)
+    }
+
+    async fn get(&self, request: &Request) -> Result<Fetched> {
+        self.fetch(request).await
+    }
+
+    async fn act(&self, on: Locator<'_>, input: Input<'_>) -> Result<()> {
+        Tab::act(self, on, input).await
+    }
+
+    async fn article(&self) -> Result<String> {
+        let page = self.text(Style::Article).await?;
+        Ok(format!("# {}\nURL: {}\n\n{}", page.title, page.url, page.body))
+    }
+
+    async fn close(&self) {
+        Tab::close(self).await;
     }
 
     async fn print(&self, form: Form) -> Result<Picture> {

@@ -55,6 +55,11 @@ impl Driver {
         self.owners.restore().await
     }
 
+    /// State that all clients share, for the popup to show.
+    pub async fn installed<T: super::Stored>(&self) -> Result<super::Held<T>> {
+        self.store.hold(super::Owner::Installation, "", "", 0).await
+    }
+
     pub fn clients(&self) -> Vec<Rc<Client>> {
         self.clients.borrow().clone()
     }

@@ -4,8 +4,8 @@ use dom_query::Document;
 
 use crate::Result;
 use crate::driver::{Page, PageText};
+use crate::page::extract::markdown_of_html;
 use crate::page::look::{Script, looks};
-use crate::sites::convert::prose;
 
 /// A page that shows fewer bytes of text has not drawn its content.
 pub const BLANK_BYTES: usize = 60;
@@ -25,7 +25,7 @@ pub async fn fill(tab: &impl Page, page: &mut PageText) -> Result<()> {
     if let Ok(base) = page.url.parse()
         && body.text().split_whitespace().map(str::len).sum::<usize>() >= LEAST_BYTES
     {
-        page.body = prose::markdown(&body, &base, |_| None);
+        page.body = markdown_of_html(&body, &base);
         page.warnings
             .push("The page stayed blank. This is its noscript version, which Chrome does not show.".into());
     }

@@ -19,11 +19,6 @@ pub trait Post: Sized {
     /// The post with this bare id, if it has the form of one.
     fn from_id(id: &str) -> Option<Self>;
 
-    /// Whether an address of the site must be opened to learn which post it names.
-    fn is_short(_url: &Url) -> bool {
-        false
-    }
-
     /// Refuses a post that cannot be opened as it was given.
     fn check(&self) -> Result<()> {
         Ok(())
@@ -60,15 +55,70 @@ impl<T: Post> Link<T> {
                         shorten(input.trim(), 100)
                     )));
                 }
-                if T::is_short(&url) {
-                    return Ok(Self::Short(url));
+                match T::from_url(&url) {
+                    Some(post) => post,
+                    None if (T::SITE.is_short)(&url) => return Ok(Self::Short(url)),
+                    None => {
+                        return Err(wrong(format!(
+                            "{} names no {name} post that this tool reads",
+                            url.path()
+                        )));
+                    }
                 }
-                let no_post = || wrong(format!("{} names no {name} post that this tool reads", url.path()));
-                T::from_url(&url).ok_or_else(no_post)?
             }
         };
         post.check().map(|()| Self::Post(post))
     }
+}
+
+/// A kind of [`Post`] as a value, so that a site can declare it.
+#[derive(Clone, Copy)]
+pub struct Links {
+    /// The canonical address that an input names, or its short link.
+    pub parse: fn(&str) -> Result<Url>,
+    pub canonical: fn(&Url) -> Option<Url>,
+}
+
+impl Links {
+    pub const fn of<T: Post>() -> Self {
+        let parse = |input: &str| match Link::<T>::parse(input)? {
+            Link::Post(post) => Ok(post.url()),
+            Link::Short(url) => Ok(url),
+        };
+        Self { parse, canonical: |url| T::at(url).map(|post| post.url()) }
+    }
+}
+
+/// The post at an address that [`Links`] has given.
+pub fn post_at<T: Post>(url: &Url) -> Result<T> {
+    T::at(url).ok_or_else(|| Error::internal(format!("{} names no post", url.path())))
+}
+
+/// The site that a pasted link is of, among those that pass `test`. A bare id belongs to the first that takes it.
+pub fn site_of(
+    input: &str,
+    test: impl Fn(&Site) -> bool,
+    takes_id: impl Fn(&Site) -> bool,
+) -> Result<&'static Site> {
+    let mut sites = super::SITES.iter().copied().filter(|site| test(site));
+    if let Some(site) =
+        sites.clone().find(|site| is_word(input.trim()) && site.has_telling_ids && takes_id(site))
+    {
+        return Ok(site);
+    }
+    let url = link::parse(input)?;
+    let names: Vec<_> = sites.clone().map(|site| site.name).collect();
+    sites.find(|site| site.has(&url)).ok_or_else(|| {
+        Error::invalid(
+            format!("this tool does not read {}", url.host_str().unwrap_or_default()),
+            format!("Pass a full link of {}, or use browser_read.", super::one_of(&names)),
+        )
+    })
+}
+
+/// Whether `text` has the form of an id or a user name, so that it can stand in a path.
+pub fn is_word(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }
 
 /// Whether `host` is one of `domains` or lies under one.

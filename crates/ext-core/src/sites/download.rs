@@ -6,9 +6,9 @@ use serde_json::Value;
 use url::Url;
 
 use super::convert::{Json, https};
-use super::page::Page;
 use super::{Site, Visit, number};
 use crate::base::policy::HostList;
+use crate::driver::Browser;
 use crate::wire::download::{Destination, Job, Media, Name, Plan, Source};
 use crate::{Error, Kind, Result};
 
@@ -84,15 +84,18 @@ impl Request {
     /// The job that fetches `offer` as the open page would.
     pub async fn job(
         self,
-        visit: &Visit<'_, impl Page>,
+        visit: &Visit<'_, impl Browser>,
         cdn: &Cdn,
         offer: Offer,
         max_file_mb: usize,
     ) -> Result<Job> {
         if let Some(lost) = offer.sources.iter().find(|source| source.urls.is_empty()) {
-            return Err(cdn.site.changed(format!("found no address for the post's {}", lost.media)));
+            return Err(visit.changed(format!("found no address for the post's {}", lost.media)).await);
         }
-        let browser = visit.page.document(&["navigator.userAgent"]).await?;
+        let [agent, host] = &visit.state(&["navigator.userAgent", "location.host"]).await?[..] else {
+            return Err(Error::internal("the page gave no user agent"));
+        };
+        let twin = cdn.site.twin.filter(|twin| host == twin);
         let Self { output_dir, overwrite, use_title, .. } = self;
         Ok(Job {
             name: Name {
@@ -104,8 +107,8 @@ impl Request {
             hosts: HostList::parse(cdn.hosts).map_err(Error::internal)?,
             denied: HostList::default(),
             range_bytes: None,
-            referer: cdn.referer.into(),
-            user_agent: browser.state.first().and_then(|agent| agent.text("")).unwrap_or_default(),
+            referer: twin.map_or(cdn.referer.into(), |host| format!("https://{host}/")),
+            user_agent: agent.text("").unwrap_or_default(),
             destination: Destination { output_dir, overwrite, max_file_mb: max_file_mb as u64 },
             warnings: Vec::new(),
         })
@@ -115,7 +118,7 @@ impl Request {
 impl PostRequest {
     pub async fn plan(
         self,
-        visit: &Visit<'_, impl Page>,
+        visit: &Visit<'_, impl Browser>,
         cdn: &Cdn,
         mut offer: Offer,
     ) -> Result<Plan<About>> {

@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, HashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::page::{Action, Millis, Page, Target};
 use super::{Parsed, Seen, Visit};
+use crate::driver::{Browser, Input, Locator, Millis};
 use crate::{Error, Kind, Result};
 
 /// Far enough to reach the end of any list.
-const TO_THE_END: f64 = 100_000.0;
+pub const TO_THE_END: f64 = 100_000.0;
 /// About a screen. A list that is read from the screen may drop the rows that have left it.
 const ONE_SCREEN: f64 = 900.0;
 const WAIT_PER_SCROLL: Millis = 1_500;
@@ -18,28 +18,38 @@ const IDLE_SCROLLS: u32 = 5;
 
 /// The fields for which the site gave no value. They take their empty form in the result.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Gaps(BTreeSet<&'static str>);
+pub struct Gaps {
+    fields: BTreeSet<&'static str>,
+    notes: BTreeSet<&'static str>,
+}
 
 impl Gaps {
     pub fn or_empty<T: Default>(&mut self, field: &'static str, value: Option<T>) -> T {
         value.unwrap_or_else(|| {
-            self.0.insert(field);
+            self.fields.insert(field);
             T::default()
         })
     }
 
+    /// A warning of the parser's own.
+    pub fn note(&mut self, warning: &'static str) {
+        self.notes.insert(warning);
+    }
+
     pub fn extend(&mut self, other: Self) {
-        self.0.extend(other.0);
+        self.fields.extend(other.fields);
+        self.notes.extend(other.notes);
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let fields = self.0.iter().copied().collect::<Vec<_>>().join(", ");
-        let warning = format!("Where these are empty or 0, the site gave no value: {fields}.");
-        if fields.is_empty() { Vec::new() } else { vec![warning] }
+        let fields = self.fields.iter().copied().collect::<Vec<_>>().join(", ");
+        let empty = format!("Where these are empty or 0, the site gave no value: {fields}.");
+        let notes = self.notes.iter().map(|note| note.to_string());
+        notes.chain((!fields.is_empty()).then_some(empty)).collect()
     }
 }
 
-pub trait Item {
+pub trait Keyed {
     /// What two copies of one item have in common.
     fn key(&self) -> &str;
 }
@@ -69,7 +79,7 @@ pub struct Listing<T> {
     keys: HashSet<String>,
 }
 
-impl<T: Item> Listing<T> {
+impl<T: Keyed> Listing<T> {
     pub fn new() -> Self {
         let (items, page_ends, gaps, keys) = Default::default();
         Self { items, has_more: true, page_ends, gaps, stopped: None, keys }
@@ -141,15 +151,15 @@ impl<T: Item> Listing<T> {
     }
 }
 
-impl<T: Item> Default for Listing<T> {
+impl<T: Keyed> Default for Listing<T> {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<P: Page> Visit<'_, P> {
+impl<B: Browser> Visit<'_, B> {
     /// Reads a list that grows as the page is scrolled, until it ends or there is `enough`.
-    pub async fn gather<T: Item>(
+    pub async fn gather<T: Keyed>(
         &mut self,
         wanted: &str,
         read: impl Fn(&Seen) -> Result<Parsed<Listing<T>>>,
@@ -169,7 +179,7 @@ impl<P: Page> Visit<'_, P> {
         Ok(listing)
     }
 
-    async fn scroll_on<T: Item>(
+    async fn scroll_on<T: Keyed>(
         &mut self,
         listing: &mut Listing<T>,
         distance: f64,
@@ -178,7 +188,7 @@ impl<P: Page> Visit<'_, P> {
         self.beat().await;
         for _ in 0..IDLE_SCROLLS {
             self.need_time()?;
-            self.page.act(Target::PAGE, Action::Wheel(distance)).await?;
+            self.act(Locator::Focus, Input::Wheel(distance)).await?;
             let grew = |seen: &Seen| match read(seen) {
                 Ok(Parsed::Done(later) | Parsed::Fallback(later)) => listing.absorb(later),
                 _ => false,

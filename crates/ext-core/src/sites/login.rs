@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::convert::url;
-use super::page::Page;
 use super::{Login, Parsed, Seen, Site, SiteTool, Visit};
+use crate::driver::Browser;
 
 use crate::wire::tool::{Effect, Record, Tool};
 use crate::{Error, Kind, Result};
@@ -47,9 +47,9 @@ impl Tool for LoginStatus {
 }
 
 impl SiteTool for LoginStatus {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
         let site = super::named(&self.platform)?;
-        let (state, account_label, detail) = match account(page, site).await {
+        let (state, account_label, detail) = match account(browser, site).await {
             Ok(label) => (State::LoggedIn, label, format!("Chrome is logged in to {}.", site.name)),
             Err(Error { kind, message, hint }) => {
                 let state = match kind {
@@ -59,7 +59,7 @@ impl SiteTool for LoginStatus {
                     }
                     _ => return Err(Error { kind, message, hint }),
                 };
-                (state, None, format!("{message}. {hint}"))
+                (state, None, format!("{}. {hint}", message.lines().next().unwrap_or_default()))
             }
         };
         Ok(Record(Status {
@@ -74,8 +74,8 @@ impl SiteTool for LoginStatus {
 }
 
 /// The account's name, if the home page passes the gate and shows one.
-async fn account(page: &impl Page, site: &'static Site) -> Result<Option<String>> {
-    let mut visit = Visit::begin(page, site).await?;
+async fn account(browser: &impl Browser, site: &'static Site) -> Result<Option<String>> {
+    let mut visit = Visit::begin(browser, site).await?;
     visit.open(&url(site.home)).await?;
     let label = |seen: &Seen| match site.login(seen) {
         Login::In(label) => Ok(Parsed::Done(label)),
@@ -89,11 +89,11 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::sites::fake::{Fake, Screen, assert_has};
+    use crate::sites::testing::{Mock, Screen, assert_has};
 
     #[test]
     fn each_call_looks_afresh() {
-        let page = Fake::showing(Screen::html("<a data-testid=AppTabBar_Profile_Link href=/lin></a>"))
+        let page = Mock::showing(Screen::html("<a data-testid=AppTabBar_Profile_Link href=/lin></a>"))
             .then_load(Screen::html("<a data-testid=loginButton></a>"))
             .then_load(Screen::html("<p>Something new</p>"));
         for (state, label) in [("logged_in", "@lin"), ("logged_out", ""), ("unknown", "")] {

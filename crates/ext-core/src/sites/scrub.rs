@@ -102,7 +102,7 @@ fn masked(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sites::fake::capture;
+    use crate::sites::testing::capture;
 
     #[test]
     fn keeps_the_structure_and_nothing_personal() {

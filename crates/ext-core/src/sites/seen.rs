@@ -4,13 +4,37 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use dom_query::Selection;
+use serde::Deserialize;
 use serde_json::Value;
 use url::Url;
 
-use super::Site;
 use super::convert::{Json, Markup, embedded};
-use super::page::{Document, Response};
+use super::{Response, Site};
 use crate::base::text::shorten;
+use crate::page::look::{Script, looks};
+
+looks! { in Script::READING;
+    pub struct DocumentNow { max_chars: usize } = documentNow -> Document;
+}
+
+looks! { in Script::MAIN_WORLD;
+    /// The JSON of the live value at each property path of `window`. The page controls these.
+    pub struct CopyState<'a> { paths: &'a [&'a str] } = copyState -> Vec<Option<String>>;
+    /// Calls methods of the element, and says whether it has them.
+    pub struct CallMethods<'a> { selector: &'a str, methods: &'a [(&'a str, Value)] } = callMethods -> bool;
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Document {
+    pub url: Url,
+    pub html: String,
+    /// The HTTP status, or 0 if it is unknown.
+    #[serde(skip)]
+    pub status: u16,
+    /// One value for each of the site's state paths.
+    #[serde(skip)]
+    pub state: Vec<Value>,
+}
 
 pub struct Seen {
     pub url: Url,

@@ -2,9 +2,14 @@
 
 use url::Url;
 
-use super::page::Millis;
+use super::budget::Budget;
+use super::comments::source::{CommentSource, ListSource};
+use super::convert::url;
 use super::seen::Seen;
+use super::transcript::TranscriptSource;
 use crate::driver::Handler;
+use crate::driver::Millis;
+use crate::sites::Response;
 use crate::{Error, Kind};
 
 pub struct Site {
@@ -16,19 +21,31 @@ pub struct Site {
     pub sample: &'static str,
     /// Whether a host name is the site's own.
     pub owns: fn(&str) -> bool,
+    /// Whether an address must be opened to learn what it names.
+    pub is_short: fn(&Url) -> bool,
+    /// Whether a bare id is enough to tell this site from the others.
+    pub has_telling_ids: bool,
     /// The least time between the starts of two calls.
     pub gap: Millis,
+    pub budget: Budget,
     /// Parts of the paths of the page's own requests whose responses are recorded.
     pub requests: &'static [&'static str],
+    /// Finds the responses that a served document carries, where its scripts remove themselves.
+    pub unpack: Option<fn(&Response) -> Vec<Response>>,
     /// Property paths of `window` that are copied out at each look.
     pub state: &'static [&'static str],
     /// Set for a site whose tools need a login.
     pub gate: Option<Gate>,
+    /// A second host with the same pages, to which some accounts belong in place of the home page's.
+    pub twin: Option<&'static str>,
     pub obstacle: fn(&Seen) -> Option<Obstacle>,
     /// The tool that reads an address of this site better than `browser_read` does.
     pub tool_for: fn(&Url) -> Option<&'static str>,
     /// The site's own toolset.
     pub tools: &'static [Handler],
+    pub comments: Option<CommentSource>,
+    pub lists: &'static [ListSource],
+    pub transcripts: Option<TranscriptSource>,
     /// Whether it searches the whole web.
     pub is_engine: bool,
 }
@@ -36,13 +53,25 @@ pub struct Site {
 /// What schemas and descriptions say about a site.
 pub struct Facts {
     pub id: &'static str,
+    pub name: &'static str,
     pub needs_login: bool,
     pub is_engine: bool,
+    pub has_comments: bool,
+    pub has_lists: bool,
+    pub has_transcripts: bool,
 }
 
 impl Facts {
     pub const fn of(site: &Site) -> Self {
-        Self { id: site.id, needs_login: site.gate.is_some(), is_engine: site.is_engine }
+        Self {
+            id: site.id,
+            name: site.name,
+            needs_login: site.gate.is_some(),
+            is_engine: site.is_engine,
+            has_comments: site.comments.is_some(),
+            has_lists: !site.lists.is_empty(),
+            has_transcripts: site.transcripts.is_some(),
+        }
     }
 }
 
@@ -95,13 +124,21 @@ impl Site {
         home: "",
         sample: "",
         owns: |_| false,
+        is_short: |_| false,
+        has_telling_ids: false,
         gap: 3_000,
+        budget: Budget { hour: 300, day: 1_500 },
+        unpack: None,
+        twin: None,
         requests: &[],
         state: &[],
         gate: None,
         obstacle: |_| None,
         tool_for: |_| None,
         tools: &[],
+        comments: None,
+        lists: &[],
+        transcripts: None,
         is_engine: false,
     };
 
@@ -112,6 +149,15 @@ impl Site {
     /// Whether the response to a request of the page is recorded.
     pub fn records(&self, url: &Url) -> bool {
         self.has(url) && self.requests.iter().any(|part| url.path().contains(part))
+    }
+
+    /// The same page on the site's other host.
+    pub fn twin_of(&self, page: &Url) -> Option<Url> {
+        let home = url(self.home);
+        let hosts = [home.host_str()?, self.twin?];
+        let other = hosts[1 - hosts.iter().position(|host| page.host_str() == Some(host))?];
+        let mut twin = page.clone();
+        twin.set_host(Some(other)).ok().map(|()| twin)
     }
 
     pub fn login(&self, seen: &Seen) -> Login {
@@ -158,7 +204,11 @@ impl Site {
             Obstacle::LoggedOut => Error::new(
                 Kind::LoginRequired,
                 format!("Chrome is not logged in to {name}"),
-                format!("Ask the user to log in at {} and wait for them, then call again.", self.login_url()),
+                format!(
+                    "Ask the user to log in at {}{} and wait for them, then call again.",
+                    self.login_url(),
+                    self.twin.map(|host| format!(" or on {host}")).unwrap_or_default()
+                ),
             ),
             Obstacle::Deleted(sign) => Error::new(
                 Kind::NotFound,

@@ -1,18 +1,16 @@
 //! Likes and collections: read the state, click once only if it differs, and verify.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use futures_util::lock::{Mutex, OwnedMutexGuard};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::pace::Ledger;
-use super::page::{Action, Millis, Page, Response, Target};
 use super::{Seen, Site, Visit};
+use crate::driver::{Browser, Input, Locator, Millis};
+use crate::driver::{Held, Owner, Stored};
+use crate::sites::Response;
 use crate::wire::tool::{Effect, Record};
 use crate::{Error, Kind, Result};
 
@@ -68,7 +66,7 @@ pub struct Toggled {
 pub trait Control: Sized {
     const SITE: &'static Site;
 
-    async fn open<'p, P: Page>(page: &'p P, input: &str, mark: Mark) -> Result<(Visit<'p, P>, Self)>;
+    async fn open<'b, B: Browser>(browser: &'b B, input: &str, mark: Mark) -> Result<(Visit<'b, B>, Self)>;
 
     /// The post's id and address.
     fn post(&self) -> (&str, Url);
@@ -83,25 +81,28 @@ pub trait Control: Sized {
     fn is_accepted(&self, response: &Response) -> Option<bool>;
 }
 
-/// Two calls that both read the old state would both click, so a site's calls run one at a time.
-async fn wait_for_others(site: &'static Site) -> OwnedMutexGuard<()> {
-    thread_local!(static TURNS: RefCell<HashMap<&'static str, Arc<Mutex<()>>>> = RefCell::default());
-    TURNS.with_borrow_mut(|turns| turns.entry(site.id).or_default().clone()).lock_owned().await
+/// Clicks whose effect was not seen, each with the time until which it may still come.
+#[derive(Default, Serialize, Deserialize)]
+struct Unverified(BTreeMap<String, Millis>);
+
+impl Stored for Unverified {
+    const NAME: &'static str = "unverified-clicks";
 }
 
-pub async fn set<C: Control>(page: &impl Page, mark: Mark, wish: Wish) -> Result<Record<Toggled>> {
-    let _turn = wait_for_others(C::SITE).await;
-    let (mut visit, control) = C::open(page, &wish.url, mark).await?;
+pub async fn set<C: Control>(browser: &impl Browser, mark: Mark, wish: Wish) -> Result<Record<Toggled>> {
+    // Two calls that both read the old state would both click, so this is held throughout.
+    let mut unverified = browser.state_of::<Unverified>(Owner::Profile, C::SITE.id).await?;
+    let (mut visit, control) = C::open(browser, &wish.url, mark).await?;
     let (post_id, url) = control.post();
     let changed = state(&mut visit, &control, mark).await? != wish.enabled;
     if changed {
         let click = format!("{mark} {post_id} {}", wish.enabled);
-        hold(&visit, &click).await?;
+        note(&mut unverified, &click, visit.now()).await?;
         let is_sent = send(&mut visit, &control).await?;
         if is_sent {
             verify(&mut visit, &control, mark, wish.enabled).await?;
         }
-        page.ledger(C::SITE, |ledger| ledger.unverified.remove(&click)).await?;
+        unverified.0.remove(&click);
         if !is_sent {
             let message = format!("the post's {mark} control is hidden or covered, so nothing was clicked");
             return Err(Error::new(Kind::NotActionable, message, "Look at the post with browser_snapshot."));
@@ -119,7 +120,7 @@ pub async fn set<C: Control>(page: &impl Page, mark: Mark, wish: Wish) -> Result
 }
 
 /// The state on which all witnesses agree.
-async fn state<C: Control>(visit: &mut Visit<'_, impl Page>, control: &C, mark: Mark) -> Result<bool> {
+async fn state<C: Control>(visit: &mut Visit<'_, impl Browser>, control: &C, mark: Mark) -> Result<bool> {
     // A starting page draws its controls before it knows their state.
     visit.beat().await;
     let mut state = None;
@@ -129,21 +130,21 @@ async fn state<C: Control>(visit: &mut Visit<'_, impl Page>, control: &C, mark: 
         state.is_some()
     };
     visit.soon(PATIENCE, is_known).await?;
-    state.ok_or_else(|| {
-        C::SITE.changed(format!("the state of the post's {mark} control is unknown, so nothing was clicked"))
-    })
+    match state {
+        Some(state) => Ok(state),
+        None => Err(visit
+            .changed(format!("the state of the post's {mark} control is unknown, so nothing was clicked"))
+            .await),
+    }
 }
 
 /// Notes a click before it is sent. It stays noted if the call fails, is cancelled or dies.
-async fn hold(visit: &Visit<'_, impl Page>, click: &str) -> Result<()> {
-    let now = visit.page.now();
-    let note = |ledger: &mut Ledger| {
-        ledger.unverified.retain(|_, until| *until > now);
-        let earlier = ledger.unverified.get(click).copied();
-        ledger.unverified.entry(click.into()).or_insert(now + IN_DOUBT);
-        earlier
+async fn note(unverified: &mut Held<Unverified>, click: &str, now: Millis) -> Result<()> {
+    unverified.0.retain(|_, until| *until > now);
+    let Some(until) = unverified.0.get(click) else {
+        unverified.0.insert(click.into(), now + IN_DOUBT);
+        return unverified.save().await;
     };
-    let Some(until) = visit.page.ledger(visit.site, note).await? else { return Ok(()) };
     Err(Error::new(
         Kind::NoEffect,
         "an earlier click on this control was not verified and may still take effect, so nothing was clicked",
@@ -151,10 +152,10 @@ async fn hold(visit: &Visit<'_, impl Page>, click: &str) -> Result<()> {
     ))
 }
 
-async fn send(visit: &mut Visit<'_, impl Page>, control: &impl Control) -> Result<bool> {
+async fn send(visit: &mut Visit<'_, impl Browser>, control: &impl Control) -> Result<bool> {
     visit.responses.clear();
     for target in control.targets() {
-        if visit.page.act(Target::css(&target), Action::Click).await? {
+        if visit.act(Locator::css(&target), Input::Click).await? {
             return Ok(true);
         }
     }
@@ -162,7 +163,7 @@ async fn send(visit: &mut Visit<'_, impl Page>, control: &impl Control) -> Resul
 }
 
 async fn verify(
-    visit: &mut Visit<'_, impl Page>,
+    visit: &mut Visit<'_, impl Browser>,
     control: &impl Control,
     mark: Mark,
     wanted: bool,
@@ -201,8 +202,8 @@ macro_rules! toggle_tool {
         }
 
         impl $crate::sites::SiteTool for $tool {
-            async fn read(self, page: &impl $crate::sites::page::Page) -> $crate::Result<Self::Output> {
-                $crate::sites::toggle::set::<$control>(page, $mark, self.0).await
+            async fn read(self, browser: &impl $crate::driver::Browser) -> $crate::Result<Self::Output> {
+                $crate::sites::toggle::set::<$control>(browser, $mark, self.0).await
             }
         }
     };

@@ -30,6 +30,8 @@ const CORE_TOOLS: &[Handler] = &[
     Handler::of::<operate::steps::Steps>(),
     Handler::of::<sites::login::LoginStatus>(),
     Handler::of::<comments::tools::SiteComments>(),
+    Handler::of::<comments::tools::SiteList>(),
+    Handler::of::<sites::transcript::Transcript>(),
 ];
 
 const OTHER_TOOLSETS: &[Toolset] = &[

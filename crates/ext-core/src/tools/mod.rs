@@ -96,7 +96,16 @@ mod tests {
     fn a_site_alone_brings_the_status_and_the_tools_that_sites_share() {
         assert_eq!(
             offered(" X, "),
-            ["browser_status", "site_read_page", "site_login_status", "site_comments", "x_search", "x_post"]
+            [
+                "browser_status",
+                "site_read_page",
+                "site_login_status",
+                "site_comments",
+                "site_list",
+                "site_transcript",
+                "x_search",
+                "x_post"
+            ]
         );
     }
 

@@ -7,7 +7,7 @@ use super::reading::ReadPage;
 use crate::sites::zhihu::content::About;
 use crate::wire::tool::{Effect, Paged, Tool};
 
-/// Returns the next part of a zhihu_content result.
+/// Returns the next part of a site tool's text.
 #[derive(Deserialize, JsonSchema)]
 pub struct SiteReadPage {
     #[serde(flatten)]

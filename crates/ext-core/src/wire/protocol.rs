@@ -144,6 +144,8 @@ pub struct Settings {
     pub tab_idle_ms: u32,
     /// The factor on the pauses between requests to a site.
     pub site_pace: Option<f64>,
+    /// Page loads an hour and a day, for the sites whose own budget the user has changed.
+    pub site_budgets: std::collections::BTreeMap<String, [u32; 2]>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

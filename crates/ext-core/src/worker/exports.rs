@@ -51,8 +51,8 @@ pub async fn on_download(download: JsValue) {
 }
 
 #[wasm_bindgen(js_name = panelState)]
-pub fn panel_state() -> Option<String> {
-    Some(worker()?.panel_state().to_string())
+pub async fn panel_state() -> Option<String> {
+    Some(worker()?.panel_state().await.to_string())
 }
 
 #[wasm_bindgen(js_name = setDenied)]

@@ -11,6 +11,8 @@ use crate::base::link;
 use crate::base::policy::HostList;
 use crate::chrome::storage::Area;
 use crate::chrome::{clock, host};
+use crate::driver::Millis;
+use crate::sites::budget::Usage;
 use crate::{Error, Kind, Result};
 
 const RECENT_CALLS: usize = 20;
@@ -103,13 +105,16 @@ impl Worker {
     }
 
     /// What the popup shows.
-    pub(super) fn panel_state(&self) -> Value {
+    pub(super) async fn panel_state(&self) -> Value {
+        let usage = self.driver.installed::<Usage>().await;
+        let budgets = usage.map(|usage| usage.standings(clock::now() as Millis)).unwrap_or_default();
         let clients = self.driver.clients();
         json!({
             "profile": self.identity.profile,
             "paused": self.panel.paused,
             "denied": self.driver.denied(),
             "calls": self.panel.calls,
+            "budgets": budgets,
             "clients": Value::from_iter(clients.iter().map(|client| json!({"name": client.name, "port": client.port}))),
         })
     }

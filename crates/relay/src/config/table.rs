@@ -1,5 +1,6 @@
 //! Every setting: its names, what it takes, and where it goes.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
@@ -106,6 +107,8 @@ settings! {
         => |config, text| config.session_idle_seconds = number(text, 1..=86_400)?;
     "site_pace", "BROWSER_MCP_SITE_PACE", Number, "1", "a factor from 0.1 to 4"
         => |config, text| config.settings.site_pace = Some(number(text, 0.1..=4.0)?);
+    "site_budget", "BROWSER_MCP_SITE_BUDGET", List, "each site's own", "page loads an hour and a day, such as xhs=60/400,x=100/800"
+        => |config, text| config.settings.site_budgets = budgets(text)?;
     "search_backend", "BROWSER_BACKEND", Text, BACKENDS[0], format!("one of {}", BACKENDS.join(", "))
         => |config, text| config.services.backend = BACKENDS.into_iter().find(|name| name.eq_ignore_ascii_case(text))?.into();
     "exa_key", "EXA_API_KEY", Secret, "none", KEY
@@ -167,6 +170,16 @@ fn key(text: &str) -> Option<String> {
 
 fn number<T: FromStr + PartialOrd>(text: &str, range: RangeInclusive<T>) -> Option<T> {
     text.parse().ok().filter(|number| range.contains(number))
+}
+
+fn budgets(text: &str) -> Option<BTreeMap<String, [u32; 2]>> {
+    let budget = |entry: &str| {
+        let (site, loads) = entry.split_once('=')?;
+        let site = ext_core::sites::IDS.iter().find(|id| id.eq_ignore_ascii_case(site.trim()))?;
+        let (hour, day) = loads.split_once('/')?;
+        Some((site.to_string(), [number(hour.trim(), 1..=u32::MAX)?, number(day.trim(), 1..=u32::MAX)?]))
+    };
+    text.split(',').filter(|entry| !entry.trim().is_empty()).map(budget).collect()
 }
 
 fn web_address(text: &str) -> Option<Url> {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod call_log;
+mod comments;
 pub mod relay;
 pub mod server;
 mod size;

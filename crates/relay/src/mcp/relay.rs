@@ -20,6 +20,7 @@ use serde_json::{Value, json};
 
 use super::arguments::Unknown;
 use super::call_log;
+use super::comments::Receipts;
 use super::size::SizeGate;
 use crate::bridge::folder::Folder;
 use crate::bridge::progress::Progress;
@@ -28,7 +29,6 @@ use crate::config::Config;
 use crate::config::build_info::Build;
 use crate::files::{Gate, Place, download};
 use crate::store::Store;
-use crate::store::comments::Receipts;
 
 /// How long a call waits for the extension, which may be starting, reloading or waking.
 const CONNECT_TIME: Duration = Duration::from_secs(6);

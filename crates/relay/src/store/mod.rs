@@ -1,6 +1,5 @@
-//! What outlives the worker, as opaque data: long texts, and how far comments have been delivered.
+//! What outlives the worker, as opaque data: long texts and the journal.
 
-pub mod comments;
 mod journal;
 mod texts;
 

@@ -1,41 +1,42 @@
 //! The comments of a Bilibili video. The list lies in shadow trees, and threads have a pager.
 
 use serde_json::Value;
+use url::Url;
 
-use super::{SITE, VideoLink, refusal, video};
+use super::{VideoLink, refusal, video};
 use crate::Result;
-use crate::sites::address::{Post, parameter};
-use crate::sites::comments::collector::{Batch, Comment, Link, START, TOP};
-use crate::sites::comments::source::{
-    CommentSource, Commented, Controls, Drive, Label, Opened, Reading, Subject, page,
-};
-use crate::sites::convert::{Json, date};
-use crate::sites::page::{Page, Response};
-use crate::sites::{Obstacle, Visit};
+use crate::sites::address::{Links, parameter, post_at};
+use crate::sites::comments::collector::{Batch, Item, Link, START, TOP};
+use crate::sites::comments::source::{CommentSource, Controls, Label, Reading, Source, Subject, page};
+use crate::sites::convert::{Json, date, https, url};
+use crate::sites::{Obstacle, Parsed, Response, Seen};
 
 /// The uploader has turned comments off.
 const CLOSED: [i64; 2] = [12_002, 12_061];
 
-impl Commented for VideoLink {
-    const SOURCE: &'static CommentSource = &CommentSource {
-        site: &SITE,
-        drive: Drive::Input(Controls {
-            list: "bili-comments",
-            opener: None,
-            expander: "#view-more bili-text-button, #pagination-body bili-text-button",
+pub const SOURCE: CommentSource = CommentSource {
+    links: Links::of::<VideoLink>(),
+    source: Source {
+        subject,
+        controls: Some(Controls {
+            list: Some("bili-comments"),
+            expander: Some("#view-more bili-text-button, #pagination-body bili-text-button"),
             hosts: Some("bili-comments, bili-comment-thread-renderer, bili-comment-replies-renderer"),
             label: Label::HoldsOneOf(&["点击查看", "下一页"]),
+            ..Controls::SCROLL
         }),
         read,
         date: date::china_second,
-    };
+        ..Source::PLAIN
+    },
+};
 
-    async fn open<'p, P: Page>(page: &'p P, input: &str) -> Result<(Visit<'p, P>, Opened)> {
-        let (visit, video) = video::open(page, input).await?;
-        let url = Self { id: video.bvid.clone(), part: video.page }.url();
-        let subject = Subject { id: video.bvid, key: video.aid.to_string(), url };
-        Ok((visit, Opened { subject, total: None, embedded: None }))
-    }
+fn subject(seen: &Seen, address: &Url) -> Result<Parsed<Subject>> {
+    let subject = |video: video::Video| Subject {
+        key: video.aid.to_string(),
+        ..Subject::new(&video.bvid, url(&video.url))
+    };
+    Ok(Parsed::best(video::find(seen, &post_at(address)?)?.map(subject)))
 }
 
 fn read(response: &Response, video: &Subject) -> Reading {
@@ -78,14 +79,14 @@ fn thread_page(batch: &mut Batch, root: &str, data: &Value) -> Option<()> {
     let cursor = if number > 1 { number.to_string() } else { START.into() };
     let next = (number.saturating_mul(size) < count).then(|| number.saturating_add(1).to_string());
     batch.links.push(Link::new(root, &cursor, next));
-    batch.comments = data.list("replies").iter().map(comment).collect::<Option<_>>()?;
+    batch.items = data.list("replies").iter().map(comment).collect::<Option<_>>()?;
     Some(())
 }
 
-fn comment(entry: &Value) -> Option<Comment> {
+fn comment(entry: &Value) -> Option<Item> {
     let text = |path| entry.text(path).unwrap_or_default();
     let id = |path| entry.text(path).filter(|id| id != "0");
-    Some(Comment {
+    Some(Item {
         id: id("rpid_str|rpid")?,
         parent: id("parent_str|parent"),
         root: id("root_str|root"),
@@ -95,7 +96,9 @@ fn comment(entry: &Value) -> Option<Comment> {
         published_ms: entry.seconds("ctime"),
         ip_location: text("reply_control.location").trim_start_matches("IP属地：").into(),
         likes: entry.text("like"),
-        reply_count: entry.count("rcount").unwrap_or_default(),
+        reply_count: entry.count("rcount"),
+        pictures: entry.texts("content.pictures", "img_src").into_iter().map(https).collect(),
         reply_to: text("parent_reply_member.name"),
+        ..Item::default()
     })
 }

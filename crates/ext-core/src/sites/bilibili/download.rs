@@ -8,10 +8,10 @@ use serde_json::Value;
 
 use super::video::{self, Video};
 use super::{PLAY_INFO, SITE, refusal};
+use crate::driver::Browser;
 use crate::sites::address::parameter;
 use crate::sites::convert::Json;
 use crate::sites::download::{Cdn, Offer, Request, mirrored};
-use crate::sites::page::Page;
 use crate::sites::{Parsed, Seen, SiteTool, number};
 use crate::wire::download::{Job, Media, Plan, Source};
 use crate::wire::tool::{Effect, Tool};
@@ -74,20 +74,20 @@ impl Tool for DownloadAudio {
 }
 
 impl SiteTool for DownloadVideo {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
-        self.0.plan(page, Media::Video).await
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
+        self.0.plan(browser, Media::Video).await
     }
 }
 
 impl SiteTool for DownloadAudio {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
-        self.0.plan(page, Media::Audio).await
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
+        self.0.plan(browser, Media::Audio).await
     }
 }
 
 impl Arguments {
-    async fn plan(self, page: &impl Page, media: Media) -> Result<Plan<About>> {
-        let (mut visit, video) = video::open(page, &self.request.url).await?;
+    async fn plan(self, browser: &impl Browser, media: Media) -> Result<Plan<About>> {
+        let (mut visit, video) = video::open(browser, &self.request.url).await?;
         let streams = visit.until("media tracks", |seen| streams(seen, &video).map(Parsed::best)).await?;
         let choice = Choice::of(&streams, media).ok_or_else(|| {
             let message = format!("{} has no separate {media} track", video.bvid);
@@ -221,7 +221,7 @@ mod tests {
 
     use super::super::VIDEO;
     use super::*;
-    use crate::sites::fake::{Fake, Screen, assert_has, capture};
+    use crate::sites::testing::{Mock, Screen, assert_has, capture};
 
     fn page(streams: Value) -> Screen {
         let parts = [json!({"cid": 11, "duration": 221}), json!({"cid": 22, "duration": 600})];
@@ -231,7 +231,7 @@ mod tests {
 
     fn plan<T: SiteTool>(screen: Screen, query: &str) -> Result<Value> {
         let url = format!("https://www.bilibili.com/video/BV18nxfzPESy{query}");
-        Ok(Fake::showing(screen).call::<T>(json!({"url": url}))?["download"].take())
+        Ok(Mock::showing(screen).call::<T>(json!({"url": url}))?["download"].take())
     }
 
     #[test]

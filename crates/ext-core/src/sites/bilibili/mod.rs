@@ -2,7 +2,9 @@
 
 mod comments;
 pub mod download;
+mod lists;
 pub mod search;
+mod subtitles;
 #[cfg(test)]
 mod tests;
 pub mod video;
@@ -11,12 +13,15 @@ use url::Url;
 
 use super::address::{Post, is_digits, is_under, parameter, segments};
 use super::convert::{Json, url};
-use super::page::Response;
 use super::{Obstacle, Seen, Site};
 use crate::driver::Handler;
+use crate::sites::Response;
 use crate::{Error, Result};
 
 const VIDEO: &str = "__INITIAL_STATE__.videoData";
+/// An event's page has the video, its counts and its cover in these.
+const EVENT: [&str; 3] =
+    ["__INITIAL_STATE__.videoInfo", "__INITIAL_STATE__.videoStatus", "__INITIAL_STATE__.sectionEpisodes"];
 const TAGS: &str = "__INITIAL_STATE__.tags";
 const ERROR: &str = "__INITIAL_STATE__.error";
 pub const PLAY_INFO: &str = "__playinfo__";
@@ -34,8 +39,16 @@ pub static SITE: Site = Site {
     sample: "https://search.bilibili.com/video?keyword=tea",
     owns: |host| is_under(host, &["bilibili.com"]) || is_under(host, &SHORT_HOSTS),
     gap: 2_000,
-    requests: &[ESSENTIAL[0], ESSENTIAL[1], ESSENTIAL[2], "/playurl", "/v2/reply"],
-    state: &[VIDEO, TAGS, ERROR, PLAY_INFO, VOUCHER, RESULTS],
+    requests: &[
+        ESSENTIAL[0],
+        ESSENTIAL[1],
+        ESSENTIAL[2],
+        "/playurl",
+        "/v2/reply",
+        subtitles::PLAYER,
+        lists::UPLOADS,
+    ],
+    state: &[VIDEO, TAGS, ERROR, PLAY_INFO, VOUCHER, RESULTS, EVENT[0], EVENT[1], EVENT[2]],
     obstacle,
     tool_for: |url| match url.domain() {
         Some("search.bilibili.com") => Some("bilibili_search"),
@@ -47,6 +60,11 @@ pub static SITE: Site = Site {
         Handler::of::<download::DownloadVideo>(),
         Handler::of::<download::DownloadAudio>(),
     ],
+    is_short: |url| url.domain().is_some_and(|host| is_under(host, &SHORT_HOSTS)),
+    has_telling_ids: true,
+    comments: Some(comments::SOURCE),
+    lists: lists::SOURCES,
+    transcripts: Some(subtitles::SOURCE),
     ..Site::PLAIN
 };
 
@@ -81,10 +99,6 @@ impl Post for VideoLink {
             _ => return None,
         };
         Some(Self { id, part: 1 })
-    }
-
-    fn is_short(url: &Url) -> bool {
-        url.domain().is_some_and(|host| is_under(host, &SHORT_HOSTS)) && Self::from_url(url).is_none()
     }
 
     fn check(&self) -> Result<()> {
@@ -126,7 +140,7 @@ pub fn refusal(response: &Response) -> Option<Obstacle> {
 
 fn coded(code: i64) -> Option<Obstacle> {
     let obstacle = match code {
-        -403 => return Some(Obstacle::LoggedOut),
+        -101 | -403 => return Some(Obstacle::LoggedOut),
         -404 => Obstacle::Deleted,
         62_002 | 62_004 | 62_012 => Obstacle::Private,
         -352 => Obstacle::Challenge,

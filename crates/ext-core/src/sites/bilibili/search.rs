@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::{RESULTS, SITE, VideoLink};
 use crate::Result;
+use crate::driver::{Browser, Millis};
 use crate::sites::address::{Post, segments};
 use crate::sites::convert::{Json, Markup, date, https, keyword, strip_tags, url, url_with, web_url};
-use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
-use crate::sites::page::{Millis, Page};
+use crate::sites::listing::{Gaps, Keyed, Listing, Numbered, numbered};
 use crate::sites::{Parsed, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
@@ -72,7 +72,7 @@ struct Hit {
     tags: Vec<String>,
 }
 
-impl Item for Hit {
+impl Keyed for Hit {
     fn key(&self) -> &str {
         &self.bvid
     }
@@ -85,11 +85,11 @@ impl Tool for Search {
 }
 
 impl SiteTool for Search {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
         let keyword = keyword(&self.keyword)?;
         let order = json!(self.order).text("").unwrap_or_default();
         let query = [("keyword", &*keyword), ("order", &order), ("page", &self.page.to_string())];
-        let mut visit = Visit::begin(page, &SITE).await?;
+        let mut visit = Visit::begin(browser, &SITE).await?;
         visit.open(&url_with("https://search.bilibili.com/video", &query)).await?;
         let read = |seen: &Seen| Ok(Parsed::of(stated(seen, self.page), || rendered(seen)));
         let (mut listing, totals) = visit.until("search results", read).await?;

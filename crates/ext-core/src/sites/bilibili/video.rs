@@ -2,13 +2,13 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{TAGS, VIDEO, VideoLink};
+use super::{EVENT, TAGS, VIDEO, VideoLink};
+use crate::driver::{Browser, Millis};
 use crate::sites::address::Post;
 use crate::sites::convert::{Json, date, https};
 use crate::sites::listing::Gaps;
-use crate::sites::page::{Millis, Page};
 use crate::sites::{Parsed, Seen, SiteTool, Visit};
 use crate::wire::tool::{Effect, Record, Tool};
 use crate::{Error, Result};
@@ -32,18 +32,18 @@ pub struct Video {
     description: String,
     category: String,
     cover_url: String,
-    author: String,
+    pub author: String,
     author_id: u64,
-    published_at: String,
+    pub published_at: String,
     published_at_ms: Option<Millis>,
     duration_seconds: u64,
-    views: u64,
+    pub views: u64,
     danmaku: u64,
     pub comments: u64,
     favorites: u64,
     coins: u64,
     shares: u64,
-    likes: u64,
+    pub likes: u64,
     tags: Vec<String>,
     pub parts: Vec<Part>,
     warnings: Vec<String>,
@@ -65,19 +65,19 @@ impl Tool for ReadVideo {
 }
 
 impl SiteTool for ReadVideo {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
-        Ok(Record(open(page, &self.url).await?.1))
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
+        Ok(Record(open(browser, &self.url).await?.1))
     }
 }
 
 /// Opens a video at the part that its link names.
-pub async fn open<'p, P: Page>(page: &'p P, input: &str) -> Result<(Visit<'p, P>, Video)> {
-    let (mut visit, link) = Visit::to_post::<VideoLink>(page, input).await?;
+pub async fn open<'b, B: Browser>(browser: &'b B, input: &str) -> Result<(Visit<'b, B>, Video)> {
+    let (mut visit, link) = Visit::to_post::<VideoLink>(browser, input).await?;
     let video = visit.until("video", |seen| find(seen, &link).map(Parsed::best)).await?;
     Ok((visit, video))
 }
 
-fn find(seen: &Seen, link: &VideoLink) -> Result<Option<Video>> {
+pub fn find(seen: &Seen, link: &VideoLink) -> Result<Option<Video>> {
     if seen.url.path().starts_with("/bangumi/") {
         return Err(Error::invalid(
             format!("{} is a licensed show, which this tool does not read", link.id),
@@ -85,7 +85,9 @@ fn find(seen: &Seen, link: &VideoLink) -> Result<Option<Video>> {
         ));
     }
     let responses = seen.responses_to("/view").map(|response| response.json().at("data"));
-    let mut sources = std::iter::once((seen.state(VIDEO), seen.state(TAGS)))
+    let on_event_page = on_event_page(seen);
+    let mut sources = [(seen.state(VIDEO), seen.state(TAGS)), (&on_event_page, &Value::Null)]
+        .into_iter()
         .chain(responses.map(|data| (data.at("View|"), data.at("Tags"))));
     let is_asked = |video: &Value| {
         video.at("bvid") == link.id.as_str()
@@ -93,6 +95,25 @@ fn find(seen: &Seen, link: &VideoLink) -> Result<Option<Video>> {
     };
     let found = sources.find(|(video, _)| is_asked(video) && video.text("title").is_some());
     found.map(|(video, tags)| Video::new(link, video, tags)).transpose()
+}
+
+/// What an event's page has, in the form of the site's record.
+fn on_event_page(seen: &Seen) -> Value {
+    let [info, counts, episodes] = EVENT.map(|path| seen.state(path));
+    let episode = episodes.list("").iter().find(|episode| episode.at("bvid") == info.at("bvid"));
+    let Value::Object(mut video) = info.clone() else { return Value::Null };
+    let mut stat = counts.as_object().cloned().unwrap_or_default();
+    stat.entry("view").or_insert(info.at("viewCount").clone());
+    let duration: Option<u64> = info.list("pages").iter().map(|part| part.count("duration")).sum();
+    for (name, value) in [
+        ("owner", json!({"name": info.at("upName"), "mid": info.at("upMid")})),
+        ("stat", stat.into()),
+        ("pic", json!(episode.map(|episode| episode.at("cover")))),
+        ("duration", json!(duration)),
+    ] {
+        video.entry(name).or_insert(value);
+    }
+    video.into()
 }
 
 impl Video {

@@ -1,8 +1,9 @@
-//! Keeps each comment once, and knows whether any page is still missing.
+//! Keeps each item once, and knows whether any page is still missing.
 //!
 //! A post has one stream of top-level comments, and a stream for each thread of replies. A page leads
 //! from the cursor that it was asked with to the next cursor, or to the end. A stream is complete when
-//! the pages seen form a path from its start to its end, in whatever order they came.
+//! the pages seen form a path from its start to its end, in whatever order they came. A list of posts
+//! is the same, with a stream for each folder.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,8 +13,12 @@ use serde::{Deserialize, Serialize};
 pub const TOP: &str = "";
 pub const START: &str = "";
 
+/// Stands for the stream that has led to a page's cursor.
+const ANY: &str = "*";
+
+/// A comment, or a post in a list.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Comment {
+pub struct Item {
     pub id: String,
     /// The comment that this one answers.
     pub parent: Option<String>,
@@ -22,36 +27,46 @@ pub struct Comment {
     pub user_id: String,
     pub author: String,
     pub text: String,
+    pub pictures: Vec<String>,
     pub published_ms: Option<i64>,
+    /// Such as "4 years ago", where the site tells no more.
+    pub age: Option<String>,
     pub ip_location: String,
     /// As the site writes it.
     pub likes: Option<String>,
-    pub reply_count: u64,
+    pub reply_count: Option<u64>,
     pub reply_to: String,
+    /// Only a post has the rest.
+    pub kind: String,
+    pub url: String,
+    pub title: String,
+    pub views: Option<u64>,
 }
 
-/// A comment and its place in the collection.
+/// An item and its place in the collection.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     /// From 1, across all calls of a session.
     pub index: usize,
     pub root: String,
     pub depth: u32,
-    pub comment: Comment,
+    pub item: Item,
 }
 
 /// What one reply of the site holds.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Batch {
     /// Parents come before their replies.
-    pub comments: Vec<Comment>,
+    pub items: Vec<Item>,
     pub links: Vec<Link>,
     /// How many comments the site says that the post has.
     pub total: Option<u64>,
+    /// The start of the same items in another order, for when the first ends short of the total.
+    pub other_order: Option<Link>,
 }
 
 /// One page's place in a stream. `to` is `None` on the last page.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Link {
     pub stream: String,
     pub from: String,
@@ -63,15 +78,29 @@ impl Link {
         Self { stream: stream.into(), from: from.into(), to }
     }
 
+    /// A page of whichever stream has led to `from`, where a reply does not name its stream.
+    pub fn after(from: &str, to: Option<String>) -> Self {
+        Self::new(ANY, from, to)
+    }
+
     /// The only page of a stream.
     pub fn whole(stream: &str) -> Self {
         Self::new(stream, START, None)
+    }
+
+    /// A stream that is named by an address is a web page of its own, which must be loaded.
+    pub fn is_page(&self) -> bool {
+        is_page(&self.stream)
     }
 
     /// Says that a stream exists, and that none of it has been seen.
     pub fn unread(stream: &str) -> Self {
         Self::new(stream, START, Some(START.into()))
     }
+}
+
+pub fn is_page(stream: &str) -> bool {
+    stream.starts_with("https://")
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -111,7 +140,8 @@ pub struct Collector {
     undelivered: Vec<Entry>,
     open: BTreeMap<String, Stream>,
     finished: BTreeSet<String>,
-    /// Whether the limit made us drop a comment.
+    other_order: Option<Link>,
+    /// Whether the limit made us drop an item.
     cut: bool,
 }
 
@@ -125,6 +155,7 @@ impl Collector {
             undelivered: Vec::new(),
             open: BTreeMap::from([(TOP.into(), Stream::default())]),
             finished: BTreeSet::new(),
+            other_order: None,
             cut: false,
         }
     }
@@ -132,37 +163,54 @@ impl Collector {
     pub fn absorb(&mut self, batch: Batch) {
         self.pages += 1;
         self.total = batch.total.or(self.total);
-        batch.comments.into_iter().for_each(|comment| self.keep(comment));
-        for Link { stream, from, to } in batch.links {
-            if !self.finished.contains(&stream) && self.open.entry(stream.clone()).or_default().add(from, to)
-            {
-                self.open.remove(&stream);
-                self.finished.insert(stream);
-            }
+        batch.items.into_iter().for_each(|item| self.keep(item));
+        batch.links.into_iter().for_each(|link| self.join(link));
+        self.other_order = self.other_order.take().or(batch.other_order);
+    }
+
+    fn join(&mut self, Link { stream, from, to }: Link) {
+        let leading = || {
+            self.open.iter().find(|(_, stream)| stream.reached.contains(&from)).map(|(name, _)| name.clone())
+        };
+        let Some(stream) = (if stream == ANY { leading() } else { Some(stream) }) else { return };
+        if !self.finished.contains(&stream) && self.open.entry(stream.clone()).or_default().add(from, to) {
+            self.open.remove(&stream);
+            self.finished.insert(stream);
         }
     }
 
-    fn keep(&mut self, comment: Comment) {
-        if self.seen.contains_key(&comment.id) {
+    /// Opens the site's other order, if the first has ended short of the total. A few missing items
+    /// are deleted ones, unless the list is long enough for the site to have capped it.
+    pub fn try_other_order(&mut self) {
+        const SHORTEST_CAP: usize = 200;
+        let lacks_some = self.total.is_some_and(|total| total > self.count() as u64);
+        let may_be_capped = lacks_some && self.count() >= SHORTEST_CAP;
+        let link = self
+            .other_order
+            .clone()
+            .filter(|link| self.is_well_short() || (may_be_capped && !link.is_page()));
+        link.filter(|_| self.is_read_to_the_end()).into_iter().for_each(|link| self.join(link));
+    }
+
+    fn keep(&mut self, item: Item) {
+        if self.seen.contains_key(&item.id) {
             return;
         } else if self.count() >= self.limit {
             self.cut = true;
             return;
         }
-        let (root, depth) = match &comment.root {
+        let (root, depth) = match &item.root {
             // Sites that name the root show all its replies on one level.
-            Some(root) => (root.clone(), u32::from(*root != comment.id)),
+            Some(root) => (root.clone(), u32::from(*root != item.id)),
             None => {
-                let parents =
-                    std::iter::successors(comment.parent.as_ref(), |id| self.seen.get(*id)?.as_ref());
+                let parents = std::iter::successors(item.parent.as_ref(), |id| self.seen.get(*id)?.as_ref());
                 // The bound ends a circle of parents, which only damaged data has.
-                let (depth, root) =
-                    (1..).zip(parents.take(self.count() + 1)).last().unwrap_or((0, &comment.id));
+                let (depth, root) = (1..).zip(parents.take(self.count() + 1)).last().unwrap_or((0, &item.id));
                 (root.clone(), depth)
             }
         };
-        self.seen.insert(comment.id.clone(), comment.parent.clone());
-        self.undelivered.push(Entry { index: self.count(), root, depth, comment });
+        self.seen.insert(item.id.clone(), item.parent.clone());
+        self.undelivered.push(Entry { index: self.count(), root, depth, item });
     }
 
     /// Forgets the text of the first `count` comments, which the client has.
@@ -178,12 +226,30 @@ impl Collector {
         self.seen.len()
     }
 
-    pub fn is_complete(&self) -> bool {
+    /// About how many bytes the undelivered items take in a reply.
+    pub fn undelivered_bytes(&self) -> usize {
+        const NAMES_AND_NUMBERS: usize = 300;
+        let bytes = |Entry { item, .. }: &Entry| {
+            item.text.len() + item.title.len() + item.url.len() + NAMES_AND_NUMBERS
+        };
+        self.undelivered.iter().map(bytes).sum()
+    }
+
+    pub fn is_read_to_the_end(&self) -> bool {
         self.open.is_empty() && !self.cut
     }
 
+    /// Whether the site counts more than deleted and hidden items explain: over five, and over a tenth.
+    fn is_well_short(&self) -> bool {
+        self.total.is_some_and(|total| total.saturating_sub(self.count() as u64) > (total / 10).max(5))
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.is_read_to_the_end() && !self.is_well_short()
+    }
+
     pub fn is_limited(&self) -> bool {
-        self.cut || (self.count() >= self.limit && !self.is_complete())
+        self.cut || (self.count() >= self.limit && !self.is_read_to_the_end())
     }
 
     /// The streams that lack a page, each with the cursor to go on from. Threads come before the top level.
@@ -200,8 +266,8 @@ mod tests {
 
     use super::*;
 
-    fn comment(id: &str, parent: Option<&str>) -> Comment {
-        Comment { id: id.into(), parent: parent.map(String::from), ..Comment::default() }
+    fn comment(id: &str, parent: Option<&str>) -> Item {
+        Item { id: id.into(), parent: parent.map(String::from), ..Item::default() }
     }
 
     /// The pages of one stream. Each also repeats the `overlap` comments before it.
@@ -211,12 +277,9 @@ mod tests {
             let to = ids.len().min(from + size);
             let parent = Some(stream).filter(|stream| *stream != TOP);
             Batch {
-                comments: ids[from.saturating_sub(overlap)..to]
-                    .iter()
-                    .map(|id| comment(id, parent))
-                    .collect(),
+                items: ids[from.saturating_sub(overlap)..to].iter().map(|id| comment(id, parent)).collect(),
                 links: vec![Link::new(stream, &cursor(from), (to < ids.len()).then(|| cursor(to)))],
-                total: None,
+                ..Batch::default()
             }
         };
         (0..ids.len().max(1)).step_by(size).map(page).collect()
@@ -250,7 +313,7 @@ mod tests {
     }
 
     fn ids_of(pages: &[Batch]) -> BTreeSet<String> {
-        pages.iter().flat_map(|page| &page.comments).map(|comment| comment.id.clone()).collect()
+        pages.iter().flat_map(|page| &page.items).map(|comment| comment.id.clone()).collect()
     }
 
     proptest! {
@@ -285,7 +348,7 @@ mod tests {
                 stored = serde_json::to_string(&collector)?;
             }
             prop_assert!(client.iter().map(|entry| entry.index).eq(1..=ids_of(&pages).len()));
-            prop_assert_eq!(client.into_iter().map(|entry| entry.comment.id).collect::<BTreeSet<_>>(), ids_of(&pages));
+            prop_assert_eq!(client.into_iter().map(|entry| entry.item.id).collect::<BTreeSet<_>>(), ids_of(&pages));
         }
 
         #[test]
@@ -300,9 +363,9 @@ mod tests {
     #[test]
     fn finds_the_root_and_depth_of_nested_replies() {
         let mut collector = Collector::new(9);
-        let flat = Comment { root: Some("a".into()), ..comment("d", Some("c")) };
-        let comments = vec![comment("a", None), comment("b", Some("a")), comment("c", Some("b")), flat];
-        collector.absorb(Batch { comments, ..Batch::default() });
+        let flat = Item { root: Some("a".into()), ..comment("d", Some("c")) };
+        let items = vec![comment("a", None), comment("b", Some("a")), comment("c", Some("b")), flat];
+        collector.absorb(Batch { items, ..Batch::default() });
         let places: Vec<_> =
             collector.undelivered().iter().map(|entry| (&*entry.root, entry.depth)).collect();
         assert_eq!(places, [("a", 0), ("a", 1), ("a", 2), ("a", 1)]);

@@ -1,13 +1,15 @@
-//! Comments: one collector, with no I/O, for every site.
+//! Comments and lists: one collector, with no I/O, for every site.
 //!
-//! A site describes its comments as a [`source::CommentSource`]. [`walk`] makes the page load them and feeds
-//! the [`collector`], and `run` spreads that over calls, between which `session` stores it.
+//! A site describes each as a [`source::Source`]. `walk` brings about its pages and feeds the
+//! [`collector`], and `run` spreads that over calls, between which a `session` is stored.
 
-mod chrome;
+mod aim;
 pub mod collector;
 pub mod report;
 mod run;
 mod session;
 pub mod source;
+#[cfg(test)]
+mod tests;
 pub mod tools;
 pub mod walk;

@@ -1,17 +1,17 @@
-//! The result of a call, in the forms that the three tools publish.
+//! The result of a call, in the forms that the tools publish.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::collector::Entry;
+use super::collector::{Entry, Item};
+use crate::driver::Millis;
 use crate::sites::convert::parse_count;
-use crate::sites::page::Millis;
 
-/// `Post` holds the tool's name for the post's id, and `Likes` its form of that count.
+/// `About` holds the tool's names for what was collected.
 #[derive(Serialize, JsonSchema)]
-pub struct Report<Post, Likes> {
+pub struct Report<About, Shown> {
     #[serde(flatten)]
-    pub post: Post,
+    pub about: About,
     pub url: String,
     pub total: Option<u64>,
     pub fetched: usize,
@@ -27,11 +27,19 @@ pub struct Report<Post, Likes> {
     /// Set by the relay, which then writes `items` there and empties them.
     pub output_file: Option<String>,
     pub warnings: Vec<String>,
-    pub items: Vec<Item<Likes>>,
+    pub items: Vec<Shown>,
+}
+
+/// A published form of an item.
+pub trait Shown {
+    /// The fields that a site should give, each with the test for its absence.
+    const EXPECTED: &'static [(&'static str, fn(&Item) -> bool)] = &[];
+
+    fn new(entry: Entry, published_at: String) -> Self;
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Item<Likes> {
+pub struct Comment<Likes> {
     index: usize,
     comment_id: String,
     root_comment_id: String,
@@ -40,6 +48,8 @@ pub struct Item<Likes> {
     user_id: String,
     author: String,
     text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pictures: Vec<String>,
     published_at: String,
     published_at_ms: Option<Millis>,
     ip_location: String,
@@ -49,24 +59,67 @@ pub struct Item<Likes> {
     reply_to: String,
 }
 
-impl<Likes: From<String>> Item<Likes> {
-    pub fn new(entry: &Entry, date: fn(Millis) -> String) -> Self {
-        let Entry { index, root, depth, comment } = entry.clone();
+impl<Likes: From<String>> Shown for Comment<Likes> {
+    const EXPECTED: &'static [(&'static str, fn(&Item) -> bool)] = &[
+        ("author", |item| item.author.is_empty()),
+        ("published_at", |item| item.published_ms.is_none() && item.age.is_none()),
+        ("likes", |item| item.likes.is_none()),
+    ];
+
+    fn new(Entry { index, root, depth, item }: Entry, published_at: String) -> Self {
         Self {
             index,
-            comment_id: comment.id,
+            comment_id: item.id,
             root_comment_id: root,
-            parent_comment_id: comment.parent,
+            parent_comment_id: item.parent,
             depth,
-            user_id: comment.user_id,
-            author: comment.author,
-            text: comment.text,
-            published_at: comment.published_ms.map(date).unwrap_or_default(),
-            published_at_ms: comment.published_ms,
-            ip_location: comment.ip_location,
-            likes: comment.likes.unwrap_or_default().into(),
-            reply_count: comment.reply_count,
-            reply_to: comment.reply_to,
+            user_id: item.user_id,
+            author: item.author,
+            text: item.text,
+            pictures: item.pictures,
+            published_at,
+            published_at_ms: item.published_ms,
+            ip_location: item.ip_location,
+            likes: item.likes.unwrap_or_default().into(),
+            reply_count: item.reply_count.unwrap_or_default(),
+            reply_to: item.reply_to,
+        }
+    }
+}
+
+/// What a list does not tell of a post is empty or null.
+#[derive(Serialize, JsonSchema)]
+pub struct Listed {
+    index: usize,
+    id: String,
+    kind: String,
+    url: String,
+    title: String,
+    author: String,
+    text: String,
+    published_at: String,
+    published_at_ms: Option<Millis>,
+    #[serde(flatten)]
+    likes: AsShown,
+    comments_count: Option<u64>,
+    views_count: Option<u64>,
+}
+
+impl Shown for Listed {
+    fn new(Entry { index, item, .. }: Entry, published_at: String) -> Self {
+        Self {
+            index,
+            id: item.id,
+            kind: item.kind,
+            url: item.url,
+            title: item.title,
+            author: item.author,
+            text: item.text,
+            published_at,
+            published_at_ms: item.published_ms,
+            likes: item.likes.unwrap_or_default().into(),
+            comments_count: item.reply_count,
+            views_count: item.views,
         }
     }
 }

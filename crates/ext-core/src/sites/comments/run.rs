@@ -1,217 +1,181 @@
-//! One call: it begins or resumes a session, walks until the budget is spent, and reports.
+//! One call: it begins or resumes a session, walks until its time or its room is spent, and reports.
 
-use futures_util::future::LocalBoxFuture;
-
-use super::collector::{Collector, Comment};
-use super::report::{Item, Report};
-use super::session::{Held, IDLE_MS, Session};
-use super::source::{CommentSource, Commented, Opened};
+use super::aim::Aim;
+use super::collector::{Collector, Entry};
+use super::report::{Report, Shown};
+use super::session::{self, IDLE_MS, Kept, Session};
 use super::walk::{Ending, Trail, Walk};
-use crate::base::link;
-use crate::chrome::{clock, host};
-use crate::driver::{Call, Tab};
-use crate::sites::address::{Link, Post};
-use crate::sites::chrome::ChromePage;
-use crate::sites::page::Millis;
-use crate::sites::{Visit, bilibili, douyin, reddit, x, xhs, zhihu};
+use crate::driver::{Browser, Held, Millis, Page};
+use crate::sites::{Site, Visit};
+use crate::wire::limits::REPLY_BYTES;
 use crate::wire::tool::Delivery;
 use crate::{Error, Result};
 
 pub const DEFAULT_LIMIT: usize = 500;
+/// What one call brings to a file. It is stored until the next call confirms it.
+const FILE_BYTES: usize = 1_000_000;
+/// The site's turn and the page's load count as the call's time, but always leave it this much.
+const LEAST_WALK: Millis = 5_000;
 
 pub struct Order {
-    pub url: String,
+    pub aim: Aim,
     pub session_id: Option<String>,
     /// Left out, a resumed session keeps its limit.
     pub limit: Option<usize>,
     pub budget: Millis,
     pub delivered: usize,
+    pub to_file: bool,
 }
 
-type Opening<'a> = LocalBoxFuture<'a, Result<(Visit<'a, ChromePage<'a>>, Opened)>>;
-
-/// A [`Commented`] as a value, so that the flow is compiled once for all sites.
-#[derive(Clone, Copy)]
-pub struct Source {
-    pub board: &'static CommentSource,
-    /// What tells the post that a link names from others.
-    identify: fn(&str) -> Result<String>,
-    open: for<'a> fn(&'a ChromePage<'a>, &'a str) -> Opening<'a>,
-}
-
-impl Source {
-    pub fn of<T: Commented + 'static>() -> Self {
-        let identify = |input: &str| {
-            let url = match Link::<T>::parse(input)? {
-                Link::Post(post) => post.url(),
-                Link::Short(url) => url,
-            };
-            Ok(url[..url::Position::AfterPath].to_owned())
-        };
-        Self { board: T::SOURCE, identify, open: |page, input| Box::pin(T::open(page, input)) }
-    }
-
-    pub fn for_link(input: &str) -> Result<Self> {
-        let sources = [
-            Self::of::<bilibili::VideoLink>(),
-            Self::of::<zhihu::ContentLink>(),
-            Self::of::<reddit::PostLink>(),
-            Self::of::<x::PostLink>(),
-            Self::of::<xhs::NoteLink>(),
-            Self::of::<douyin::PostLink>(),
-        ];
-        let url = bilibili::VideoLink::from_id(input.trim())
-            .map_or_else(|| link::parse(input), |id| Ok(id.url()))?;
-        sources.into_iter().find(|source| source.board.site.has(&url)).ok_or_else(|| {
-            Error::invalid(
-                format!("comments cannot be collected from {}", url.host_str().unwrap_or_default()),
-                "Pass a full link to a post on Bilibili, Zhihu, Reddit or X, or use browser_read.",
-            )
-        })
-    }
-}
-
-pub async fn collect<Id, Likes: From<String>>(
-    call: &Call,
-    source: Source,
+/// `name` gets the site and the subject's id.
+pub async fn collect<About, S: Shown>(
+    browser: &impl Browser,
     order: Order,
-    name: impl FnOnce(String) -> Id,
-) -> Result<Delivery<Report<Id, Likes>>> {
-    let (held, ending) = work(call, source, order).await?;
-    let Session { id, subject, collector, trail, is_over, .. } = &held.session;
-    let items: Vec<_> =
-        collector.undelivered().iter().map(|entry| Item::new(entry, source.board.date)).collect();
+    name: impl FnOnce(&'static Site, String) -> About,
+) -> Result<Delivery<Report<About, S>>> {
+    let (mut held, mut ending) = work(browser, &order).await?;
+    let is_stored = order.session_id.is_some() || needs_storing(&held);
+    let unstored = if is_stored { held.save().await.err() } else { None };
+    let session = held.0.as_ref().ok_or_else(|| Error::internal("the session is gone"))?;
+    let Session { id, address, subject, collector, trail, is_over, .. } = session;
+    let goes_on = !is_over && unstored.is_none();
+    if let Some(error) = unstored.filter(|_| !is_over) {
+        ending = Err(error);
+    }
+    // An error ends the call early, but fails it only if there is nothing to return.
+    if collector.undelivered().is_empty() {
+        ending.clone()?;
+    }
+    let date = order.aim.source(address)?.date;
+    let shown = |entry: &Entry| {
+        let time = entry.item.published_ms.map(date).or(entry.item.age.clone());
+        S::new(entry.clone(), time.unwrap_or_default())
+    };
+    let lacking = S::EXPECTED
+        .iter()
+        .filter(|(_, lacks)| collector.undelivered().iter().any(|entry| lacks(&entry.item)));
+    let gaps =
+        lacking.map(|(field, _)| format!("The site gave no `{field}` for some comments, so it is empty."));
     let report = Report {
-        post: name(subject.id.clone()),
+        about: name(order.aim.site, subject.id.clone()),
         url: subject.url.to_string(),
         total: collector.total,
-        fetched: items.len(),
+        fetched: collector.undelivered().len(),
         collected_total: collector.count(),
         complete: collector.is_complete(),
         limit_reached: collector.is_limited(),
-        budget_exhausted: ending == Ok(Ending::OutOfTime),
-        session_id: (!is_over).then(|| id.clone()),
+        budget_exhausted: matches!(ending, Ok(Ending::OutOfTime | Ending::Full)),
+        session_id: goes_on.then(|| id.clone()),
         pages_fetched: collector.pages,
         scrolls: trail.scrolls,
         stopped_by: ending.as_ref().err().map(|error| error.kind.to_string()),
         output_file: None,
-        warnings: warnings(&held.session, &ending),
-        items,
+        warnings: warning(session, &ending).into_iter().chain(gaps).collect(),
+        items: collector.undelivered().iter().map(shown).collect(),
     };
-    Ok(Delivery { session: id.clone(), report })
+    let delivery = Delivery { session: id.clone(), report };
+    if !is_stored {
+        held.remove();
+    }
+    Ok(delivery)
 }
 
-/// An error ends the call early, but fails it only if there is no comment to return.
-async fn work(call: &Call, source: Source, order: Order) -> Result<(Held, Result<Ending>)> {
-    let (asked, deadline) = ((source.identify)(&order.url)?, clock::now() as Millis + order.budget);
-    let resumed = match &order.session_id {
-        Some(id) => Some(resume(call, source, id, &asked, &order).await?),
-        None => None,
-    };
-    let site = source.board.site;
-    let kept = resumed.as_ref().and_then(|held| Tab::kept(call, held.session.tab?));
-    let kept = kept.filter(|tab| !tab.state(|state| state.closed || state.cancelled_by_user));
-    let page;
-    let (mut held, visit) = match (resumed, kept) {
-        (Some(held), _) if held.session.is_over => return conclude(held, Ok(Ending::Finished)).await,
-        (Some(mut held), Some(tab)) => {
-            tab.keep(IDLE_MS);
-            held.session.trail.may_have_missed |= !tab.state(|state| state.attached);
-            page = ChromePage::in_tab(call, tab, site).await?;
-            (held, Visit::begin(&page, site).await?)
-        }
-        (resumed, _) => {
-            page = ChromePage::new(call);
-            let (visit, opened) = (source.open)(&page, &order.url).await?;
-            let mut held = resumed.unwrap_or_else(|| Held::new(call, begin(asked, &opened, &order)));
-            held.session.start_over(opened);
-            (held, visit)
-        }
-    };
+/// A finished session is kept only if the relay may have to leave some of it for another reply.
+fn needs_storing(kept: &Kept) -> bool {
+    kept.0
+        .as_ref()
+        .is_some_and(|session| !session.is_over || session.collector.undelivered_bytes() * 6 > REPLY_BYTES)
+}
 
-    call.stage("Collecting comments");
-    let Session { subject, collector, trail, .. } = &mut held.session;
-    let ending = Walk { visit, board: source.board, subject, collector, trail, deadline }.run().await;
-    if ending == Ok(Ending::DeadEnd) && collector.pages == 0 {
-        let sign = trail.failure.as_deref().unwrap_or("the page asked for none");
-        return Err(site.changed(format!("found no comments; {sign}")));
+async fn work<B: Browser>(browser: &B, order: &Order) -> Result<(Held<Kept>, Result<Ending>)> {
+    let (aim, deadline) = (&order.aim, browser.now() + order.budget);
+    let Some(id) = &order.session_id else {
+        let (visit, address, subject) = aim.open(browser).await?;
+        let mut collector = Collector::new(order.limit.unwrap_or(DEFAULT_LIMIT));
+        collector.total = subject.total;
+        let (id, kind, asked) = (session::new_id(browser).await?, aim.kind(), aim.start().clone());
+        let (tab, trail, is_over, rested_at) = (None, Trail::default(), false, None);
+        let mut session =
+            Session { id, kind, asked, address, subject, tab, collector, trail, is_over, rested_at };
+        let ending = walk(visit, &mut session, order, deadline).await?;
+        let mut held = session::hold(browser, &session.id).await?;
+        held.0 = Some(session);
+        return Ok((held, ending));
+    };
+    let mut held = session::hold(browser, id).await?;
+    let session = held.resume(id, browser.now())?;
+    if session.kind != aim.kind() || !aim.names(&session.asked, &session.subject) {
+        let message = format!("this session collects from another post or list, at {}", session.subject.url);
+        return Err(Error::invalid(message, "Name what its first call named, or leave `session_id` out."));
+    }
+    session.collector.confirm(order.delivered);
+    session.collector.limit = order.limit.unwrap_or(session.collector.limit);
+    if session.is_over {
+        session.rested_at = Some(browser.now());
+        return Ok((held, Ok(Ending::Finished)));
+    }
+    let kept = session.tab.and_then(|tab| browser.kept(tab));
+    // The last call may have taken responses that it had no time to read.
+    let was_cut_off = session.rested_at.is_none();
+    let visit = match kept {
+        Some(page) => {
+            page.keep(IDLE_MS);
+            session.trail.may_have_missed |= was_cut_off || !page.is_attached();
+            Visit::resume(browser, aim.site, page).await
+        }
+        None => {
+            session.tab = None;
+            aim.open(browser).await.map(|(visit, ..)| visit)
+        }
+    };
+    let ending = match visit {
+        Ok(visit) => walk(visit, session, order, deadline).await?,
+        // What an earlier call has gathered can be delivered all the same.
+        Err(error) => Err(error),
+    };
+    session.rested_at = Some(browser.now());
+    Ok((held, ending))
+}
+
+/// Fails only if nothing at all was understood. Any other error is how the walk ended.
+async fn walk(
+    visit: Visit<'_, impl Browser>,
+    session: &mut Session,
+    order: &Order,
+    deadline: Millis,
+) -> Result<Result<Ending>> {
+    let source = order.aim.source(&session.address)?;
+    let Session { subject, collector, trail, tab, is_over, rested_at, .. } = session;
+    let deadline = deadline.max(visit.now() + LEAST_WALK);
+    let room = if order.to_file { FILE_BYTES } else { REPLY_BYTES };
+    *rested_at = None;
+    let mut walk = Walk { visit, source, subject, collector, trail, deadline, room };
+    let ending = walk.run(tab.is_none()).await;
+    let (visit, page) = (&walk.visit, walk.visit.page()?);
+    if ending == Ok(Ending::DeadEnd) && walk.collector.count() == 0 {
+        let sign = walk.trail.failure.as_deref().unwrap_or("the page asked for none");
+        return Err(visit.changed(format!("found nothing to collect; {sign}")).await);
     }
     // After an error the page is in no known state, so the next call opens it afresh.
-    held.session.tab = None;
-    if let Some(tab) = Tab::kept(call, page.tab()?.id()) {
-        if ending == Ok(Ending::OutOfTime) {
-            tab.keep(IDLE_MS);
-            held.session.tab = Some(tab.id());
-        } else {
-            tab.close().await;
-        }
+    *tab = matches!(ending, Ok(Ending::OutOfTime | Ending::Full)).then(|| page.tab_id());
+    match tab {
+        Some(_) => page.keep(IDLE_MS),
+        None => page.close().await,
     }
-    conclude(held, ending).await
+    (*is_over, *rested_at) = (matches!(ending, Ok(Ending::Finished | Ending::DeadEnd)), Some(visit.now()));
+    Ok(ending)
 }
 
-fn begin(asked: String, opened: &Opened, order: &Order) -> Session {
-    Session {
-        id: host::random_id(),
-        asked,
-        subject: opened.subject.clone(),
-        tab: None,
-        collector: Collector::new(order.limit.unwrap_or(DEFAULT_LIMIT)),
-        trail: Trail::default(),
-        is_over: false,
-    }
-}
-
-async fn resume(call: &Call, source: Source, id: &str, asked: &str, order: &Order) -> Result<Held> {
-    let mut held = Held::resume(call, id).await?;
-    let Session { asked: first, subject, collector, .. } = &mut held.session;
-    if asked != first && (source.identify)(subject.url.as_str()).as_deref() != Ok(asked) {
-        let hint = format!("Pass `url` {}, or leave `session_id` out.", subject.url);
-        return Err(Error::invalid("this session collects the comments of another post", hint));
-    }
-    collector.confirm(order.delivered);
-    collector.limit = order.limit.unwrap_or(collector.limit);
-    Ok(held)
-}
-
-/// Stores the session if the client knows it or is about to.
-async fn conclude(mut held: Held, mut ending: Result<Ending>) -> Result<(Held, Result<Ending>)> {
-    let has_news = !held.session.collector.undelivered().is_empty();
-    held.session.is_over = matches!(ending, Ok(Ending::Finished | Ending::DeadEnd));
-    let goes_on = !held.session.is_over && (has_news || ending.is_ok());
-    if (goes_on || held.is_resumed())
-        && let Err(error) = held.store().await
-        && goes_on
-    {
-        (ending, held.session.is_over) = (Err(error), true);
-    }
-    match ending {
-        Err(error) if !has_news => Err(error),
-        ending => Ok((held, ending)),
-    }
-}
-
-fn warnings(Session { collector, trail, is_over, .. }: &Session, ending: &Result<Ending>) -> Vec<String> {
-    let mut warnings = Vec::new();
+fn warning(Session { collector, trail, is_over, .. }: &Session, ending: &Result<Ending>) -> Option<String> {
     let (count, total) = (collector.count() as u64, collector.total.unwrap_or_default());
     if let Err(error) = ending {
-        warnings.push(format!("Collecting stopped early: {error}. {}", error.hint));
-    } else if collector.is_complete() && count < total {
-        warnings.push(format!("The site counts {total} comments, but lists only {count} to this account."));
-    } else if *is_over && !collector.is_complete() && !collector.is_limited() {
+        Some(format!("Collecting stopped early: {error}. {}", error.hint))
+    } else if !is_over || collector.is_limited() {
+        None
+    } else if collector.is_read_to_the_end() {
+        (count < total).then(|| format!("The site counts {total}, but lists only {count} to this account."))
+    } else {
         let cause = trail.failure.as_deref().unwrap_or("the page offers no way to load them");
-        warnings.push(format!("{} lists of comments lack pages: {cause}.", collector.missing().count()));
+        Some(format!("{} lists or threads lack pages: {cause}.", collector.missing().count()))
     }
-    let lacks = |is_missing: fn(&Comment) -> bool| {
-        collector.undelivered().iter().any(|entry| is_missing(&entry.comment))
-    };
-    let fields = [
-        ("author", lacks(|comment| comment.author.is_empty())),
-        ("published_at", lacks(|comment| comment.published_ms.is_none())),
-        ("likes", lacks(|comment| comment.likes.is_none())),
-    ];
-    let missing = fields.iter().filter(|(_, is_missing)| *is_missing);
-    warnings.extend(
-        missing.map(|(field, _)| format!("The site gave no `{field}` for some comments, so it is empty.")),
-    );
-    warnings
 }

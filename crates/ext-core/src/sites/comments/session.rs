@@ -1,122 +1,84 @@
 //! A collection between two calls. It is stored, so it outlives the worker.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
+use std::pin::pin;
 
-use futures_util::lock::Mutex;
+use futures_util::future::{Either, select};
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use super::collector::Collector;
-use super::source::{Opened, Subject};
+use super::source::Subject;
 use super::walk::Trail;
-use crate::chrome::clock;
-use crate::chrome::storage::SESSION;
-use crate::driver::Call;
+use crate::driver::{Browser, Held, Millis, Owner, Stored, TabId};
 use crate::{Error, Kind, Result};
 
 /// After this long without a call, the session ends and its tab closes.
 pub const IDLE_MS: u32 = 5 * 60_000;
-/// The stored list of sessions, each with the time at which it ends.
-const ENDS: &str = "comment-sessions";
-
-thread_local! {
-    static IN_USE: RefCell<HashSet<String>> = RefCell::default();
-}
+/// A call that was just cancelled lets go of its session within this time.
+const HANDING_OVER: Millis = 1_000;
 
 #[derive(Serialize, Deserialize)]
 pub struct Session {
     pub id: String,
-    /// The post as the first call named it, which may be by a short link.
-    pub asked: String,
+    /// The site, and whether these are comments or which list.
+    pub kind: String,
+    /// As the first call named it, which may be by a short link.
+    pub asked: Url,
+    /// The canonical address, which chooses the source.
+    pub address: Url,
     pub subject: Subject,
-    pub tab: Option<i32>,
+    pub tab: Option<TabId>,
     pub collector: Collector,
     pub trail: Trail,
-    /// Whether nothing is left to collect. The session then waits only in case its last reply is lost.
+    /// Whether nothing is left to collect. The session then holds only what the client may still lack.
     pub is_over: bool,
+    /// When the last call ended. There is none if it was cancelled, or died with the worker.
+    pub rested_at: Option<Millis>,
 }
 
-impl Session {
-    /// Goes on in a page that has just been opened. What it repeats is dropped by its id.
-    pub fn start_over(&mut self, Opened { total, embedded, .. }: Opened) {
-        self.trail.restart();
-        self.collector.total = self.collector.total.or(total);
-        embedded.into_iter().for_each(|batch| self.collector.absorb(batch));
-    }
+/// The place of one session. If a call is cancelled, dropping it stores what the call had gathered.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Kept(pub Option<Session>);
+
+impl Stored for Kept {
+    const NAME: &'static str = "collection";
+    const IDLE_MS: Option<u32> = Some(IDLE_MS);
 }
 
-/// A session that a call works on. If the call is cancelled, dropping this stores what it had gathered.
-pub struct Held {
-    pub session: Session,
-    key: String,
-    /// Whether the client knows the session, and has not been answered.
-    is_owed: bool,
+#[derive(Default, Serialize, Deserialize)]
+struct Count(u64);
+
+impl Stored for Count {
+    const NAME: &'static str = "collections";
 }
 
-/// A relay sees only its own sessions.
-fn key(call: &Call, id: &str) -> String {
-    format!("comments/{}/{id}", call.session_id())
+/// An id that no other session of any client has, or has had.
+pub async fn new_id(browser: &impl Browser) -> Result<String> {
+    let mut count = browser.state::<Count>(Owner::Profile).await?;
+    count.0 += 1;
+    Ok(format!("{:x}-{}", browser.now(), count.0))
 }
 
-/// Removes the sessions that have ended. If the one at `key` is left or `is_new`, it lasts from now on.
-async fn renew(key: &str, is_new: bool) -> Result<()> {
-    static TURN: Mutex<()> = Mutex::new(());
-    let _turn = TURN.lock().await;
-    let mut ends: BTreeMap<String, f64> = SESSION.get(ENDS).await?.unwrap_or_default();
-    let now = clock::now();
-    ends.retain(|other, end| {
-        let lasts = *end > now || (is_new && other == key);
-        if !lasts {
-            SESSION.remove(other);
+/// A client sees only its own sessions.
+pub async fn hold(browser: &impl Browser, id: &str) -> Result<Held<Kept>> {
+    let (held, patience) = (pin!(browser.state_of(Owner::Client, id)), pin!(browser.sleep(HANDING_OVER)));
+    match select(held, patience).await {
+        Either::Left((held, _)) => held,
+        Either::Right(_) => {
+            Err(Error::invalid("another call is working on this session", "Wait for its result."))
         }
-        lasts
-    });
-    if is_new || ends.contains_key(key) {
-        ends.insert(key.into(), now + f64::from(IDLE_MS));
     }
-    SESSION.set(ENDS, &ends).await
 }
 
-impl Held {
-    pub fn new(call: &Call, session: Session) -> Self {
-        Self { key: key(call, &session.id), session, is_owed: false }
-    }
-
-    pub async fn resume(call: &Call, id: &str) -> Result<Self> {
-        let key = key(call, id);
-        renew(&key, false).await?;
-        let session = SESSION.get(&key).await?.ok_or_else(|| {
+impl Kept {
+    pub fn resume(&mut self, id: &str, now: Millis) -> Result<&mut Session> {
+        self.0.take_if(|session| session.rested_at.is_some_and(|at| now - at > IDLE_MS.into()));
+        self.0.as_mut().ok_or_else(|| {
             Error::new(
                 Kind::UnknownSession,
-                format!("the comment session {id:?} is unknown, or ended after 5 idle minutes"),
-                "Call again without `session_id` to start from the first comment.",
+                format!("the session {id:?} is unknown, or ended after 5 idle minutes"),
+                "Call again without `session_id` to start from the first item.",
             )
-        })?;
-        if !IN_USE.with_borrow_mut(|keys| keys.insert(key.clone())) {
-            return Err(Error::invalid("another call is working on this session", "Wait for its result."));
-        }
-        Ok(Self { session, key, is_owed: true })
-    }
-
-    pub fn is_resumed(&self) -> bool {
-        self.is_owed
-    }
-
-    pub async fn store(&mut self) -> Result<()> {
-        renew(&self.key, true).await?;
-        SESSION.set(&self.key, &self.session).await?;
-        self.is_owed = false;
-        Ok(())
-    }
-}
-
-impl Drop for Held {
-    fn drop(&mut self) {
-        if self.is_owed {
-            // The call may have taken responses that it had no time to read.
-            self.session.trail.may_have_missed = true;
-            SESSION.save(&self.key, &self.session);
-        }
-        IN_USE.with_borrow_mut(|keys| keys.remove(&self.key));
+        })
     }
 }

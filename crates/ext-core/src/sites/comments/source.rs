@@ -1,74 +1,103 @@
-//! What the collector's flow needs to know about one site's comments.
+//! What the collector's flow needs to know about one site's comments, or about one of its lists.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use url::Url;
 
-use super::collector::{Batch, Comment, Link};
+use super::collector::{Batch, Item, Link};
 use crate::Result;
-use crate::sites::page::{Millis, Page, Response};
-use crate::sites::{Obstacle, Site, Visit};
-
-/// A kind of post that has comments.
-pub trait Commented: crate::sites::address::Post {
-    const SOURCE: &'static CommentSource;
-
-    /// Opens the post behind the site's login gate.
-    async fn open<'p, P: Page>(page: &'p P, input: &str) -> Result<(Visit<'p, P>, Opened)>;
-}
-
-pub struct Opened {
-    pub subject: Subject,
-    /// The count that the post itself states.
-    pub total: Option<u64>,
-    /// The comments that came with the document.
-    pub embedded: Option<Batch>,
-}
-
-/// The post whose comments are collected.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Subject {
-    pub id: String,
-    /// What the site's comment requests call it.
-    pub key: String,
-    pub url: Url,
-}
-
-impl Subject {
-    pub fn new(id: &str, url: Url) -> Self {
-        Self { id: id.into(), key: id.into(), url }
-    }
-}
+use crate::driver::{Millis, Request};
+use crate::sites::Response;
+use crate::sites::address::Links;
+use crate::sites::convert::date;
+use crate::sites::{Obstacle, Parsed, Seen};
 
 pub struct CommentSource {
-    pub site: &'static Site,
-    pub drive: Drive,
-    /// What a response says about the subject's comments.
+    /// The posts that have comments.
+    pub links: Links,
+    pub source: Source,
+}
+
+pub struct ListSource {
+    pub at: At,
+    pub source: Source,
+}
+
+/// How a list is asked for, and the page that is opened for it.
+pub enum At {
+    Saved(&'static str),
+    Hot(&'static str),
+    /// The canonical address, for a link to a list of this kind.
+    Link(fn(&Url) -> Option<Url>),
+}
+
+pub struct Source {
+    /// What is collected, once the page at this canonical address shows it.
+    pub subject: fn(&Seen, &Url) -> Result<Parsed<Subject>>,
+    /// The items that came with the document.
+    pub served: fn(&Seen, &Subject) -> Option<Batch>,
+    /// The plain request for a stream and a cursor, where the site answers one.
+    pub request: fn(&Subject, &str, &str) -> Option<Request>,
+    /// How the page is made to ask, where only it can sign its requests or where ours are refused.
+    pub controls: Option<Controls>,
     pub read: fn(&Response, &Subject) -> Reading,
     /// Writes a time as the site's other tools do.
     pub date: fn(Millis) -> String,
 }
 
-/// How the next page is brought about.
-pub enum Drive {
-    /// By scrolling and clicking, because only the page can sign its requests.
-    Input(Controls),
-    /// By a plain request from the page, for a stream and a cursor.
-    Request(fn(&Subject, &str, &str) -> Url),
+impl Source {
+    /// What a source leaves out.
+    pub const PLAIN: Self = Self {
+        subject: |_, url| Ok(Parsed::Done(Subject::new("", url.clone()))),
+        served: |_, _| None,
+        request: |_, _, _| None,
+        controls: None,
+        read: |_, _| Reading::Unrelated,
+        date: date::utc,
+    };
 }
 
-/// Selectors of the parts of a comment list.
-#[derive(Serialize)]
+/// The post whose comments are collected, or the list.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Subject {
+    pub id: String,
+    /// What the site's requests call it.
+    pub key: String,
+    pub url: Url,
+    /// The count that the page states.
+    pub total: Option<u64>,
+    /// The page to go on in, if it is not the one that was opened.
+    pub page: Option<Url>,
+    /// What else the requests must repeat of the page.
+    pub context: Value,
+}
+
+impl Subject {
+    pub fn new(id: &str, url: Url) -> Self {
+        Self { id: id.into(), key: id.into(), url, total: None, page: None, context: Value::Null }
+    }
+}
+
+/// Selectors of the parts of a list.
 pub struct Controls {
-    /// The list. It scrolls in its nearest scrollable ancestor-or-self.
-    pub list: &'static str,
-    /// What shows the list where it is closed at first.
-    pub opener: Option<&'static str>,
-    /// What loads more replies.
-    pub expander: &'static str,
+    /// The list, which scrolls in its nearest scrollable ancestor-or-self. Without one, the wheel
+    /// is turned in the middle of the view.
+    pub list: Option<&'static str>,
+    /// Finds what shows the list where it is closed at first: a selector, and the text if that is needed.
+    pub opener: Option<fn(&Seen) -> Option<(String, Option<String>)>>,
+    /// What shows a folded thread that hides an expander.
+    pub unfolder: Option<&'static str>,
+    /// What loads more replies, or the next page.
+    pub expander: Option<&'static str>,
     /// The elements in whose shadow trees the expanders lie.
     pub hosts: Option<&'static str>,
-    #[serde(skip)]
     pub label: Label,
+}
+
+impl Controls {
+    /// A list that grows as the page is scrolled.
+    pub const SCROLL: Self =
+        Self { list: None, opener: None, unfolder: None, expander: None, hosts: None, label: Label::Any };
 }
 
 /// Which text makes a match of [`Controls::expander`] safe to click.
@@ -84,26 +113,30 @@ pub enum Reading {
     Page(Batch),
     /// It is about something else, such as another post.
     Unrelated,
-    /// It should have held comments, and is not understood.
+    /// It should have held items, and is not understood.
     Failed,
     Stopped(Obstacle),
 }
 
-/// Builds the [`Reading`] of a response that is about the subject. Any `None` fails the page, since
-/// a comment that was skipped would be lost without a word.
-pub fn page(build: impl FnOnce(&mut Batch) -> Option<()>) -> Reading {
+/// Builds a page. Any `None` fails it, since an item that was skipped would be lost without a word.
+pub fn batch(build: impl FnOnce(&mut Batch) -> Option<()>) -> Option<Batch> {
     let mut batch = Batch::default();
-    build(&mut batch).map_or(Reading::Failed, |()| Reading::Page(batch))
+    build(&mut batch).map(|()| batch)
+}
+
+/// The [`Reading`] of a response that is about the subject.
+pub fn page(build: impl FnOnce(&mut Batch) -> Option<()>) -> Reading {
+    batch(build).map_or(Reading::Failed, Reading::Page)
 }
 
 impl Batch {
     /// Adds a top-level comment with the replies that came with it. If it has more, its thread is opened.
-    pub fn thread(&mut self, root: Comment, replies: Vec<Comment>) {
-        if root.reply_count > replies.len() as u64 {
+    pub fn thread(&mut self, root: Item, replies: Vec<Item>) {
+        if root.reply_count > Some(replies.len() as u64) {
             self.links.push(Link::unread(&root.id));
         }
-        self.comments.push(root);
-        self.comments.extend(replies);
+        self.items.push(root);
+        self.items.extend(replies);
     }
 }
 

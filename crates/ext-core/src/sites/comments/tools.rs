@@ -1,72 +1,85 @@
-//! `xhs_comments`, `douyin_comments` and `site_comments`
+//! `site_comments`, `site_list`, and the frame of a site's own comment tool.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::report::{AsNumber, AsShown, Report};
-use super::run::{DEFAULT_LIMIT, Order, Source, collect};
-use crate::Result;
-use crate::driver::Call;
-use crate::sites::page::Millis;
-use crate::sites::{douyin, xhs};
-use crate::wire::tool::{Delivery, Effect, Run, Tool};
+use super::aim::{Aim, Wanted};
+use super::report::{AsShown, Comment, Listed, Report};
+use super::run::{DEFAULT_LIMIT, Order, collect};
+use crate::driver::{Browser, Millis};
+use crate::sites::{self, Site, SiteTool};
+use crate::wire::tool::{Delivery, Effect, Tool};
+use crate::{Error, Result};
 
-/// Collects a Xiaohongshu note's comments and replies. While `session_id` is not null, call again with it.
-#[derive(Deserialize, JsonSchema)]
-pub struct XhsComments(Request<5_000>);
+/// Every call has a budget of its own, and opening the page comes on top of it at worst.
+pub const TIME_LIMIT_MS: u32 = 240_000;
 
-/// Collects a Douyin post's comments and replies. While `session_id` is not null, call again with it.
-#[derive(Deserialize, JsonSchema)]
-pub struct DouyinComments(Request<5_000>);
-
-/// Collects the comments and replies under a Bilibili, Zhihu, Reddit or X link. While `session_id`
-/// is not null, call again with it.
-#[derive(Deserialize, JsonSchema)]
-pub struct SiteComments(Request<20_000>);
+/// The result of a comment tool. `Id` holds its name for the post's id, and `Likes` its form of that count.
+pub type Comments<Id, Likes> = Delivery<Report<Id, Comment<Likes>>>;
 
 #[derive(Deserialize, JsonSchema)]
-struct Request<const MOST: usize> {
+pub struct Arguments<const MOST: usize> {
     #[schemars(length(min = 1, max = 2083))]
     url: String,
     /// For the whole session.
     #[schemars(range(min = 1, max = MOST), extend("default" = DEFAULT_LIMIT))]
     max_comments: Option<usize>,
+    #[serde(flatten)]
+    part: Part,
+}
+
+/// One call's part in a session.
+#[derive(Deserialize, JsonSchema)]
+struct Part {
     #[schemars(length(max = 64))]
     session_id: Option<String>,
     #[serde(default = "default_budget")]
     #[schemars(range(min = 5, max = 170))]
     time_budget_seconds: f64,
-    /// An absolute path for a new JSON Lines file, which takes the comments in place of `items`.
+    /// An absolute path for a new JSON Lines file, in place of `items`.
     #[schemars(length(max = 4096))]
     #[expect(dead_code, reason = "the relay writes the file")]
     output_file: Option<String>,
-    /// How many of the session's comments the client has. The relay fills it in.
+    /// How many of the session's items the client has. The relay fills in this and the next.
     #[serde(default)]
     #[schemars(skip)]
     delivered: usize,
-}
-
-impl<const MOST: usize> From<Request<MOST>> for Order {
-    fn from(request: Request<MOST>) -> Self {
-        let Request { url, max_comments: limit, session_id, time_budget_seconds, delivered, .. } = request;
-        let session_id = session_id.map(|id| id.trim().to_owned()).filter(|id| !id.is_empty());
-        Self { url, session_id, limit, budget: (time_budget_seconds * 1000.0) as Millis, delivered }
-    }
+    #[serde(default)]
+    #[schemars(skip)]
+    to_file: bool,
 }
 
 fn default_budget() -> f64 {
     40.0
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct NoteId {
-    note_id: String,
+impl Part {
+    fn order(self, aim: Aim, limit: Option<usize>) -> Order {
+        let Self { session_id, time_budget_seconds, delivered, to_file, .. } = self;
+        let session_id = session_id.map(|id| id.trim().to_owned()).filter(|id| !id.is_empty());
+        Order { aim, session_id, limit, budget: (time_budget_seconds * 1000.0) as Millis, delivered, to_file }
+    }
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct AwemeId {
-    aweme_id: String,
+impl<const MOST: usize> Arguments<MOST> {
+    /// Collects on `site`, or on the site of the link. `name` gets the site and the post's id.
+    pub async fn collect<Id, Likes: From<String>>(
+        self,
+        browser: &impl Browser,
+        site: Option<&'static Site>,
+        name: impl FnOnce(&'static Site, String) -> Id,
+    ) -> Result<Comments<Id, Likes>> {
+        let aim = Aim::comments(site, &self.url)?;
+        collect(browser, self.part.order(aim, self.max_comments), name).await
+    }
 }
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(description = format!(
+    "Collects the comments under a {} link. While `session_id` is not null, call again with it.",
+    sites::names(|site| site.has_comments)
+))]
+pub struct SiteComments(Arguments<20_000>);
 
 #[derive(Serialize, JsonSchema)]
 pub struct PostId {
@@ -74,55 +87,70 @@ pub struct PostId {
     post_id: String,
 }
 
-/// Every call has a budget of its own, and opening the post comes on top of it at worst.
-const TIME_LIMIT_MS: u32 = 240_000;
-
-impl Tool for XhsComments {
-    const NAME: &'static str = "xhs_comments";
-    const EFFECT: Effect = Effect::READS;
-    type Output = Delivery<Report<NoteId, AsShown>>;
-}
-
-impl Run for XhsComments {
-    async fn run(self, call: &Call) -> Result<Self::Output> {
-        collect(call, Source::of::<xhs::NoteLink>(), self.0.into(), |note_id| NoteId { note_id }).await
-    }
-
-    fn time_limit_ms(&self) -> u32 {
-        TIME_LIMIT_MS
-    }
-}
-
-impl Tool for DouyinComments {
-    const NAME: &'static str = "douyin_comments";
-    const EFFECT: Effect = Effect::READS;
-    type Output = Delivery<Report<AwemeId, AsNumber>>;
-}
-
-impl Run for DouyinComments {
-    async fn run(self, call: &Call) -> Result<Self::Output> {
-        collect(call, Source::of::<douyin::PostLink>(), self.0.into(), |aweme_id| AwemeId { aweme_id }).await
-    }
-
-    fn time_limit_ms(&self) -> u32 {
-        TIME_LIMIT_MS
-    }
-}
-
 impl Tool for SiteComments {
     const NAME: &'static str = "site_comments";
     const EFFECT: Effect = Effect::READS;
-    type Output = Delivery<Report<PostId, AsShown>>;
+    type Output = Comments<PostId, AsShown>;
 }
 
-impl Run for SiteComments {
-    async fn run(self, call: &Call) -> Result<Self::Output> {
-        let source = Source::for_link(&self.0.url)?;
-        let platform = source.board.site.id;
-        collect(call, source, self.0.into(), |post_id| PostId { platform, post_id }).await
-    }
+impl SiteTool for SiteComments {
+    const TIME_LIMIT_MS: u32 = TIME_LIMIT_MS;
 
-    fn time_limit_ms(&self) -> u32 {
-        TIME_LIMIT_MS
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
+        self.0.collect(browser, None, |site, post_id| PostId { platform: site.id, post_id }).await
+    }
+}
+
+/// Collects a list: by the `url` of an author, a folder or a Zhihu question, or by `platform` and `list`.
+/// While `session_id` is not null, call again with it.
+#[derive(Deserialize, JsonSchema)]
+pub struct SiteList {
+    #[schemars(length(max = 2083))]
+    url: Option<String>,
+    #[schemars(extend("enum" = sites::ids(|site| site.has_lists)))]
+    platform: Option<String>,
+    list: Option<Named>,
+    #[schemars(range(min = 1, max = 20_000), extend("default" = DEFAULT_LIMIT))]
+    max_items: Option<usize>,
+    #[serde(flatten)]
+    part: Part,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Named {
+    Saved,
+    Hot,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Platform {
+    platform: &'static str,
+}
+
+impl Tool for SiteList {
+    const NAME: &'static str = "site_list";
+    const EFFECT: Effect = Effect::READS;
+    type Output = Delivery<Report<Platform, Listed>>;
+}
+
+impl SiteTool for SiteList {
+    const TIME_LIMIT_MS: u32 = TIME_LIMIT_MS;
+
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
+        let aim = match (self.url.filter(|url| !url.trim().is_empty()), &self.platform, self.list) {
+            (Some(url), _, None) => Aim::linked_list(&url)?,
+            (None, Some(platform), Some(Named::Saved)) => {
+                Aim::named_list(sites::named(platform)?, Wanted::Saved)?
+            }
+            (None, Some(platform), Some(Named::Hot)) => {
+                Aim::named_list(sites::named(platform)?, Wanted::Hot)?
+            }
+            _ => {
+                let hint = "Pass either `url`, or both `platform` and `list`, also with a `session_id`.";
+                return Err(Error::invalid("the arguments do not name one list", hint));
+            }
+        };
+        collect(browser, self.part.order(aim, self.max_items), |site, _| Platform { platform: site.id }).await
     }
 }

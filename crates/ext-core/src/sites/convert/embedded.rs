@@ -3,11 +3,11 @@
 use dom_query::Document;
 use serde_json::Value;
 
-/// The value that a script assigns to `window.<name>`, or null.
+/// The value that a script assigns to `window.<name>` or `var <name>`, or null.
 pub fn global(html: &Document, name: &str) -> Value {
-    let target = format!("window.{name}");
+    let targets = [format!("window.{name}"), format!("var {name}")];
     let assigned = |script: &str| {
-        let mut uses = script.split(&target).skip(1);
+        let mut uses = targets.iter().flat_map(|target| script.split(target).skip(1));
         uses.find_map(|rest| literal(rest.trim_start().strip_prefix('=')?))
     };
     html.select("script").iter().find_map(|script| assigned(&script.text())).unwrap_or_default()
@@ -39,6 +39,13 @@ pub fn literal(source: &str) -> Option<Value> {
     serde_json::Deserializer::from_str(&json).into_iter().next()?.ok()
 }
 
+/// The text of the quoted string that starts `source`. It has JSON's escapes, and `\x3C`.
+pub fn string(source: &str) -> Option<String> {
+    let quoted = source.get(..string_length(source))?;
+    let parts: Vec<_> = quoted.split(r"\\").map(|part| part.replace(r"\x", r"\u00")).collect();
+    serde_json::from_str(&parts.join(r"\\")).ok()
+}
+
 /// The length of the quoted string that starts `source`.
 fn string_length(source: &str) -> usize {
     let mut is_escaped = false;
@@ -55,6 +62,11 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn an_escaped_backslash_starts_no_escape() {
+        assert_eq!(string(r#""\x3Ca \\x3C \"b\"", next"#).unwrap(), r#"<a \x3C "b""#);
+    }
 
     #[test]
     fn changes_tokens_only_outside_strings() {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::parse_count;
-use crate::sites::page::Millis;
+use crate::driver::Millis;
 
 /// Looks values up by path, such as `note_card.user.nickname` or `images.0.url`.
 ///
@@ -44,6 +44,18 @@ pub trait Json {
 
     fn list(&self, path: &str) -> &[Value] {
         self.at(path).as_array().map_or(&[], Vec::as_slice)
+    }
+
+    /// Every value of this name, at any depth, in document order.
+    fn all(&self, name: &str) -> Vec<&Value> {
+        match self.at("") {
+            Value::Array(entries) => entries.iter().flat_map(|entry| entry.all(name)).collect(),
+            Value::Object(members) => members
+                .iter()
+                .flat_map(|(key, value)| if key == name { vec![value] } else { value.all(name) })
+                .collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// The text at `member` of each entry of a list.

@@ -5,7 +5,6 @@ pub mod date;
 pub mod embedded;
 mod json;
 mod markup;
-pub mod prose;
 
 pub use count::parse_count;
 pub use json::Json;

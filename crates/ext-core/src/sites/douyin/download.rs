@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use super::{SITE, post};
 use crate::Result;
+use crate::driver::Browser;
 use crate::sites::SiteTool;
 use crate::sites::convert::Json;
 use crate::sites::download::{About, Cdn, Offer, PostRequest, source};
-use crate::sites::page::Page;
+use crate::sites::listing::Gaps;
 use crate::wire::download::{Media, Plan, Source};
 use crate::wire::tool::{Effect, Tool};
 
@@ -30,9 +31,10 @@ impl Tool for Download {
 }
 
 impl SiteTool for Download {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
-        let (visit, link, post) = post::open(page, &self.0.request.url).await?;
-        let offer = Offer { id: link.id, title: post.text("desc"), sources: sources(&post) };
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
+        let (visit, link, post) = post::open(browser, &self.0.request.url).await?;
+        let title = Some(post::description(&post, &mut Gaps::default())).filter(|text| !text.is_empty());
+        let offer = Offer { id: link.id, title, sources: sources(&post) };
         self.0.plan(&visit, &CDN, offer).await
     }
 }
@@ -65,7 +67,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::sites::fake::capture;
+    use crate::sites::testing::capture;
 
     #[test]
     #[ignore = "reads real captures"]

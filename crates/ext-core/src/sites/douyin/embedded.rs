@@ -24,6 +24,13 @@ pub fn post(seen: &Seen, id: &str) -> Option<Value> {
     sources.into_iter().chain(flight_rows(seen, id)).find_map(|source| find(&source, id).cloned())
 }
 
+/// The first page of the comments of the post `id`, which lies beside the post in its row.
+pub fn comments(seen: &Seen, id: &str) -> Option<Value> {
+    let rows = flight_rows(seen, id).into_iter().filter(|row| find(row, id).is_some());
+    rows.into_iter()
+        .find_map(|row| row.all("comment").into_iter().find(|page| page.get("comments").is_some()).cloned())
+}
+
 fn find<'v>(value: &'v Value, id: &str) -> Option<&'v Value> {
     match value {
         Value::Object(_) if value.at("aweme_id") == id && value.at("author|author_info").is_object() => {

@@ -3,6 +3,7 @@
 mod comments;
 pub mod download;
 mod embedded;
+mod lists;
 pub mod post;
 pub mod search;
 #[cfg(test)]
@@ -13,10 +14,11 @@ use serde_json::Value;
 use url::Url;
 
 use super::address::{Post, is_digits, is_under, parameter, segments};
+use super::budget::Budget;
 use super::convert::{Json, Markup, url};
-use super::page::Response;
 use super::{Gate, Login, Obstacle, Seen, Site};
 use crate::driver::Handler;
+use crate::sites::Response;
 
 const SHARE_PAGE: &str = "_ROUTER_DATA.loaderData";
 const DETAIL: &str = "/aweme/detail/";
@@ -29,12 +31,21 @@ pub static SITE: Site = Site {
     sample: "https://www.douyin.com/search/tea?type=general",
     owns: |host| is_under(host, &["douyin.com", "iesdouyin.com"]),
     gap: 4_000,
-    requests: &[DETAIL, SEARCHES[0], SEARCHES[1], "/comment/list/", "/commit/item/digg/", "/aweme/collect/"],
+    requests: &[
+        DETAIL,
+        SEARCHES[0],
+        SEARCHES[1],
+        "/comment/list/",
+        "/commit/item/digg/",
+        "/aweme/collect/",
+        lists::POSTS,
+        lists::SAVED,
+    ],
     state: &[SHARE_PAGE],
     gate: Some(Gate { login_url: "https://www.douyin.com/", login }),
     obstacle,
     tool_for: |url| match segments(url)[..] {
-        _ if PostLink::from_url(url).is_some() || PostLink::is_short(url) => Some("douyin_video"),
+        _ if PostLink::from_url(url).is_some() || (SITE.is_short)(url) => Some("douyin_video"),
         ["search", _] => Some("douyin_search"),
         _ => None,
     },
@@ -44,8 +55,12 @@ pub static SITE: Site = Site {
         Handler::of::<toggle::Like>(),
         Handler::of::<toggle::Collect>(),
         Handler::of::<download::Download>(),
-        Handler::of::<super::comments::tools::DouyinComments>(),
+        Handler::of::<comments::DouyinComments>(),
     ],
+    is_short: |url| matches!(url.domain(), Some("v.douyin.com" | "jx.douyin.com")),
+    budget: Budget { hour: 200, day: 1_000 },
+    comments: Some(comments::SOURCE),
+    lists: lists::SOURCES,
     ..Site::PLAIN
 };
 
@@ -75,10 +90,6 @@ impl Post for PostLink {
 
     fn from_id(id: &str) -> Option<Self> {
         is_digits(id).then(|| Self { id: id.into(), is_note: false })
-    }
-
-    fn is_short(url: &Url) -> bool {
-        matches!(url.domain(), Some("v.douyin.com" | "jx.douyin.com"))
     }
 
     fn url(&self) -> Url {

@@ -6,12 +6,15 @@ use serde_json::Value;
 
 use super::{DETAIL, PostLink, SITE, embedded};
 use crate::Result;
+use crate::driver::{Browser, Millis};
 use crate::sites::address::{Post, parameter};
+use crate::sites::comments::collector::Item;
 use crate::sites::convert::{Json, date, https};
-use crate::sites::listing::{Gaps, Item};
-use crate::sites::page::{Millis, Page};
+use crate::sites::listing::{Gaps, Keyed};
 use crate::sites::{Obstacle, Parsed, Seen, SiteTool, Visit};
 use crate::wire::tool::{Effect, Record, Tool};
+
+const TOO_OLD: &str = "版本过低，升级后可展示全部信息";
 
 /// Reads one Douyin video or image post: text, counts and media links.
 #[derive(Deserialize, JsonSchema)]
@@ -51,7 +54,7 @@ pub struct Video {
     warnings: Vec<String>,
 }
 
-impl Item for Summary {
+impl Keyed for Summary {
     fn key(&self) -> &str {
         &self.aweme_id
     }
@@ -64,8 +67,8 @@ impl Tool for ReadVideo {
 }
 
 impl SiteTool for ReadVideo {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
-        let (_, link, post) = open(page, &self.url).await?;
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
+        let (_, link, post) = open(browser, &self.url).await?;
         let mut gaps = Gaps::default();
         Ok(Record(Video {
             summary: Summary::new(link, &post, &mut gaps),
@@ -78,14 +81,14 @@ impl SiteTool for ReadVideo {
 }
 
 /// Opens a post behind the login gate, and returns the site's record of it.
-pub async fn open<'p, P: Page>(page: &'p P, input: &str) -> Result<(Visit<'p, P>, PostLink, Value)> {
-    let (mut visit, link) = Visit::to_post::<PostLink>(page, input).await?;
+pub async fn open<'b, B: Browser>(browser: &'b B, input: &str) -> Result<(Visit<'b, B>, PostLink, Value)> {
+    let (mut visit, link) = Visit::to_post::<PostLink>(browser, input).await?;
     let post = visit.until("post", |seen| record(seen, &link.id).map(Parsed::best)).await?;
     Ok((visit, link, post))
 }
 
 /// The page also loads other posts, so every source is checked for the id.
-fn record(seen: &Seen, id: &str) -> Result<Option<Value>> {
+pub fn record(seen: &Seen, id: &str) -> Result<Option<Value>> {
     for response in seen.responses_to(DETAIL) {
         let (post, filter) = (response.json().at("aweme_detail"), response.json().at("filter_detail"));
         if post.text("aweme_id").as_deref() == Some(id) {
@@ -109,7 +112,41 @@ fn media_urls(post: &Value) -> Vec<String> {
     urls.into_iter().map(https).collect()
 }
 
+/// The site cuts a long `desc`, and ends it with a notice. `caption` can have the whole text, without the title.
+pub fn description(post: &Value, gaps: &mut Gaps) -> String {
+    let uncut =
+        |text: &str| text.split_once(TOO_OLD).map(|(start, _)| start.trim_end_matches(['…', '.']).to_owned());
+    let desc = post.text("desc").unwrap_or_default();
+    let Some(start) = uncut(&desc) else { return desc };
+    let caption = post.text("caption").filter(|caption| uncut(caption).is_none());
+    let titled = |caption: String| match post.text("item_title").filter(|title| !caption.starts_with(title)) {
+        Some(title) => format!("{title} {caption}"),
+        None => caption,
+    };
+    caption.map(titled).filter(|whole| whole.len() > start.len()).unwrap_or_else(|| {
+        gaps.note("Douyin cut a description short. It ends with an ellipsis.");
+        start + "…"
+    })
+}
+
 impl Summary {
+    /// An entry of a list, as the collector keeps it.
+    pub fn listed(post: &Value) -> Option<Item> {
+        let summary = Self::new(PostLink::from_id(&post.text("aweme_id")?)?, post, &mut Gaps::default());
+        Some(Item {
+            id: summary.aweme_id,
+            kind: summary.aweme_type,
+            url: summary.url,
+            title: post.text("item_title").unwrap_or_default(),
+            author: summary.author,
+            text: summary.description,
+            published_ms: summary.published_at_ms,
+            likes: post.text("statistics.digg_count"),
+            reply_count: post.count("statistics.comment_count"),
+            ..Item::default()
+        })
+    }
+
     pub fn new(link: PostLink, post: &Value, gaps: &mut Gaps) -> Self {
         let link = PostLink { is_note: !post.list("images").is_empty(), ..link };
         let (author, counts) = (post.at("author|author_info"), post.at("statistics|stats"));
@@ -120,7 +157,7 @@ impl Summary {
         Self {
             aweme_type: link.kind().into(),
             url: link.url().into(),
-            description: post.text("desc").unwrap_or_default(),
+            description: description(post, gaps),
             author: gaps.or_empty("author", author.text("nickname")),
             author_id: gaps.or_empty("author_id", author.text("uid")),
             sec_uid: gaps.or_empty("sec_uid", author.text("sec_uid")),

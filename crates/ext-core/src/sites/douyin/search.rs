@@ -9,10 +9,10 @@ use serde_json::Value;
 use super::post::Summary;
 use super::{PostLink, SITE, is_search, values};
 use crate::Result;
+use crate::driver::Browser;
 use crate::sites::address::Post;
 use crate::sites::convert::{Json, keyword, url};
 use crate::sites::listing::{Gaps, Listing, Numbered, numbered};
-use crate::sites::page::Page;
 use crate::sites::{Parsed, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
@@ -42,11 +42,10 @@ impl Tool for Search {
 }
 
 impl SiteTool for Search {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
         let keyword = keyword(&self.keyword)?;
-        let encoded = percent_encoding::utf8_percent_encode(&keyword, percent_encoding::NON_ALPHANUMERIC);
-        let mut visit = Visit::begin(page, &SITE).await?;
-        visit.open(&url(&format!("https://www.douyin.com/search/{encoded}?type=general"))).await?;
+        let mut visit = Visit::begin(browser, &SITE).await?;
+        visit.open(&results_url(&keyword)).await?;
         let cursor = Cell::new(None);
         let read = |seen: &Seen| Ok(Parsed::best(hits(seen, &cursor)));
         let listing = visit.gather("search results", read, |all| all.items.len() >= self.limit).await?;
@@ -58,6 +57,11 @@ impl SiteTool for Search {
             items: numbered(listing.items.into_iter().take(self.limit), 0),
         }))
     }
+}
+
+pub fn results_url(keyword: &str) -> url::Url {
+    let encoded = percent_encoding::utf8_percent_encode(keyword, percent_encoding::NON_ALPHANUMERIC);
+    url(&format!("https://www.douyin.com/search/{encoded}?type=general"))
 }
 
 fn hits(seen: &Seen, cursor: &Cell<Option<u64>>) -> Option<Listing<Summary>> {

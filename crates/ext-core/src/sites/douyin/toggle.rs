@@ -6,9 +6,10 @@ use url::Url;
 
 use super::{PostLink, SITE, post};
 use crate::Result;
+use crate::driver::Browser;
+use crate::sites::Response;
 use crate::sites::address::Post;
 use crate::sites::convert::{Json, Markup};
-use crate::sites::page::{Page, Response};
 use crate::sites::toggle::{Control, Mark, toggle_tool};
 use crate::sites::{Seen, Site, Visit};
 
@@ -75,8 +76,8 @@ impl Button {
 impl Control for Button {
     const SITE: &'static Site = &SITE;
 
-    async fn open<'p, P: Page>(page: &'p P, input: &str, mark: Mark) -> Result<(Visit<'p, P>, Self)> {
-        let (visit, link, post) = post::open(page, input).await?;
+    async fn open<'b, B: Browser>(browser: &'b B, input: &str, mark: Mark) -> Result<(Visit<'b, B>, Self)> {
+        let (visit, link, post) = post::open(browser, input).await?;
         let names = if mark == Mark::Like { &LIKE } else { &COLLECT };
         Ok((visit, Self { link, names, awaits_on: (post.flag(names.member) == Some(true)).into() }))
     }
@@ -118,7 +119,7 @@ mod tests {
 
     use super::*;
     use crate::Kind;
-    use crate::sites::fake::{Fake, Screen};
+    use crate::sites::testing::{Mock, Screen};
 
     fn player(id: u8, state: &str) -> String {
         format!(
@@ -141,7 +142,7 @@ mod tests {
             let detail = json!({"aweme_detail": {"aweme_id": "1", "user_digged": digged}});
             let screen = Screen::html(format!("{LOGGED_IN}{html}"))
                 .json("https://www.douyin.com/aweme/detail/", detail);
-            let page = Fake::showing(screen).then_react(Screen::html(player(1, "is-digged")));
+            let page = Mock::showing(screen).then_react(Screen::html(player(1, "is-digged")));
             let outcome = page.call::<Like>(json!({"url": "1"}));
             assert_eq!(
                 outcome.map(|result| result["changed"] == true).map_err(|error| error.kind),

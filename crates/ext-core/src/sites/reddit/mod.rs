@@ -1,6 +1,7 @@
 //! Reddit, in its current and its old layout. The data is in the attributes of the markup.
 
 mod comments;
+mod lists;
 pub mod post;
 pub mod search;
 #[cfg(test)]
@@ -20,14 +21,23 @@ pub static SITE: Site = Site {
     sample: "https://www.reddit.com/search/?q=tea&type=posts",
     owns: |host| is_under(host, &["reddit.com"]) || host == "redd.it",
     gap: 3_000,
-    requests: &["/svc/shreddit/search", "/svc/shreddit/more-comments", "/svc/shreddit/comments"],
+    requests: &[
+        "/svc/shreddit/search",
+        "/svc/shreddit/more-comments",
+        "/svc/shreddit/comments",
+        "-more-posts/",
+        "/svc/shreddit/feeds/",
+    ],
     gate: Some(Gate { login_url: "https://www.reddit.com/login/", login }),
     obstacle,
     tool_for: |url| match segments(url)[..] {
         ["search"] => Some("reddit_search"),
-        _ => (PostLink::from_url(url).is_some() || PostLink::is_short(url)).then_some("reddit_post"),
+        _ => (PostLink::from_url(url).is_some() || (SITE.is_short)(url)).then_some("reddit_post"),
     },
     tools: &[Handler::of::<search::Search>(), Handler::of::<post::ReadPost>()],
+    is_short: |url| matches!(segments(url)[..], ["r" | "user" | "u", _, "s", _]),
+    comments: Some(comments::SOURCE),
+    lists: lists::SOURCES,
     ..Site::PLAIN
 };
 
@@ -68,10 +78,6 @@ impl Post for PostLink {
         let id = id.trim_start_matches("t3_").to_lowercase();
         let is_id = (1..=13).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric());
         is_id.then(|| Self { path: format!("/comments/{id}/"), id })
-    }
-
-    fn is_short(url: &Url) -> bool {
-        matches!(segments(url)[..], ["r" | "user" | "u", _, "s", _])
     }
 
     fn url(&self) -> Url {

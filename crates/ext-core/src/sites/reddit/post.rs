@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{PostLink, SITE};
 use crate::Result;
+use crate::driver::Browser;
+use crate::page::extract::markdown_of_html;
 use crate::sites::address::Post;
-use crate::sites::convert::{Markup, date, prose, url, web_url};
-use crate::sites::listing::{Gaps, Item, Listing};
-use crate::sites::page::Page;
+use crate::sites::convert::{Markup, date, url, web_url};
+use crate::sites::listing::{Gaps, Keyed, Listing};
 use crate::sites::{Parsed, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
@@ -60,7 +61,7 @@ pub struct Comment {
     pub text: String,
 }
 
-impl Item for Comment {
+impl Keyed for Comment {
     fn key(&self) -> &str {
         &self.comment_id
     }
@@ -73,8 +74,8 @@ impl Tool for ReadPost {
 }
 
 impl SiteTool for ReadPost {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
-        let (mut visit, link) = Visit::to_post::<PostLink>(page, &self.url).await?;
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
+        let (mut visit, link) = Visit::to_post::<PostLink>(browser, &self.url).await?;
         let (post, gaps) = visit.until("post", |seen| Ok(Parsed::best(submission(seen, &link)))).await?;
         let mut listing = Listing::empty();
         if self.max_comments > 0 {
@@ -154,6 +155,6 @@ pub fn comment(element: Selection, gaps: &mut Gaps) -> Option<Comment> {
     })
 }
 
-fn markdown(body: &Selection) -> String {
-    prose::markdown(body, &url(SITE.home), |_| None)
+pub fn markdown(body: &Selection) -> String {
+    markdown_of_html(body, &url(SITE.home))
 }

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::{PostLink, SITE};
 use crate::Result;
+use crate::driver::Browser;
 use crate::sites::address::{Post, segments};
 use crate::sites::convert::{Json, Markup, keyword, parse_count, url_with};
-use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
-use crate::sites::page::Page;
+use crate::sites::listing::{Gaps, Keyed, Listing, Numbered, numbered};
 use crate::sites::{Obstacle, Parsed, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
@@ -61,7 +61,7 @@ pub(super) struct Hit {
     comments: u64,
 }
 
-impl Item for Hit {
+impl Keyed for Hit {
     fn key(&self) -> &str {
         &self.post_id
     }
@@ -74,11 +74,11 @@ impl Tool for Search {
 }
 
 impl SiteTool for Search {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
         let keyword = keyword(&self.keyword)?;
         let sort = json!(self.sort).text("").unwrap_or_default();
         let query = [("q", &*keyword), ("type", "posts"), ("sort", &sort)];
-        let mut visit = Visit::begin(page, &SITE).await?;
+        let mut visit = Visit::begin(browser, &SITE).await?;
         visit.open(&url_with("https://www.reddit.com/search/", &query)).await?;
         let listing = visit.gather("posts", hits, |all| all.items.len() >= self.limit).await?;
         let warnings = listing.warnings();

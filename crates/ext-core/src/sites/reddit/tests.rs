@@ -4,10 +4,12 @@ use super::post::ReadPost;
 use super::search::Search;
 use super::*;
 use crate::Kind;
+use crate::sites::Document;
 use crate::sites::Parsed;
+use crate::sites::Response;
 use crate::sites::address::Link;
-use crate::sites::fake::{Fake, Screen, assert_has, capture};
-use crate::sites::page::Document;
+use crate::sites::comments::tools::{SiteComments, SiteList};
+use crate::sites::testing::{Mock, Screen, assert_has, capture, case};
 
 fn logged_in(html: &str) -> Screen {
     Screen::html(format!("<shreddit-app user-logged-in=true>{html}"))
@@ -32,7 +34,7 @@ fn takes_links_as_people_paste_them() {
 #[ignore = "reads real captures"]
 fn reads_every_kind_of_result() {
     let html = capture("reddit", "search-2025-07.html");
-    let error = Fake::showing(Screen::html(&html)).call::<Search>(json!({"keyword": "a"})).unwrap_err();
+    let error = Mock::showing(Screen::html(&html)).call::<Search>(json!({"keyword": "a"})).unwrap_err();
     assert_eq!(error.kind, Kind::LoginRequired);
 
     let seen = Seen::new(&SITE, Document { url: url(SITE.home), status: 200, html, state: vec![] }, vec![]);
@@ -54,11 +56,11 @@ fn scrolls_for_more_results_and_knows_when_there_are_none() {
         format!("<div data-testid=search-post-unit><a data-testid=post-title href=/comments/{id}>t</a></div>")
     };
     let first = card("a") + "<faceplate-partial src=/svc/shreddit/search/?cursor=1></faceplate-partial>";
-    let page = Fake::showing(logged_in(&first)).then_react(logged_in(&(card("a") + &card("b"))));
+    let page = Mock::showing(logged_in(&first)).then_react(logged_in(&(card("a") + &card("b"))));
     assert_has(&page.call::<Search>(json!({"keyword": "a"})).unwrap()["items"], json!({"length": 2}));
 
     let saying = |text| {
-        let page = Fake::showing(logged_in(&format!("<p data-testid=search-error-message>{text}</p>")));
+        let page = Mock::showing(logged_in(&format!("<p data-testid=search-error-message>{text}</p>")));
         page.call::<Search>(json!({"keyword": "a"}))
     };
     assert_has(&saying("We couldn't find any results for error").unwrap(), json!({"items": []}));
@@ -68,7 +70,7 @@ fn scrolls_for_more_results_and_knows_when_there_are_none() {
 #[test]
 #[ignore = "reads real captures"]
 fn reads_a_post_with_its_comment_tree() {
-    let page = Fake::showing(Screen::html(capture("reddit", "post-2025-11.html")));
+    let page = Mock::showing(Screen::html(capture("reddit", "post-2025-11.html")));
     let result = page.call::<ReadPost>(json!({"url": "1ooeuoq", "max_comments": 100})).unwrap();
     assert_has(
         &result,
@@ -88,7 +90,7 @@ fn reads_a_post_with_its_comment_tree() {
 #[ignore = "reads real captures"]
 fn reads_the_old_layout() {
     let read = |html: String| -> Value {
-        Fake::showing(Screen::html(html)).call::<ReadPost>(json!({"url": "1jsdisb"})).unwrap()
+        Mock::showing(Screen::html(html)).call::<ReadPost>(json!({"url": "1jsdisb"})).unwrap()
     };
     let html = capture("reddit", "old-post-2025-04.html");
     assert_has(
@@ -111,7 +113,7 @@ fn reads_the_old_layout() {
 fn searches_in_the_old_layout() {
     let html = "<body class=loggedin><div class=search-result-link data-fullname=t3_a>
         <a class=search-title href=/r/tea/comments/a/t/>t</a><span class=search-score>1,204 points</span></div>";
-    let result = Fake::showing(Screen::html(html)).call::<Search>(json!({"keyword": "a"})).unwrap();
+    let result = Mock::showing(Screen::html(html)).call::<Search>(json!({"keyword": "a"})).unwrap();
     assert_has(&result["items"], json!({"length": 1, "0": {"post_id": "a", "score": 1204}}));
 }
 
@@ -123,6 +125,73 @@ fn tells_obstacles_apart() {
         (logged_in("This community is private"), Kind::Private),
         (logged_in("").status(404), Kind::NotFound),
     ] {
-        assert_eq!(Fake::showing(screen).call::<ReadPost>(json!({"url": "1abc"})).unwrap_err().kind, kind);
+        assert_eq!(Mock::showing(screen).call::<ReadPost>(json!({"url": "1abc"})).unwrap_err().kind, kind);
     }
+}
+
+const KETTLE: &str = "https://www.reddit.com/r/tea/comments/1tea001/";
+
+#[test]
+fn reads_a_small_post() {
+    let result = Mock::showing(Screen::html(case!("reddit-collapsed.html")))
+        .call::<ReadPost>(json!({"url": KETTLE}))
+        .unwrap();
+    assert_has(
+        &result,
+        json!({"title": "Which kettle?", "comments": {"1": {"score": -6, "text": "Use a microwave."}}}),
+    );
+}
+
+#[test]
+fn a_deep_thread_is_followed_to_its_own_page() {
+    let deep = || Mock::showing(Screen::html(case!("reddit-deep.html")));
+    let page =
+        deep().then_load(Screen::html([case!("reddit-deep.html"), case!("reddit-more.html")].concat()));
+    assert_has(
+        &page.call::<SiteComments>(json!({"url": KETTLE})).unwrap(),
+        json!({"complete": true, "items": {"length": 2, "1": {"text": "Please do not.", "depth": 1, "root_comment_id": "b"}}}),
+    );
+    assert_eq!(page.logged("open")[1], format!("{KETTLE}comment/b/?force-legacy-sct=1"));
+
+    let result =
+        deep().then_load(logged_in("").status(404)).call::<SiteComments>(json!({"url": KETTLE})).unwrap();
+    assert_has(&result, json!({"complete": false, "fetched": 1}));
+}
+
+#[test]
+fn a_collapsed_comment_is_opened_for_its_replies() {
+    let html = case!("reddit-collapsed.html");
+    let more = Response::new(
+        url("https://www.reddit.com/svc/shreddit/more-comments/tea/t3_1tea001"),
+        200,
+        case!("reddit-more.html").into(),
+    );
+    let page = Mock::showing(Screen::html(html))
+        .then_react(Screen::html(html.replace("<details>", "<details open>")))
+        .then_react(Screen::default().response(more.asked_with("cursor=gap1".into())));
+    assert_has(
+        &page.call::<SiteComments>(json!({"url": KETTLE})).unwrap(),
+        json!({"complete": true, "fetched": 3}),
+    );
+}
+
+#[test]
+fn lists_an_author_s_posts() {
+    let more = "/svc/shreddit/profiles/profile_posts-more-posts/new/?after=c%3D&name=lin";
+    let post = |id| {
+        format!(
+            "<shreddit-post id=t3_{id} post-title={id} score=-1><p slot=text-body>Text</p></shreddit-post>"
+        )
+    };
+    let feed = format!(
+        "<shreddit-feed>{}<faceplate-partial slot=load-after src='{more}'></faceplate-partial></shreddit-feed>",
+        post("a")
+    );
+    let page = Mock::showing(logged_in(&feed))
+        .then_react(Screen::default().json(&format!("https://www.reddit.com{more}"), post("b")));
+    assert_has(
+        &page.call::<SiteList>(json!({"url": "reddit.com/u/lin"})).unwrap(),
+        json!({"complete": true, "items": {"length": 2, "1": {"url": "https://www.reddit.com/comments/b/", "text": "Text", "likes_count": -1}}}),
+    );
+    assert_eq!(page.logged("open"), ["https://www.reddit.com/user/lin/submitted/"]);
 }

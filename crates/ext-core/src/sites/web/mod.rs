@@ -12,17 +12,18 @@ use serde_json::json;
 use url::Url;
 
 use super::convert::{Json, Markup, embedded, keyword, web_url};
-use super::listing::{Item, Listing, Numbered, numbered};
-use super::page::{Millis, Page, Response};
-use super::{Obstacle, Parsed, SearchBox, Seen, Site, SiteTool, Visit, number};
+use super::listing::{Keyed, Listing, Numbered, numbered};
+use super::{Obstacle, Parsed, SearchBox, Seen, Site, SiteTool, Visit, number, pace};
 use crate::base::text::shorten;
-use crate::driver::{Call, Handler};
+use crate::driver::{Browser, Millis};
+use crate::driver::{Call, Handler, Request};
+use crate::sites::Response;
 use crate::wire::tool::{Effect, Record, Reply, Tool};
 use crate::{Error, Result};
 
 const LONGEST_SNIPPET: usize = 500;
 /// A burst of requests for wrapped links can mark the user as a bot.
-const BETWEEN_LINKS: f64 = 120.0;
+const BETWEEN_LINKS: Millis = 120;
 /// A wrapped link can lead to another one.
 const WRAPPINGS: usize = 3;
 
@@ -105,7 +106,7 @@ impl Hit {
     }
 }
 
-impl Item for Hit {
+impl Keyed for Hit {
     fn key(&self) -> &str {
         self.url.as_str()
     }
@@ -118,9 +119,9 @@ impl<E: Engine> Tool for Search<E> {
 }
 
 impl<E: Engine> SiteTool for Search<E> {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
         let keyword = keyword(&self.keyword)?;
-        let mut visit = Visit::begin(page, E::SITE).await?;
+        let mut visit = Visit::begin(browser, E::SITE).await?;
         visit.search(&E::FORM, &keyword, &E::results_url(&keyword)).await?;
         let mut listing = Listing::new();
         let mut off_topic = false;
@@ -158,7 +159,7 @@ pub async fn search(call: &Call, engine: &str, keyword: &str, limit: usize) -> R
 impl<E: Engine> Search<E> {
     async fn turn_pages(
         &self,
-        visit: &mut Visit<'_, impl Page>,
+        visit: &mut Visit<'_, impl Browser>,
         listing: &mut Listing<Hit>,
         off_topic: &mut bool,
     ) -> Result<()> {
@@ -211,13 +212,13 @@ fn is_wrapped<E: Engine>(url: &Url) -> bool {
 }
 
 /// Where a link leads, if the engine tells. The target itself is never loaded.
-async fn unwrap<E: Engine>(visit: &Visit<'_, impl Page>, mut url: Url) -> Result<Option<Url>, Obstacle> {
+async fn unwrap<E: Engine>(visit: &Visit<'_, impl Browser>, mut url: Url) -> Result<Option<Url>, Obstacle> {
     for _ in 0..WRAPPINGS {
         if !is_wrapped::<E>(&url) || !visit.has_time() {
             break;
         }
-        visit.page.sleep((BETWEEN_LINKS * visit.page.pace()) as Millis).await;
-        let Ok(response) = visit.page.get(&url).await else { break };
+        visit.browser.sleep(pace::scaled(visit.browser, BETWEEN_LINKS)).await;
+        let Ok(response) = visit.fetch(&Request::get(url.clone())).await else { break };
         let target = named_target(&response).and_then(|target| stated_url(&url, &target));
         let is_check = |url: &Url| {
             E::SITE.has(url) && ["/sorry/", "/antispider"].iter().any(|p| url.path().starts_with(p))
@@ -241,7 +242,7 @@ fn named_target(response: &Response) -> Option<String> {
     const LONGEST_FORWARDING_PAGE: usize = 20_000;
     if response.location.is_some() || response.status != 200 || response.body.len() > LONGEST_FORWARDING_PAGE
     {
-        return response.location.clone();
+        return response.location.clone().map(String::from);
     }
     let html = dom_query::Document::from(response.body.as_str());
     let root = html.select("html");

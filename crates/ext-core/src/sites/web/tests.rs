@@ -3,11 +3,11 @@ use serde_json::{Value, json};
 use super::*;
 use crate::Kind;
 use crate::sites::bing::Bing;
-use crate::sites::fake::{Fake, Screen, assert_has, capture, case};
 use crate::sites::google::{self, Google};
 use crate::sites::sogou::Sogou;
+use crate::sites::testing::{Mock, Screen, assert_has, capture, case};
 
-fn search<E: Engine>(page: &Fake, limit: usize) -> Result<Value> {
+fn search<E: Engine>(page: &Mock, limit: usize) -> Result<Value> {
     page.call::<Search<E>>(json!({"keyword": "tea & milk", "limit": limit}))
 }
 
@@ -18,7 +18,7 @@ fn urls(result: &Value) -> Vec<String> {
 /// All results of a page that repeats itself when it is turned.
 #[track_caller]
 fn assert_results<E: Engine>(html: String, count: usize, first: &[&str]) -> Value {
-    let result = search::<E>(&Fake::showing(Screen::html(html)), 20).unwrap();
+    let result = search::<E>(&Mock::showing(Screen::html(html)), 20).unwrap();
     let urls = urls(&result);
     assert_eq!(urls.len(), count, "{urls:#?}");
     assert_eq!(urls[..first.len()], *first);
@@ -26,7 +26,7 @@ fn assert_results<E: Engine>(html: String, count: usize, first: &[&str]) -> Valu
 }
 
 fn failure<E: Engine>(screen: Screen) -> Kind {
-    search::<E>(&Fake::showing(screen), 10).unwrap_err().kind
+    search::<E>(&Mock::showing(screen), 10).unwrap_err().kind
 }
 
 fn google_page(links: &[&str], more: &str) -> Screen {
@@ -59,7 +59,7 @@ fn google_gives_organic_results_only() {
 #[test]
 #[ignore = "reads real captures"]
 fn google_tells_empty_pages_apart() {
-    let result = search::<Google>(&Fake::showing(Screen::html(capture("google", "no-results.html"))), 10);
+    let result = search::<Google>(&Mock::showing(Screen::html(capture("google", "no-results.html"))), 10);
     assert_eq!(result.unwrap()["items"], json!([]));
     assert_eq!(failure::<Google>(google_page(&["/search?q=more"], "")), Kind::SiteChanged);
     assert_eq!(failure::<Google>(Screen::html(capture("google", "sorry.html"))), Kind::Challenge);
@@ -75,7 +75,7 @@ fn resolves_wrapped_links_and_pages_on_without_duplicates() {
     let first =
         ["/goto?url=1", "/goto?url=2", "/goto?url=3", "/search?q=more", "https://support.google.com/a"];
     let second = ["/url?q=https://a.example/%23:~:text=b", "https://c.example/", "/goto?url=unneeded"];
-    let page = Fake::showing(google_page(&first, "<a id=pnnext href='/search?start=10'></a>"))
+    let page = Mock::showing(google_page(&first, "<a id=pnnext href='/search?start=10'></a>"))
         .then_load(google_page(&second, ""))
         .then_get(302, Some("https://a.example/"), "")
         .then_get(200, None, "<meta http-equiv=Refresh content='0;url=https://b.example/?a=1'>")
@@ -92,7 +92,7 @@ fn resolves_wrapped_links_and_pages_on_without_duplicates() {
 
 #[test]
 fn a_refusal_on_the_way_keeps_what_was_read() {
-    let page = Fake::showing(google_page(&["/goto?url=1", "/goto?url=2"], "")).then_get(
+    let page = Mock::showing(google_page(&["/goto?url=1", "/goto?url=2"], "")).then_get(
         302,
         Some("/sorry/index"),
         "",
@@ -133,7 +133,7 @@ fn sogou_reads_each_layout() {
     assert!(result.to_string().contains("/s?src=11"));
 
     let forwarding = |n| format!(r#"<script>window.location.replace("https://example.com/{n}")</script>"#);
-    let page = Fake::showing(Screen::html(capture("sogou", "results-with-ads-2021.html")));
+    let page = Mock::showing(Screen::html(capture("sogou", "results-with-ads-2021.html")));
     let page = (0..9).fold(page, |page, n| page.then_get(200, None, forwarding(n)));
     let result = search::<Sogou>(&page, 10).unwrap();
     assert_eq!(urls(&result).iter().filter(|url| url.starts_with("https://example.com/")).count(), 9);
@@ -158,16 +158,16 @@ fn sogou_tells_the_word_for_advertising_from_the_label() {
 
 #[test]
 fn calls_are_spaced_and_a_long_queue_is_refused() {
-    let page = Fake::showing(google_page(&["https://a.example/"], ""));
+    let page = Mock::showing(google_page(&["https://a.example/"], ""));
     search::<Google>(&page, 1).unwrap();
-    assert_eq!(page.now(), 0);
+    assert_eq!(page.clock.get(), 0);
     search::<Google>(&page, 1).unwrap();
-    assert_eq!(page.now(), google::SITE.gap);
+    assert_eq!(page.clock.get(), google::SITE.gap);
 
     // Calls that all arrive in the same moment.
     let at_once = (0..9).map(|_| {
         page.clock.set(0);
-        search::<Google>(&page, 1).map(|_| page.now()).map_err(|error| error.kind)
+        search::<Google>(&page, 1).map(|_| page.clock.get()).map_err(|error| error.kind)
     });
     let turns: Vec<_> = at_once.collect();
     assert_eq!((turns[0], turns[4], turns[5]), (Ok(6_000), Ok(18_000), Err(Kind::RateLimited)));
@@ -175,7 +175,7 @@ fn calls_are_spaced_and_a_long_queue_is_refused() {
 
 #[test]
 fn a_challenge_pauses_the_site_and_later_searches_use_the_box() {
-    let page = Fake::showing(Screen::default().at("https://www.google.com/sorry/index"))
+    let page = Mock::showing(Screen::default().at("https://www.google.com/sorry/index"))
         .then_load(Screen::html("<textarea name=q></textarea>"))
         .then_react(google_page(&["https://a.example/"], "").at("https://www.google.com/search?q=a"));
     assert_eq!(search::<Google>(&page, 1).unwrap_err().kind, Kind::Challenge);
@@ -185,14 +185,14 @@ fn a_challenge_pauses_the_site_and_later_searches_use_the_box() {
         (Kind::Challenge, true, 1)
     );
 
-    page.has_left_tab.set(false);
+    page.log.borrow_mut().retain(|entry| entry != "hand over");
     assert_eq!(urls(&search::<Google>(&page, 1).unwrap()), ["https://a.example/"]);
     assert_eq!(page.logged("open")[1], google::SITE.home);
 }
 
 #[test]
 fn a_token_on_google_s_old_path_is_followed_and_never_taken_for_an_address() {
-    let opaque = || Fake::showing(Screen::html(case!("google-opaque.html")));
+    let opaque = || Mock::showing(Screen::html(case!("google-opaque.html")));
     let result = search::<Google>(&opaque().then_get(302, Some("https://one.example/brew"), ""), 10).unwrap();
     assert_eq!(urls(&result), ["https://one.example/brew", "https://two.example/sencha"]);
 
@@ -205,7 +205,7 @@ fn a_token_on_google_s_old_path_is_followed_and_never_taken_for_an_address() {
 
 #[test]
 fn a_video_result_has_its_snippet() {
-    let result = search::<Google>(&Fake::showing(Screen::html(case!("google-video.html"))), 10).unwrap();
+    let result = search::<Google>(&Mock::showing(Screen::html(case!("google-video.html"))), 10).unwrap();
     assert_eq!(result["items"][0]["snippet"], "Pour at seventy degrees and wait a minute.");
 }
 
@@ -218,7 +218,7 @@ fn results_for_another_query_come_with_a_warning() {
         (case!("bing-first-word.html"), "best meaning", false),
         (case!("bing-unrelated.html"), "video help centre", false),
     ] {
-        let page = Fake::showing(Screen::html(html));
+        let page = Mock::showing(Screen::html(html));
         assert_has(
             &page.call::<Search<Bing>>(json!({"keyword": keyword, "limit": 2})).unwrap(),
             json!({"off_topic": is_off, "items": {"length": 2}, "warnings": {"length": u8::from(is_off)}}),
@@ -230,7 +230,7 @@ fn results_for_another_query_come_with_a_warning() {
 #[ignore = "reads real captures"]
 fn real_pages_are_on_the_topic_of_their_own_queries() {
     fn is_off<E: Engine>(html: String, keyword: &str) -> bool {
-        let page = Fake::showing(Screen::html(html));
+        let page = Mock::showing(Screen::html(html));
         page.call::<Search<E>>(json!({"keyword": keyword})).unwrap()["off_topic"] == true
     }
     assert!(!is_off::<Google>(capture("google", "results-2026-02.html"), "why are bananas yellow"));

@@ -1,23 +1,30 @@
-//! X (Twitter). The page's own GraphQL responses hold more than it shows, so they come first.
+//! X (Twitter), in both of its web clients. The GraphQL responses hold more than a page shows, so they come first.
 
+mod attached;
 mod comments;
+mod lists;
 mod rendered;
+mod served;
 #[cfg(test)]
 mod tests;
-pub mod timeline;
-pub mod tools;
-pub mod tweet;
+mod timeline;
+mod tools;
+mod tweet;
 
 use url::Url;
 
 use super::address::{Post, is_digits, is_under, segments};
 use super::convert::{Json, Markup, url};
-use super::page::Response;
 use super::{Gate, Login, Obstacle, Seen, Site};
 use crate::driver::Handler;
+use crate::sites::Response;
 
-const SEARCH: &str = "/SearchTimeline";
-pub const DETAIL: &str = "/TweetDetail";
+/// Operations, by the start of their names: the two clients end them differently.
+const SEARCH: &str = "/Search";
+const DETAIL: &str = "/TweetDetail";
+const ONE_POST: &str = "/TweetResultByRestId";
+const BY_AUTHOR: [&str; 2] = ["/UserTweets", "/UserOriginalsTimeline"];
+const BOOKMARKS: [&str; 2] = ["/Bookmarks", "/bookmarksQuery"];
 const LOGIN_PATHS: [&str; 3] = ["/i/flow/login", "/i/jf/onboarding/web", "/login"];
 
 pub static SITE: Site = Site {
@@ -27,7 +34,7 @@ pub static SITE: Site = Site {
     sample: "https://x.com/search?q=tea",
     owns: |host| is_under(host, &["x.com", "twitter.com"]) || host == "t.co",
     gap: 3_000,
-    requests: &[SEARCH, DETAIL],
+    requests: &[SEARCH, DETAIL, ONE_POST, BY_AUTHOR[0], BY_AUTHOR[1], BOOKMARKS[0], BOOKMARKS[1]],
     gate: Some(Gate { login_url: "https://x.com/i/flow/login", login }),
     obstacle,
     tool_for: |url| match url.path() {
@@ -35,6 +42,10 @@ pub static SITE: Site = Site {
         _ => PostLink::from_url(url).map(|_| "x_post"),
     },
     tools: &[Handler::of::<tools::Search>(), Handler::of::<tools::ReadPost>()],
+    is_short: |url| url.domain() == Some("t.co"),
+    unpack: Some(served::responses),
+    comments: Some(comments::SOURCE),
+    lists: lists::SOURCES,
     ..Site::PLAIN
 };
 
@@ -68,10 +79,6 @@ impl Post for PostLink {
         is_digits(id).then(|| Self { id: id.into(), handle: "i".into() })
     }
 
-    fn is_short(url: &Url) -> bool {
-        url.domain() == Some("t.co")
-    }
-
     fn url(&self) -> Url {
         url(&format!("https://x.com/{}/status/{}", self.handle, self.id))
     }
@@ -82,11 +89,15 @@ fn login(seen: &Seen) -> Login {
     const LOGIN_CONTROLS: &str = r#"[data-testid=loginButton], [data-testid=signupButton], a[href="/login"],
         a[href^="/i/flow/login"], a[href^="/i/jf/onboarding/web"]"#;
     let dom = seen.dom();
+    // The new client has a script for each state.
+    let entry = dom.value_of(r#"script[src*="/x-web/"][src*="/entry-client-"]"#, "src");
     if LOGIN_PATHS
         .iter()
         .any(|path| seen.url.path().strip_prefix(path).is_some_and(|rest| matches!(rest, "" | "/")))
     {
         Login::Out
+    } else if let Some(entry) = entry {
+        if entry.contains("-logged-out") { Login::Out } else { Login::In(None) }
     } else if dom.has(PROFILE) || dom.has("[data-testid=SideNav_AccountSwitcher_Button]") {
         Login::In(dom.value_of(PROFILE, "href").map(|path| format!("@{}", path.trim_start_matches('/'))))
     } else if dom.has(LOGIN_CONTROLS) {
@@ -112,7 +123,7 @@ fn obstacle(seen: &Seen) -> Option<Obstacle> {
 fn refusal(response: &Response) -> Option<Obstacle> {
     let body = response.json();
     // A response can hold both errors and usable data.
-    if timeline::instructions(body).is_some() {
+    if timeline::instructions(body).is_some() || timeline::single(body).is_object() {
         return None;
     }
     let coded = body.list("errors").iter().find_map(|error| match error.integer("code")? {

@@ -6,24 +6,42 @@ use super::tweet::{Counts, Quoted, Tweet};
 use super::{PostLink, SITE};
 use crate::sites::Seen;
 use crate::sites::address::Post;
-use crate::sites::convert::{Markup, parse_count, url, web_url};
+use crate::sites::convert::{Markup, date, parse_count, url, web_url};
 use crate::sites::listing::Gaps;
 
-const QUOTE: &str = "div[role=link]";
-const TEXT: &str = "[data-testid=tweetText]";
+const FIRST_ID_MS: i64 = 1_288_834_974_657;
+const QUOTE: &str = "article div[role=link]";
+/// Each selector has the old client's markup first, and then the new one's.
+const TEXT: &str = "[data-testid=tweetText], div[dir=auto].whitespace-pre-wrap";
+const NAME: &str = r#"[data-testid=User-Name] a, a[href^="/"] > div[dir=auto]"#;
 
 /// The posts on the page. Around a post, `placementTracking` marks an advertisement.
 pub fn articles(seen: &Seen) -> impl Iterator<Item = Selection<'_>> {
-    let all = seen.dom().select("article[data-testid=tweet]").iter();
+    let all = seen
+        .dom()
+        .select("article[data-testid=tweet], article:has([data-engagement-action]):not(article *)")
+        .iter();
     all.filter(|article| article.closest("[data-testid=placementTracking]").is_none())
+}
+
+fn link_in(element: &Selection, attribute: &str) -> Option<PostLink> {
+    PostLink::at(&web_url(&url(SITE.home), &element.value(attribute)?)?)
 }
 
 pub fn tweet(article: Selection, gaps: &mut Gaps) -> Option<Tweet> {
     // A quoted post has parts of the same names.
     let own = |selector: &str| article.select(selector).iter().filter(|part| part.closest(QUOTE).is_none());
-    let time = own(r#"a[href*="/status/"] > time"#).next()?;
-    let link = PostLink::at(&web_url(&url(SITE.home), &time.parent().value("href")?)?)?;
-    let name = own("[data-testid=User-Name] a").next().map(|name| with_emoji(&name));
+    let time = own(r#"a[href*="/status/"] > time"#).next();
+    let link = match &time {
+        Some(time) => link_in(&time.parent(), "href"),
+        None => article
+            .closest("[data-href]")
+            .and_then(|around| link_in(&around, "data-href"))
+            .or_else(|| own(r#"a[href*="/status/"]"#).find_map(|link| link_in(&link, "href"))),
+    }?;
+    // An id holds the time at which it was made.
+    let made_at = link.id.parse::<i64>().ok().map(|id| date::utc((id >> 22) + FIRST_ID_MS));
+    let name = own(NAME).next().map(|name| with_emoji(&name));
     // The label has the exact number, and the text a rounded one.
     let count = |selector| {
         let button = article.select_single(selector);
@@ -33,20 +51,25 @@ pub fn tweet(article: Selection, gaps: &mut Gaps) -> Option<Tweet> {
             .or_else(|| parse_count(&button.line()?))
     };
     let buttons = [
-        "[data-testid=reply]",
-        "[data-testid=retweet], [data-testid=unretweet]",
-        "[data-testid=like], [data-testid=unlike]",
+        "[data-testid=reply], [data-engagement-action=reply] > [aria-label]",
+        "[data-testid=retweet], [data-testid=unretweet], [data-engagement-action=retweet] > [aria-label]",
+        "[data-testid=like], [data-testid=unlike], [data-engagement-action=like] > [aria-label]",
         r#"a[href$="/analytics"]"#,
     ];
     let [replies, reposts, likes, views] = buttons.map(count);
-    let views = views.or_else(|| views_in(&article.value_of("[role=group]", "aria-label")?));
+    let views = own("[role=group]").find_map(|bar| views_in(&bar.value("aria-label")?)).or(views);
+    let show_more = own("[data-testid=tweet-text-show-more-link], .whitespace-pre-wrap button").next();
     let mut text = own(TEXT).next().map(|text| with_emoji(&text)).unwrap_or_default();
-    if own("[data-testid=tweet-text-show-more-link]").next().is_some() {
-        text.push('…');
+    if let Some(button) = show_more {
+        text = format!("{}…", text.trim_end_matches(&with_emoji(&button)).trim_end());
+        gaps.note("A text that ends with an ellipsis is cut as the page shows it.");
     }
-    let media = own("[data-testid=tweetPhoto] img, video[poster]");
-    let outward =
-        own(r#"[data-testid=tweetText] a[href^="http"], [data-testid="card.wrapper"] a[href^="http"]"#);
+    let media = own(
+        "[data-testid=tweetPhoto] img, article:not([data-testid]) img[src*='pbs.twimg.com/media/'], video[poster]",
+    );
+    let outward = own(
+        r#":is([data-testid=tweetText], .whitespace-pre-wrap) a[href^="http"], [data-testid="card.wrapper"] a[href^="http"]"#,
+    );
     let mut links: Vec<_> = outward.filter_map(|link| link.value("href")).collect();
     links.dedup();
     Some(Tweet {
@@ -55,12 +78,12 @@ pub fn tweet(article: Selection, gaps: &mut Gaps) -> Option<Tweet> {
         handle: format!("@{}", link.handle),
         post_id: link.id,
         text,
-        published_at: gaps.or_empty("published_at", time.value("datetime")),
+        published_at: gaps.or_empty("published_at", time.and_then(|time| time.value("datetime")).or(made_at)),
         counts: Counts::new([replies, reposts, likes, views], gaps),
         media_urls: media.filter_map(|medium| medium.value("poster").or(medium.value("src"))).collect(),
         links,
         quoted: article.select(QUOTE).iter().find_map(quoted),
-        repost_of: None,
+        ..Tweet::default()
     })
 }
 
@@ -70,11 +93,15 @@ fn views_in(label: &str) -> Option<u64> {
     parse_count(label.split('、').flat_map(|part| part.split(", ")).find(is_views)?)
 }
 
-/// The page gives no link to a quoted post.
+/// The old client gives no link to a quoted post.
 fn quoted(quote: Selection) -> Option<Quoted> {
-    let names = quote.select("[data-testid=User-Name] span").iter().filter_map(|name| name.line());
+    let names = quote
+        .select(r#"[data-testid=User-Name] span, a[href^="/"] > span"#)
+        .iter()
+        .filter_map(|name| name.line());
     let handle = names.filter(|name| name.starts_with('@')).last()?;
-    Some(Quoted { url: String::new(), handle, text: with_emoji(&quote.select_single(TEXT)) })
+    let url = link_in(&quote, "data-href").map(|link| link.url().into()).unwrap_or_default();
+    Some(Quoted { url, handle, text: with_emoji(&quote.select_single(TEXT)) })
 }
 
 /// Emoji are drawn as images.

@@ -3,7 +3,9 @@ use serde_json::{Value, json};
 use super::tools::{ReadPost, Search};
 use super::*;
 use crate::sites::address::Link;
-use crate::sites::fake::{Fake, Screen, assert_has, capture};
+use crate::sites::comments::tools::{SiteComments, SiteList};
+use crate::sites::login::LoginStatus;
+use crate::sites::testing::{Mock, Screen, assert_has, capture, case};
 use crate::{Kind, Result};
 
 const LOGGED_IN: &str = r#"<a data-testid=AppTabBar_Profile_Link href="/lin"></a>"#;
@@ -13,7 +15,7 @@ fn answering(operation: &str, body: impl ToString) -> Screen {
 }
 
 fn post(screen: Screen, id: &str) -> Result<Value> {
-    Fake::showing(screen).call::<ReadPost>(json!({"url": id}))
+    Mock::showing(screen).call::<ReadPost>(json!({"url": id}))
 }
 
 fn search_body(entries: Value) -> Value {
@@ -36,7 +38,7 @@ fn takes_links_as_people_paste_them() {
 #[test]
 #[ignore = "reads real captures"]
 fn search_gives_whole_long_posts_in_the_order_shown() {
-    let page = Fake::showing(answering(SEARCH, capture("x", "search-timeline-2026-08.json")));
+    let page = Mock::showing(answering(SEARCH, capture("x", "search-timeline-2026-08.json")));
     let result = page.call::<Search>(json!({"keyword": "a", "limit": 20, "sort": "latest"})).unwrap();
     assert_has(
         &result["items"],
@@ -92,7 +94,7 @@ fn falls_back_to_drawn_posts_and_keeps_quotes_apart() {
 #[test]
 fn no_results_is_not_a_form_that_is_not_understood() {
     let search = |entries| {
-        Fake::showing(answering(SEARCH, search_body(entries))).call::<Search>(json!({"keyword": "a"}))
+        Mock::showing(answering(SEARCH, search_body(entries))).call::<Search>(json!({"keyword": "a"}))
     };
     assert_has(&search(json!([{"content": {"cursorType": "Bottom"}}])).unwrap(), json!({"items": []}));
     assert_eq!(search(json!([{"entryId": "post-1", "content": {}}])).unwrap_err().kind, Kind::SiteChanged);
@@ -118,5 +120,93 @@ fn tells_obstacles_apart() {
         (Screen::default().at("https://x.com/i/jf/onboarding/web?mode=login"), Kind::LoginRequired),
     ] {
         assert_eq!(post(screen, "7").unwrap_err().kind, kind);
+    }
+}
+
+const WATER: &str = "2125529928299446272";
+
+#[test]
+fn reads_a_post_of_the_new_client() {
+    let page = Screen::html(case!("x-web-post.html"));
+    assert_has(
+        &post(page.clone(), WATER).unwrap(),
+        json!({"handle": "@tea_desk", "likes_count": 1141, "published_at": "2026-11-25T10:00:00.000Z", "warnings": [],
+            "text": "Soft water at <80 °C suits green tea & white tea. A longer note follows, and it ends with the table: https://example.com/water",
+            "media_urls": ["https://video.twimg.com/amplify_video/1/vid/large.mp4"],
+            "quoted": {"handle": "@kettle_news", "text": "Which water suits green tea?"}}),
+    );
+    let short = post(Screen::html(case!("x-web-post.html").replace("note_tweet", "renamed")), WATER).unwrap();
+    assert!(short.text("text").unwrap().ends_with("& white tea. A longer note follows"));
+    assert_has(
+        &Mock::showing(page).call::<SiteComments>(json!({"url": format!("x.com/i/status/{WATER}")})).unwrap(),
+        json!({"complete": true, "items": {"length": 2, "0": {"depth": 0}, "1": {"depth": 1, "parent_comment_id": "2125530179957686272"}}}),
+    );
+}
+
+#[test]
+fn falls_back_to_what_the_new_client_draws() {
+    let result = post(Screen::html(case!("x-web-post.html").replace("Result.Ok", "Renamed")), WATER).unwrap();
+    assert_has(
+        &result,
+        json!({"author": "Tea Desk", "likes_count": 1141, "views_count": 83139, "published_at": "2026-11-25T10:00:00.000Z",
+            "text": "Soft water at <80 °C suits green tea & white tea. A longer note follows…", "warnings": {"length": 1},
+            "quoted": {"url": "https://x.com/kettle_news/status/2125528670008246272"}}),
+    );
+}
+
+#[test]
+fn searches_and_tells_the_login_in_the_new_client() {
+    let html = case!("x-web-search.html");
+    assert_has(
+        &Mock::showing(Screen::html(html)).call::<Search>(json!({"keyword": "tea"})).unwrap(),
+        json!({"warnings": [], "items": {"length": 2, "1": {"links": ["https://example.com/list"]}}}),
+    );
+    for (entry, state) in [("-logged-in", "logged_in"), ("", "logged_in"), ("-logged-out", "logged_out")] {
+        let page = Mock::showing(Screen::html(html.replace("-logged-in", entry)));
+        assert_eq!(page.call::<LoginStatus>(json!({"platform": "x"})).unwrap()["state"], state);
+    }
+}
+
+#[test]
+fn reads_articles_polls_and_cards() {
+    let article = post(answering(DETAIL, case!("x-article.json")), "2074000000000000001").unwrap();
+    let body = "# How to store tea\n\nTea has four enemies.\n\n### Light and air\n\n- Use an opaque tin.\n\n\
+        ![](https://pbs.twimg.com/media/tin.jpg)\n\nGreen tea keeps for one year.";
+    assert!(article.text("text").unwrap().starts_with(body), "{article}");
+    assert_eq!(article["media_urls"], json!(["https://pbs.twimg.com/media/tin.jpg"]));
+
+    let poll = post(answering(DETAIL, case!("x-poll.json")), "2074000000000000002").unwrap();
+    assert_eq!(
+        poll["poll"]["choices"],
+        json!([{"label": "Assam", "votes": 812}, {"label": "Sencha", "votes": 364}])
+    );
+    let card = post(answering(DETAIL, case!("x-card.json")), "2074000000000000003").unwrap();
+    assert_has(
+        &card,
+        json!({"links": ["https://example.com/a/1"], "card": {"title": "Frost cuts the spring harvest"}}),
+    );
+}
+
+#[test]
+fn lists_an_author_s_posts_and_the_bookmarks() {
+    let entry = |id: &str| {
+        let result = json!({"rest_id": id, "details": {"full_text": "Tea"}});
+        json!({"entry_id": format!("tweet-{id}"), "content": {"content": {"tweet_results": {"result": result}}}})
+    };
+    let cursor = json!({"entry_id": "cursor-bottom-1", "content": {"cursor_type": "Bottom", "value": "c"}});
+    let body =
+        |entries| json!({"data": {"any": {"instructions": [{"entry": entry("1")}, {"entries": entries}]}}});
+    for (arguments, operation) in [
+        (json!({"url": "twitter.com/lin"}), BY_AUTHOR[1]),
+        (json!({"platform": "x", "list": "saved"}), BOOKMARKS[0]),
+    ] {
+        let page = Mock::showing(answering(operation, body(json!([entry("2"), cursor])))).then_react(
+            answering(&format!(r#"{operation}?variables={{"cursor":"c"}}"#), body(json!([cursor]))),
+        );
+        let result = page.call::<SiteList>(arguments).unwrap();
+        assert_has(
+            &result,
+            json!({"complete": true, "pages_fetched": 2, "items": {"length": 2, "1": {"id": "2", "text": "Tea"}}}),
+        );
     }
 }

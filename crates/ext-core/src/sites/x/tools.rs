@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::tweet::Tweet;
-use super::{DETAIL, PostLink, SEARCH, SITE, rendered, timeline};
+use super::{DETAIL, ONE_POST, PostLink, SEARCH, SITE, rendered, timeline};
 use crate::Result;
+use crate::driver::Browser;
 use crate::sites::convert::{Json, Markup, keyword, url_with};
 use crate::sites::listing::{Gaps, Listing, Numbered, numbered};
-use crate::sites::page::Page;
 use crate::sites::{Obstacle, Parsed, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
@@ -48,10 +48,10 @@ impl Tool for Search {
 }
 
 impl SiteTool for Search {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
         let keyword = keyword(&self.keyword)?;
         let tab = if self.sort == Sort::Latest { "live" } else { "top" };
-        let mut visit = Visit::begin(page, &SITE).await?;
+        let mut visit = Visit::begin(browser, &SITE).await?;
         visit
             .open(&url_with("https://x.com/search", &[("q", &keyword), ("src", "typed_query"), ("f", tab)]))
             .await?;
@@ -68,11 +68,15 @@ fn hits(seen: &Seen) -> Parsed<Listing<Tweet>> {
     for instructions in
         seen.responses_to(SEARCH).filter_map(|response| timeline::instructions(response.json()))
     {
-        // After the last post, a page has nothing but its cursors.
-        let mut entries = instructions.iter().flat_map(|step| step.list("entries"));
-        let has_more = entries.any(|entry| entry.at("content.cursorType").is_null());
-        let posts = timeline::slots(instructions).into_iter().map(|slot| slot.result);
-        listing.add_page(posts, Some(has_more), Tweet::from_json);
+        let slots = timeline::slots(instructions);
+        let posts: Vec<_> = slots.iter().filter(|slot| slot.is_for_post()).map(|slot| slot.post()).collect();
+        // Entries of which none is a post are a form that is not understood, and no end of the list.
+        let is_odd = posts.is_empty() && slots.iter().any(|slot| slot.cursor().is_none());
+        listing.add_page(
+            posts,
+            Some(is_odd || timeline::next_cursor(instructions, &slots).is_some()),
+            Tweet::from_json,
+        );
     }
     Parsed::of(listing.understood(), || {
         let says_none = || seen.dom().has("[data-testid=empty_state_header_text]").then(Listing::empty);
@@ -102,8 +106,8 @@ impl Tool for ReadPost {
 }
 
 impl SiteTool for ReadPost {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
-        let (mut visit, link) = Visit::to_post::<PostLink>(page, &self.url).await?;
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
+        let (mut visit, link) = Visit::to_post::<PostLink>(browser, &self.url).await?;
         Ok(Record(visit.until("post", |seen| find(seen, &link.id)).await?))
     }
 }
@@ -115,12 +119,20 @@ pub fn find(seen: &Seen, id: &str) -> Result<Parsed<Whole>> {
         let tweet = parse(&mut gaps).filter(|tweet| tweet.post_id == id)?;
         Some(Whole { tweet, warnings: gaps.warnings() })
     };
+    let singles = seen.responses_to(ONE_POST).map(|response| {
+        let is_asked = timeline::variables(response).at("restId|tweetId") == id;
+        (timeline::single(response.json()), is_asked)
+    });
+    // The timeline can have a second, poorer copy.
     let timelines = seen.responses_to(DETAIL).filter_map(|response| timeline::instructions(response.json()));
-    for slot in timelines.flat_map(|instructions| timeline::slots(instructions)) {
-        if let Some(found) = whole(&|gaps| Tweet::from_json(slot.result, gaps)) {
+    let slots = timelines
+        .flat_map(|steps| timeline::slots(steps))
+        .map(|slot| (slot.post(), slot.entry_id == format!("tweet-{id}")));
+    for (post, is_asked) in singles.chain(slots) {
+        if let Some(found) = whole(&|gaps| Tweet::from_json(post, gaps)) {
             return Ok(Parsed::Done(found));
         }
-        if let Some(obstacle) = withheld(slot.result).filter(|_| slot.entry_id == format!("tweet-{id}")) {
+        if let Some(obstacle) = withheld(post).filter(|_| is_asked) {
             return Err(SITE.error(&obstacle));
         }
     }

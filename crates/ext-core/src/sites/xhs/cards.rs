@@ -6,7 +6,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{NoteLink, SITE};
+use crate::driver::Millis;
 use crate::sites::address::Post;
+use crate::sites::comments::collector::Item;
 use crate::sites::convert::{Json, Markup, https, parse_count, url};
 use crate::sites::listing::Gaps;
 
@@ -65,6 +67,26 @@ impl Card {
             cover: gaps.or_empty("cover", card.value_of("a.cover img", "src")),
             note_type: if card.has(".play-icon") { "video" } else { "normal" }.into(),
             ..Self::new(link, gaps.or_empty("likes", card.text_of(".like-wrapper .count").map(shown_count)))
+        })
+    }
+
+    /// An id starts with the second in which the note was made.
+    pub fn made_at(&self) -> Option<Millis> {
+        Some(Millis::from_str_radix(&self.note_id[..8], 16).ok()? * 1000)
+    }
+
+    /// An entry of a profile's lists, as the collector keeps it.
+    pub fn listed(entry: &Value) -> Option<Item> {
+        let card = Self::from_json(entry, "pc_user", &mut Gaps::default())?;
+        Some(Item {
+            published_ms: inner(entry).integer("time").or(card.made_at()),
+            kind: if card.note_type == "video" { "video" } else { "note" }.into(),
+            id: card.note_id,
+            url: card.url,
+            title: card.title,
+            author: card.author,
+            likes: Some(card.likes),
+            ..Item::default()
         })
     }
 

@@ -7,16 +7,16 @@ use serde_json::Value;
 use super::cards::image_url;
 use super::{SITE, note};
 use crate::Result;
+use crate::driver::Browser;
 use crate::sites::SiteTool;
 use crate::sites::convert::Json;
 use crate::sites::download::{About, Cdn, Offer, PostRequest, mirrored, source};
-use crate::sites::page::Page;
 use crate::wire::download::{Media, Plan, Source};
 use crate::wire::tool::{Effect, Tool};
 
 const CDN: Cdn = Cdn {
     site: &SITE,
-    hosts: "*.xhscdn.com, *.xhscdn.net, *.xiaohongshu.com",
+    hosts: "*.xhscdn.com, *.xhscdn.net, *.xiaohongshu.com, *.rednotecdn.com",
     referer: "https://www.xiaohongshu.com/",
 };
 
@@ -31,8 +31,8 @@ impl Tool for Download {
 }
 
 impl SiteTool for Download {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
-        let (visit, link, note) = note::open(page, &self.0.request.url).await?;
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
+        let (visit, link, note) = note::open(browser, &self.0.request.url).await?;
         let offer = Offer { id: link.id, title: note.text("title|desc"), sources: sources(&note) };
         self.0.plan(&visit, &CDN, offer).await
     }
@@ -57,10 +57,10 @@ mod tests {
     use super::super::{LOGGED_IN, VIEWER};
     use super::*;
     use crate::Kind;
-    use crate::sites::fake::{Fake, Screen, assert_has, capture};
+    use crate::sites::testing::{Mock, Screen, assert_has, capture};
 
     fn job(html: &str, id: &str, media: &str) -> Result<Value> {
-        let page = Fake::showing(Screen::html(html).state(LOGGED_IN, json!(true)).state(VIEWER, json!({})));
+        let page = Mock::showing(Screen::html(html).state(LOGGED_IN, json!(true)).state(VIEWER, json!({})));
         let url = format!("https://www.xiaohongshu.com/explore/{id}?xsec_token=t");
         Ok(page.call::<Download>(json!({"url": url, "media": media}))?["download"]["job"].take())
     }

@@ -3,6 +3,7 @@
 mod cards;
 mod comments;
 pub mod download;
+mod lists;
 pub mod note;
 pub mod profile;
 pub mod search;
@@ -13,10 +14,11 @@ pub mod toggle;
 use url::Url;
 
 use super::address::{Post, is_under, parameter, segments};
+use super::budget::Budget;
 use super::convert::{Json, Markup, url_with};
-use super::page::Response;
 use super::{Gate, Login, Obstacle, Seen, Site};
 use crate::driver::Handler;
+use crate::sites::Response;
 use crate::{Error, Result};
 
 const LOGGED_IN: &str = "__INITIAL_STATE__.user.loggedIn";
@@ -24,10 +26,15 @@ const VIEWER: &str = "__INITIAL_STATE__.user.userInfo";
 const PROFILE: &str = "__INITIAL_STATE__.user.userPageData.basicInfo";
 const PROFILE_NOTES: &str = "__INITIAL_STATE__.user.notes.0";
 const PROFILE_QUERY: &str = "__INITIAL_STATE__.user.noteQueries.0";
+const SAVED_NOTES: &str = "__INITIAL_STATE__.user.notes.1";
+const SAVED_QUERY: &str = "__INITIAL_STATE__.user.noteQueries.1";
 const NOTES: &str = "__INITIAL_STATE__.note.noteDetailMap";
 const SEARCH_FEEDS: &str = "__INITIAL_STATE__.search.feeds";
 
 const OWN_PROFILE_LINK: &str = r#"li.user a[href^="/user/profile/"]"#;
+const HOST: &str = "www.xiaohongshu.com";
+/// Accounts from outside mainland China belong here.
+const TWIN: &str = "www.rednote.com";
 const SHORT_HOSTS: [&str; 2] = ["xhslink.com", "xhslink.cn"];
 
 pub static SITE: Site = Site {
@@ -37,12 +44,30 @@ pub static SITE: Site = Site {
     sample: "https://www.xiaohongshu.com/search_result?keyword=tea",
     owns: |host| is_under(host, &["xiaohongshu.com", "rednote.com"]) || is_under(host, &SHORT_HOSTS),
     gap: 6_000,
-    requests: &["/search/notes", "/feed", "/user_posted", "/user/me", "/comment/", "/v1/note/"],
-    state: &[LOGGED_IN, VIEWER, PROFILE, PROFILE_NOTES, PROFILE_QUERY, NOTES, SEARCH_FEEDS],
+    requests: &[
+        "/search/notes",
+        "/feed",
+        "/user_posted",
+        "/user/me",
+        "/comment/",
+        "/v1/note/",
+        "/note/collect/page",
+    ],
+    state: &[
+        LOGGED_IN,
+        VIEWER,
+        PROFILE,
+        PROFILE_NOTES,
+        PROFILE_QUERY,
+        SAVED_NOTES,
+        SAVED_QUERY,
+        NOTES,
+        SEARCH_FEEDS,
+    ],
     gate: Some(Gate { login_url: "https://www.xiaohongshu.com/explore", login }),
     obstacle,
     tool_for: |url| match segments(url)[..] {
-        _ if NoteLink::from_url(url).is_some() || NoteLink::is_short(url) => Some("xhs_note"),
+        _ if NoteLink::from_url(url).is_some() || (SITE.is_short)(url) => Some("xhs_note"),
         ["user", "profile", _] => Some("xhs_user_notes"),
         ["search_result"] => Some("xhs_search"),
         _ => None,
@@ -54,8 +79,13 @@ pub static SITE: Site = Site {
         Handler::of::<toggle::Like>(),
         Handler::of::<toggle::Collect>(),
         Handler::of::<download::Download>(),
-        Handler::of::<super::comments::tools::XhsComments>(),
+        Handler::of::<comments::XhsComments>(),
     ],
+    is_short: |url| url.domain().is_some_and(|host| is_under(host, &SHORT_HOSTS)),
+    budget: Budget { hour: 150, day: 600 },
+    twin: Some(TWIN),
+    comments: Some(comments::SOURCE),
+    lists: lists::SOURCES,
     ..Site::PLAIN
 };
 
@@ -65,6 +95,11 @@ pub struct NoteLink {
     pub id: String,
     pub token: String,
     pub source: String,
+    pub host: &'static str,
+}
+
+fn host_of(url: &Url) -> &'static str {
+    if url.domain().is_some_and(|host| is_under(host, &["rednote.com"])) { TWIN } else { HOST }
 }
 
 fn is_id(text: &str) -> bool {
@@ -84,16 +119,18 @@ impl Post for NoteLink {
         Some(Self {
             token: parameter(url, "xsec_token").unwrap_or_default(),
             source: parameter(url, "xsec_source").unwrap_or("pc_search".into()),
+            host: host_of(url),
             ..Self::from_id(id)?
         })
     }
 
     fn from_id(id: &str) -> Option<Self> {
-        is_id(id).then(|| Self { id: id.to_lowercase(), token: String::new(), source: String::new() })
-    }
-
-    fn is_short(url: &Url) -> bool {
-        url.domain().is_some_and(|host| is_under(host, &SHORT_HOSTS))
+        is_id(id).then(|| Self {
+            id: id.to_lowercase(),
+            token: String::new(),
+            source: String::new(),
+            host: HOST,
+        })
     }
 
     fn check(&self) -> Result<()> {
@@ -107,7 +144,7 @@ impl Post for NoteLink {
     }
 
     fn url(&self) -> Url {
-        let base = format!("https://www.xiaohongshu.com/explore/{}", self.id);
+        let base = format!("https://{}/explore/{}", self.host, self.id);
         url_with(&base, &[("xsec_token", &self.token), ("xsec_source", &self.source)])
     }
 }

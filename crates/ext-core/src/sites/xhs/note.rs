@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use super::cards::{image_url, shown_count};
 use super::{NOTES, NoteLink};
 use crate::Result;
+use crate::driver::{Browser, Millis};
 use crate::sites::address::Post;
 use crate::sites::convert::{Json, Markup, date, https, parse_count};
 use crate::sites::listing::Gaps;
-use crate::sites::page::{Millis, Page};
 use crate::sites::{Parsed, Seen, SiteTool, Visit};
 use crate::wire::tool::{Effect, Record, Tool};
 
@@ -55,18 +55,21 @@ impl Tool for ReadNote {
 }
 
 impl SiteTool for ReadNote {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
-        let (_, link, record) = open(page, &self.url).await?;
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
+        let (_, link, record) = open(browser, &self.url).await?;
         Ok(Record(Note::new(&link, &record)))
     }
 }
 
 /// Opens a note behind the login gate, and returns the site's record of it.
-pub async fn open<'p, P: Page>(page: &'p P, input: &str) -> Result<(Visit<'p, P>, NoteLink, Value)> {
-    let (mut visit, link) = Visit::to_post::<NoteLink>(page, input).await?;
-    let read = |seen: &Seen| Ok(Parsed::of(record(seen, &link.id).cloned(), || rendered(seen, &link.id)));
-    let record = visit.until("note", read).await?;
+pub async fn open<'b, B: Browser>(browser: &'b B, input: &str) -> Result<(Visit<'b, B>, NoteLink, Value)> {
+    let (mut visit, link) = Visit::to_post::<NoteLink>(browser, input).await?;
+    let record = visit.until("note", |seen| Ok(find(seen, &link.id))).await?;
     Ok((visit, link, record))
+}
+
+pub fn find(seen: &Seen, id: &str) -> Parsed<Value> {
+    Parsed::of(record(seen, id).cloned(), || rendered(seen, id))
 }
 
 /// The note in the page's state, else in the response that a click on its card brings.

@@ -7,12 +7,12 @@ use serde_json::Value;
 use url::Url;
 
 use super::cards::{self, Card};
-use super::{NoteLink, OWN_PROFILE_LINK, PROFILE, PROFILE_NOTES, PROFILE_QUERY, SITE, VIEWER, is_id};
+use super::{HOST, OWN_PROFILE_LINK, PROFILE, PROFILE_NOTES, PROFILE_QUERY, SITE, VIEWER, host_of, is_id};
 use crate::Result;
+use crate::driver::{Browser, Millis};
 use crate::sites::address::{Post, parameter, segments};
 use crate::sites::convert::{Json, Markup, date, url, url_with};
-use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
-use crate::sites::page::{Millis, Page};
+use crate::sites::listing::{Gaps, Keyed, Listing, Numbered, numbered};
 use crate::sites::{Obstacle, Parsed, Seen, Site, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
@@ -51,15 +51,16 @@ struct Posted {
     is_sticky: bool,
 }
 
-impl Item for Posted {
+impl Keyed for Posted {
     fn key(&self) -> &str {
         &self.card.note_id
     }
 }
 
-struct Profile {
-    id: String,
+pub struct Profile {
+    pub id: String,
     token: Option<String>,
+    host: &'static str,
 }
 
 impl Post for Profile {
@@ -68,19 +69,15 @@ impl Post for Profile {
 
     fn from_url(url: &Url) -> Option<Self> {
         let ["user", "profile", id] = segments(url)[..] else { return None };
-        Some(Self { token: parameter(url, "xsec_token"), ..Self::from_id(id)? })
+        Some(Self { token: parameter(url, "xsec_token"), host: host_of(url), ..Self::from_id(id)? })
     }
 
     fn from_id(id: &str) -> Option<Self> {
-        is_id(id).then(|| Self { id: id.to_lowercase(), token: None })
-    }
-
-    fn is_short(url: &Url) -> bool {
-        NoteLink::is_short(url)
+        is_id(id).then(|| Self { id: id.to_lowercase(), token: None, host: HOST })
     }
 
     fn url(&self) -> Url {
-        let base = format!("https://www.xiaohongshu.com/user/profile/{}", self.id);
+        let base = format!("https://{}/user/profile/{}", self.host, self.id);
         match &self.token {
             Some(token) => url_with(&base, &[("xsec_token", token), ("xsec_source", "pc_note")]),
             None => url(&base),
@@ -95,10 +92,10 @@ impl Tool for UserNotes {
 }
 
 impl SiteTool for UserNotes {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
         let (mut visit, profile) = match &self.user_id {
-            Some(input) => Visit::to_post::<Profile>(page, input).await?,
-            None => open_own_profile(page).await?,
+            Some(input) => Visit::to_post::<Profile>(browser, input).await?,
+            None => open_own_profile(browser).await?,
         };
         let enough = |listing: &Listing<Posted>| pages_of(listing) >= self.max_pages;
         let mut listing = visit.gather("list of notes", notes, enough).await?;
@@ -128,18 +125,29 @@ impl SiteTool for UserNotes {
     }
 }
 
-async fn open_own_profile<P: Page>(page: &P) -> Result<(Visit<'_, P>, Profile)> {
-    let mut visit = Visit::begin(page, &SITE).await?;
+async fn open_own_profile<B: Browser>(browser: &B) -> Result<(Visit<'_, B>, Profile)> {
+    let mut visit = Visit::begin(browser, &SITE).await?;
     visit.open(&url(SITE.home)).await?;
-    let viewer = |seen: &Seen| {
-        let linked = || Profile::at(&seen.url.join(&seen.dom().value_of(OWN_PROFILE_LINK, "href")?).ok()?);
-        let stated = seen.state(VIEWER).text("user_id").and_then(|id| Profile::from_id(&id));
-        Ok(Parsed::best(stated.or_else(linked)))
-    };
-    let profile = visit.until("id of the logged-in account", viewer).await?;
+    let profile = visit.until("id of the logged-in account", |seen| Ok(Parsed::best(viewer(seen)))).await?;
     visit.beat().await;
     visit.open(&profile.url()).await?;
     Ok((visit, profile))
+}
+
+/// The profile of the logged-in account.
+pub fn viewer(seen: &Seen) -> Option<Profile> {
+    let linked = || Profile::at(&seen.url.join(&seen.dom().value_of(OWN_PROFILE_LINK, "href")?).ok()?);
+    seen.state(VIEWER).text("user_id").and_then(|id| Profile::from_id(&id)).or_else(linked)
+}
+
+/// The notes in a profile's state. The site blanks their ids for visitors whom it does not take as logged in.
+pub fn stated(seen: &Seen) -> Result<&[Value]> {
+    match seen.state(PROFILE_NOTES).list("") {
+        notes @ [_, ..] if notes.iter().all(|entry| entry["id"] == "") => {
+            Err(SITE.error(&Obstacle::LoggedOut))
+        }
+        notes => Ok(notes),
+    }
 }
 
 /// A rendered list does not show where the site's pages end, so its length tells.
@@ -148,11 +156,7 @@ fn pages_of(listing: &Listing<Posted>) -> usize {
 }
 
 fn notes(seen: &Seen) -> Result<Parsed<Listing<Posted>>> {
-    let stated = seen.state(PROFILE_NOTES).list("");
-    if !stated.is_empty() && stated.iter().all(|entry| entry["id"] == "") {
-        // The site blanks the ids for visitors whom it does not take as logged in.
-        return Err(SITE.error(&Obstacle::LoggedOut));
-    }
+    let stated = stated(seen)?;
     let pages: Vec<_> =
         seen.responses_to("/user_posted").map(|response| response.json().at("data")).collect();
     // The live state also grows by each response, whose notes belong to a later page.
@@ -185,8 +189,7 @@ impl Posted {
     }
 
     fn new(card: Card, time: Option<Millis>, is_sticky: bool) -> Self {
-        // An id starts with the second in which the note was made.
-        let time = time.or_else(|| Some(Millis::from_str_radix(&card.note_id[..8], 16).ok()? * 1000));
+        let time = time.or_else(|| card.made_at());
         Self {
             card,
             published_at: time.map(date::china_day).unwrap_or_default(),

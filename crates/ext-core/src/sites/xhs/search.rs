@@ -8,14 +8,17 @@ use serde_json::Value;
 use super::cards::{self, Card};
 use super::{SEARCH_FEEDS, SITE};
 use crate::Result;
+use crate::driver::{Browser, Input, Locator};
+use crate::sites::Response;
 use crate::sites::convert::{Json, Markup, keyword, parse_count, url_with};
-use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
-use crate::sites::page::{Action, Page, Response, Target};
+use crate::sites::listing::{Gaps, Keyed, Listing, Numbered, numbered};
 use crate::sites::{Parsed, SearchBox, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 
 const PAGE_SIZE: usize = 20;
-const FORM: SearchBox = SearchBox { selector: "#search-input", always: true };
+/// The page can hold several boxes, of which one is shown.
+const FORM: SearchBox =
+    SearchBox { selector: "#search-input-in-feeds, #search-input, #search-input-ai", always: true };
 
 /// Searches Xiaohongshu (RedNote) notes, 20 a page.
 #[derive(Deserialize, JsonSchema)]
@@ -69,7 +72,7 @@ struct Hit {
     comments_count: Option<u64>,
 }
 
-impl Item for Hit {
+impl Keyed for Hit {
     fn key(&self) -> &str {
         &self.card.note_id
     }
@@ -82,10 +85,10 @@ impl Tool for Search {
 }
 
 impl SiteTool for Search {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
         let (keyword, sort) = (keyword(&self.keyword)?, self.sort);
         let query = [("keyword", &*keyword), ("source", "web_explore_feed"), ("sort", sort.names().0)];
-        let mut visit = Visit::begin(page, &SITE).await?;
+        let mut visit = Visit::begin(browser, &SITE).await?;
         visit.search(&FORM, &keyword, &url_with("https://www.xiaohongshu.com/search_result", &query)).await?;
         if sort != Sort::General {
             choose(&mut visit, sort).await?;
@@ -113,7 +116,7 @@ fn end_of(listing: &Listing<Hit>, page: usize) -> Option<usize> {
 }
 
 /// Picks the order in the filter panel, unless the page has taken it from the address.
-async fn choose(visit: &mut Visit<'_, impl Page>, sort: Sort) -> Result<()> {
+async fn choose(visit: &mut Visit<'_, impl Browser>, sort: Sort) -> Result<()> {
     let is_sorted = |seen: &Seen| {
         let orders: Vec<_> = seen.responses_to("/search/notes").map(order_of).collect();
         let is_sorted = (!orders.is_empty()).then(|| orders.contains(&sort));
@@ -122,13 +125,17 @@ async fn choose(visit: &mut Visit<'_, impl Page>, sort: Sort) -> Result<()> {
     if visit.until("search results", is_sorted).await? {
         return Ok(());
     }
-    let (button, option) = ("div.filter", Target::css(".filter-panel .tags").with_text(sort.names().1));
+    let (button, option) = ("div.filter", ".filter-panel .tags");
     visit.beat().await;
     let is_chosen = visit.soon(3_000, |seen| seen.dom().has(button)).await?
-        && visit.page.act(Target::css(button), Action::Hover).await?
-        && visit.soon(3_000, |seen| seen.dom().has(option.selector)).await?
-        && visit.page.act(option, Action::Click).await?;
-    if is_chosen { Ok(()) } else { Err(SITE.changed("the filter panel that sorts results was not found")) }
+        && visit.act(Locator::css(button), Input::Hover).await?
+        && visit.soon(3_000, |seen| seen.dom().has(option)).await?
+        && visit.act(Locator::css(option).with_text(sort.names().1), Input::Click).await?;
+    if is_chosen {
+        Ok(())
+    } else {
+        Err(visit.changed("the filter panel that sorts results was not found").await)
+    }
 }
 
 /// The order that the page asked for. Newer pages name it among their filters.

@@ -4,9 +4,10 @@ use url::Url;
 
 use super::{NoteLink, SITE, note};
 use crate::Result;
+use crate::driver::Browser;
+use crate::sites::Response;
 use crate::sites::address::Post;
 use crate::sites::convert::{Json, Markup};
-use crate::sites::page::{Page, Response};
 use crate::sites::toggle::{Control, Mark, toggle_tool};
 use crate::sites::{Seen, Site, Visit};
 
@@ -35,8 +36,8 @@ impl Button {
 impl Control for Button {
     const SITE: &'static Site = &SITE;
 
-    async fn open<'p, P: Page>(page: &'p P, input: &str, mark: Mark) -> Result<(Visit<'p, P>, Self)> {
-        let (visit, link, _) = note::open(page, input).await?;
+    async fn open<'b, B: Browser>(browser: &'b B, input: &str, mark: Mark) -> Result<(Visit<'b, B>, Self)> {
+        let (visit, link, _) = note::open(browser, input).await?;
         Ok((visit, Self { link, mark }))
     }
 
@@ -80,7 +81,7 @@ mod tests {
     use super::super::{LOGGED_IN, NOTES, VIEWER};
     use super::*;
     use crate::Kind;
-    use crate::sites::fake::{Fake, Screen, capture};
+    use crate::sites::testing::{Mock, Screen, capture};
 
     const ID: &str = "6a1d906d000000000803cc69";
     const LIKE: &str = "https://edith.xiaohongshu.com/api/sns/web/v1/note/like";
@@ -95,7 +96,7 @@ mod tests {
     }
 
     /// Whether the call changed anything, and how many clicks the page has had.
-    fn like(page: &Fake, enabled: bool) -> (Result<Value, Kind>, usize) {
+    fn like(page: &Mock, enabled: bool) -> (Result<Value, Kind>, usize) {
         let url = format!("https://www.xiaohongshu.com/explore/{ID}?xsec_token=t");
         let outcome = page.call::<Like>(json!({"url": url, "enabled": enabled}));
         (
@@ -108,7 +109,7 @@ mod tests {
     #[ignore = "reads real captures"]
     fn the_class_like_active_does_not_mean_liked() {
         let html = capture("xhs", "note-live-photos-logged-out.html");
-        let page = Fake::showing(Screen::html(html).state(LOGGED_IN, json!(true)).state(VIEWER, json!({})));
+        let page = Mock::showing(Screen::html(html).state(LOGGED_IN, json!(true)).state(VIEWER, json!({})));
         assert_eq!(like(&page, false), (Ok(json!(false)), 0));
     }
 
@@ -117,7 +118,7 @@ mod tests {
         let elsewhere =
             note("like", false).at("https://www.xiaohongshu.com/explore/6455109d00000000270293b5");
         for screen in [note("heart", false), note("like", true), elsewhere] {
-            assert_eq!(like(&Fake::showing(screen), true), (Err(Kind::SiteChanged), 0));
+            assert_eq!(like(&Mock::showing(screen), true), (Err(Kind::SiteChanged), 0));
         }
     }
 
@@ -125,13 +126,13 @@ mod tests {
     fn a_click_counts_unless_the_server_refuses_it() {
         for (success, outcome) in [(true, Ok(json!(true))), (false, Err(Kind::NoEffect))] {
             let reaction = note("liked", true).json(LIKE, json!({"success": success}));
-            assert_eq!(like(&Fake::showing(note("like", false)).then_react(reaction), true), (outcome, 1));
+            assert_eq!(like(&Mock::showing(note("like", false)).then_react(reaction), true), (outcome, 1));
         }
     }
 
     #[test]
     fn an_unverified_click_is_not_repeated_even_by_the_next_call() {
-        let page = Fake::showing(note("like", false));
+        let page = Mock::showing(note("like", false));
         assert_eq!(like(&page, true), (Err(Kind::NoEffect), 1));
         assert_eq!(like(&page, true), (Err(Kind::NoEffect), 1));
         page.clock.set(page.clock.get() + 60_000);

@@ -1,46 +1,48 @@
 //! The comments of a Zhihu answer, article or question. The site answers a plain request from its own page.
 
-use dom_query::Document;
 use serde_json::Value;
 use url::Url;
 
-use super::{ContentLink, SITE, initial_state, refusal};
+use super::{ContentLink, SITE, content, initial_state, lasting_refusal, next_cursor};
 use crate::Result;
-use crate::sites::address::{Post, is_digits, parameter, segments};
-use crate::sites::comments::collector::{Comment, Link, TOP};
-use crate::sites::comments::source::{CommentSource, Commented, Drive, Opened, Reading, Subject, page};
-use crate::sites::convert::{Json, date, prose, url, url_with, web_url};
-use crate::sites::page::{Page, Response};
-use crate::sites::{Obstacle, Parsed, Visit};
+use crate::driver::Request;
+use crate::sites::address::{Links, is_digits, parameter, post_at, segments};
+use crate::sites::comments::collector::{Item, Link, TOP};
+use crate::sites::comments::source::{CommentSource, Reading, Source, Subject, page};
+use crate::sites::convert::{Json, date, url, url_with};
+use crate::sites::{Parsed, Response, Seen};
 
 const API: &str = "https://www.zhihu.com/api/v4/comment_v5";
+/// The top level by time. By score, which is the site's own order, it ends after about 200 comments.
+const NEWEST: &str = "newest";
 
-impl Commented for ContentLink {
-    const SOURCE: &'static CommentSource =
-        &CommentSource { site: &SITE, drive: Drive::Request(address), read, date: date::china_second };
+pub const SOURCE: CommentSource = CommentSource {
+    links: Links::of::<ContentLink>(),
+    source: Source { subject, request, read, date: date::china_second, ..Source::PLAIN },
+};
 
-    async fn open<'p, P: Page>(page: &'p P, input: &str) -> Result<(Visit<'p, P>, Opened)> {
-        let (mut visit, link) = Visit::to_post::<Self>(page, input).await?;
-        let kinds = format!("{}s", link.kind());
-        let count = |seen: &_| initial_state(seen).at("entities")[&kinds][link.id()].count("comment_count");
-        let total = visit.until(link.kind(), |seen| Ok(Parsed::Done(count(seen)))).await?;
-        if link.url().host() != url(API).host() {
-            // Articles have a host of their own, and the request must come from the API's.
-            visit.open(&url(SITE.home)).await?;
-            visit.until("home page", |_| Ok(Parsed::Done(()))).await?;
-        }
-        let subject =
-            Subject { key: format!("{kinds}/{}", link.id()), ..Subject::new(link.id(), link.url()) };
-        Ok((visit, Opened { subject, total, embedded: None }))
-    }
+fn subject(seen: &Seen, address: &Url) -> Result<Parsed<Subject>> {
+    let link: ContentLink = post_at(address)?;
+    let kinds = format!("{}s", link.kind());
+    Ok(Parsed::Done(Subject {
+        key: format!("{kinds}/{}", link.id()),
+        total: initial_state(seen).at("entities")[&kinds][link.id()].count("comment_count"),
+        // Articles have a host of their own, and the request must come from the API's.
+        page: (address.host() != url(API).host()).then(|| url(SITE.home)),
+        ..Subject::new(link.id(), address.clone())
+    }))
 }
 
-fn address(post: &Subject, stream: &str, cursor: &str) -> Url {
+fn request(post: &Subject, stream: &str, cursor: &str) -> Option<Request> {
     let (path, order) = match stream {
         TOP => (format!("{}/root_comment", post.key), "score"),
+        NEWEST => (format!("{}/root_comment", post.key), "ts"),
         root => (format!("comment/{root}/child_comment"), "ts"),
     };
-    url_with(&format!("{API}/{path}"), &[("order_by", order), ("limit", "20"), ("offset", cursor)])
+    Some(Request::get(url_with(
+        &format!("{API}/{path}"),
+        &[("order_by", order), ("limit", "20"), ("offset", cursor)],
+    )))
 }
 
 fn read(response: &Response, _: &Subject) -> Reading {
@@ -50,20 +52,14 @@ fn read(response: &Response, _: &Subject) -> Reading {
         _ => return Reading::Unrelated,
     };
     let body = response.json();
-    // A brief refusal fails the page, which is then asked for again.
-    if let Some(obstacle) = refusal(body).filter(|obstacle| !matches!(obstacle, Obstacle::Refused(_))) {
+    if let Some(obstacle) = lasting_refusal(body) {
         return Reading::Stopped(obstacle);
     }
+    let top = if response.asked("order_by").is_some_and(|order| order == "ts") { NEWEST } else { TOP };
     page(|batch| {
-        let next = match body.flag("paging.is_end")? {
-            true => None,
-            false => Some(parameter(&web_url(&response.url, &body.text("paging.next")?)?, "offset")?),
-        };
-        batch.links.push(Link::new(
-            root.unwrap_or(TOP),
-            &parameter(&response.url, "offset").unwrap_or_default(),
-            next,
-        ));
+        let from = parameter(&response.url, "offset").unwrap_or_default();
+        batch.links.push(Link::new(root.unwrap_or(top), &from, next_cursor(response, "offset")?));
+        batch.other_order = Some(Link::unread(NEWEST));
         for entry in body["data"].as_array()? {
             let comment = comment(entry, root)?;
             let replies =
@@ -75,18 +71,18 @@ fn read(response: &Response, _: &Subject) -> Reading {
     })
 }
 
-fn comment(entry: &Value, root: Option<&str>) -> Option<Comment> {
+fn comment(entry: &Value, root: Option<&str>) -> Option<Item> {
     let text = |path| entry.text(path).unwrap_or_default();
     let place = entry.list("comment_tag").iter().find(|tag| tag.at("type") == "ip_info");
-    let html = Document::from(text("content"));
-    Some(Comment {
+
+    Some(Item {
         // The id goes into the address of the next request.
         id: entry.text("id").filter(|id| is_digits(id))?,
         parent: root.map(|root| entry.text("reply_comment_id").filter(|id| id != "0").unwrap_or(root.into())),
         root: root.map(String::from),
         user_id: text("author.id"),
         author: text("author.name"),
-        text: prose::markdown(&html.select_single("body"), &url(SITE.home), |_| None),
+        text: content::markdown(text("content")),
         published_ms: entry.seconds("created_time"),
         ip_location: place
             .and_then(|tag| tag.text("text"))
@@ -94,7 +90,8 @@ fn comment(entry: &Value, root: Option<&str>) -> Option<Comment> {
             .trim_start_matches("IP 属地")
             .into(),
         likes: entry.text("like_count"),
-        reply_count: entry.count("child_comment_count").unwrap_or_default(),
+        reply_count: entry.count("child_comment_count"),
         reply_to: text("reply_to_author.name"),
+        ..Item::default()
     })
 }

@@ -7,11 +7,14 @@ use serde_json::{Value, json};
 
 use super::{ContentLink, SITE, initial_state};
 use crate::Result;
+use crate::driver::Browser;
+use crate::page::extract::markdown_of_html;
 use crate::sites::address::{Post, is_digits, parameter};
-use crate::sites::convert::{Json, Markup, date, prose, url, web_url};
-use crate::sites::page::Page;
+use crate::sites::convert::{Json, Markup, date, url, web_url};
 use crate::sites::{Parsed, Seen, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Paged, Shelf, Tool};
+
+pub const TRUNCATED: &str = "\n\n[Zhihu has truncated this text.]";
 
 /// Reads a Zhihu question with its first answers, an answer or an article, as Markdown. Continue
 /// with site_read_page.
@@ -40,8 +43,8 @@ impl Tool for ReadContent {
 }
 
 impl SiteTool for ReadContent {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
-        let (mut visit, link) = Visit::to_post::<ContentLink>(page, &self.url).await?;
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
+        let (mut visit, link) = Visit::to_post::<ContentLink>(browser, &self.url).await?;
         let read = |seen: &Seen| {
             Ok(Parsed::of(document(&initial_state(seen), &link), || document(&rendered(seen, &link), &link)))
         };
@@ -98,7 +101,7 @@ fn question(state: &Value, id: &str, question: &Value) -> String {
 fn piece(entity: &Value, entities: &Value) -> Option<String> {
     let facts = facts(entity, entities, &[("voteup_count", "votes"), ("comment_count", "comments")]);
     let is_cut = entity.flag("content_need_truncated") == Some(true);
-    let notice = if is_cut { "\n\n[Zhihu has truncated this text.]" } else { "" };
+    let notice = if is_cut { TRUNCATED } else { "" };
     Some(format!("{facts}\n\n{}{notice}", markdown(entity.text("content")?)))
 }
 
@@ -154,18 +157,24 @@ pub(super) fn markdown(html: String) -> String {
             link.set_attr("href", &target);
         }
     }
-    prose::markdown(&document.select("body"), &base, own_markup)
+    document
+        .select("[eeimg], sup[data-text], [data-draft-title], img[data-original], img[data-actualsrc]")
+        .iter()
+        .for_each(spell_out);
+    markdown_of_html(&document.select("body"), &base)
 }
 
-/// Formulas, footnotes and link cards keep their text in attributes.
-fn own_markup(element: &Selection) -> Option<String> {
-    if element.has_attr("eeimg") || element.has_attr("data-tex") {
-        return Some(format!("${}$", element.value("data-tex").or(element.value("alt"))?));
-    }
-    if element.has_attr("data-text") && element.is("sup") {
+/// Formulas, footnotes, link cards and lazy pictures keep what they show in attributes.
+fn spell_out(element: Selection) {
+    if element.has_attr("eeimg") {
+        element.set_attr("data-tex", &element.value("data-tex").or(element.value("alt")).unwrap_or_default());
+    } else if let Some(title) = element.value("data-draft-title") {
+        element.set_text(&title);
+    } else if let Some(source) = element.value("data-original").or(element.value("data-actualsrc")) {
+        element.set_attr("src", &source);
+    } else {
         let parts: Vec<_> = ["data-text", "data-url"].iter().filter_map(|name| element.value(name)).collect();
-        return Some(format!("^[{}]", parts.join(" ")));
+        element.rename("span");
+        element.set_text(&format!("^[{}]", parts.join(" ")));
     }
-    let title = element.value("data-draft-title")?;
-    Some(format!("\n\n[{title}]({})\n\n", web_url(&url(SITE.home), &element.value("href")?)?))
 }

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{ContentLink, SITE, refusal};
+use crate::driver::{Browser, Millis, Request};
 use crate::sites::address::{Post, parameter};
 use crate::sites::convert::{Json, date, strip_tags, url, url_with, web_url};
-use crate::sites::listing::{Item, Listing};
-use crate::sites::page::{Millis, Page};
+use crate::sites::listing::{Keyed, Listing};
 use crate::sites::{Obstacle, Parsed, SiteTool, Visit, number};
 use crate::wire::tool::{Effect, Record, Tool};
 use crate::{Error, Result};
@@ -57,7 +57,7 @@ struct Notification {
     invitation: Option<Invitation>,
 }
 
-impl Item for Notification {
+impl Keyed for Notification {
     fn key(&self) -> &str {
         &self.key
     }
@@ -70,12 +70,12 @@ impl Tool for Invitations {
 }
 
 impl SiteTool for Invitations {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
-        let day = self.day.unwrap_or_else(|| date::china_day(page.now()));
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
+        let day = self.day.unwrap_or_else(|| date::china_day(browser.now()));
         let start = date::china_midnight(&day).ok_or_else(|| {
             Error::invalid(format!("`day` must be a date, not {day:?}"), "Write it as YYYY-MM-DD.")
         })?;
-        let mut visit = Visit::begin(page, &SITE).await?;
+        let mut visit = Visit::begin(browser, &SITE).await?;
         visit.open(&url(SITE.home)).await?;
         visit.until("login", |_| Ok(Parsed::Done(()))).await?;
 
@@ -102,7 +102,7 @@ impl SiteTool for Invitations {
 
 /// One page of notifications, and the offset of the next.
 async fn fetch(
-    visit: &Visit<'_, impl Page>,
+    visit: &Visit<'_, impl Browser>,
     offset: Option<String>,
 ) -> Result<(Listing<Notification>, Option<String>)> {
     let mut query = vec![("entry_name", "invite"), ("limit", "20")];
@@ -111,10 +111,10 @@ async fn fetch(
     visit.beat().await;
     let mut waits = WAITS_BEFORE_RETRY.into_iter();
     let response = loop {
-        let response = visit.page.get(&address).await?;
+        let response = visit.fetch(&Request::get(address.clone())).await?;
         match (refusal(response.json()).or(Obstacle::of_status(response.status)), waits.next()) {
             (None, _) => break response,
-            (Some(Obstacle::Refused(_)), Some(wait)) => visit.page.sleep(wait).await,
+            (Some(Obstacle::Refused(_)), Some(wait)) => visit.browser.sleep(wait).await,
             (Some(obstacle), _) => return Err(visit.stop(obstacle).await),
         }
     };
@@ -122,11 +122,14 @@ async fn fetch(
     let has_more = body.flag("paging.is_end").map(|is_end| !is_end);
     let listing =
         body["data"].as_array().and_then(|all| Listing::of(all, has_more, |entry, _| notification(entry)));
-    let unread =
-        || SITE.changed(format!("found no notifications in a response with HTTP {}", response.status));
+    let Some(listing) = listing else {
+        return Err(visit
+            .changed(format!("found no notifications in a response with HTTP {}", response.status))
+            .await);
+    };
     // The link to the next page can name another scheme or host, so only its offset is taken.
     let next = body.text("paging.next").and_then(|next| parameter(&web_url(&address, &next)?, "offset"));
-    Ok((listing.ok_or_else(unread)?, next))
+    Ok((listing, next))
 }
 
 fn notification(entry: &Value) -> Option<Notification> {

@@ -3,6 +3,7 @@
 mod comments;
 pub mod content;
 pub mod invitations;
+mod lists;
 pub mod search;
 #[cfg(test)]
 mod tests;
@@ -10,9 +11,9 @@ mod tests;
 use serde_json::Value;
 use url::Url;
 
-use super::address::{Post, is_digits, is_under, segments};
-use super::convert::{Json, Markup, url};
-use super::{Gate, Login, Obstacle, Seen, Site};
+use super::address::{Post, is_digits, is_under, parameter, segments};
+use super::convert::{Json, Markup, url, web_url};
+use super::{Gate, Login, Obstacle, Response, Seen, Site};
 use crate::driver::Handler;
 
 const SEARCH: &str = "/search_v3";
@@ -24,7 +25,7 @@ pub static SITE: Site = Site {
     sample: "https://www.zhihu.com/search?type=content&q=tea",
     owns: |host| is_under(host, &["zhihu.com"]),
     gap: 3_000,
-    requests: &[SEARCH],
+    requests: &[SEARCH, lists::FEEDS],
     gate: Some(Gate { login_url: "https://www.zhihu.com/signin", login }),
     obstacle,
     tool_for: |url| match url.path() {
@@ -36,6 +37,8 @@ pub static SITE: Site = Site {
         Handler::of::<content::ReadContent>(),
         Handler::of::<invitations::Invitations>(),
     ],
+    comments: Some(comments::SOURCE),
+    lists: lists::SOURCES,
     ..Site::PLAIN
 };
 
@@ -139,4 +142,17 @@ pub fn refusal(body: &Value) -> Option<Obstacle> {
         _ => return None,
     };
     Some(obstacle(format!("code {code}")))
+}
+
+/// A brief refusal only fails its page, which is then asked for again.
+fn lasting_refusal(body: &Value) -> Option<Obstacle> {
+    refusal(body).filter(|obstacle| !matches!(obstacle, Obstacle::Refused(_)))
+}
+
+/// The cursor of the next page, which the last page lacks. Its link can name another host, so only the cursor is taken.
+fn next_cursor(response: &Response, name: &str) -> Option<Option<String>> {
+    match response.json().flag("paging.is_end")? {
+        true => Some(None),
+        false => parameter(&web_url(&response.url, &response.json().text("paging.next")?)?, name).map(Some),
+    }
 }

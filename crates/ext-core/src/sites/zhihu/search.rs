@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::{ContentLink, SEARCH, SITE};
 use crate::Result;
 use crate::base::text::shorten;
+use crate::driver::Browser;
 use crate::sites::address::{Post, is_digits};
 use crate::sites::convert::{Json, Markup, keyword, strip_tags, url, url_with, web_url};
-use crate::sites::listing::{Gaps, Item, Listing, Numbered, numbered};
-use crate::sites::page::Page;
+use crate::sites::listing::{Gaps, Keyed, Listing, Numbered, numbered};
 use crate::sites::{Parsed, Seen, SiteTool, Visit};
 use crate::wire::tool::{Effect, Record, Tool};
 
@@ -62,7 +62,7 @@ struct Hit {
     url: String,
 }
 
-impl Item for Hit {
+impl Keyed for Hit {
     fn key(&self) -> &str {
         &self.url
     }
@@ -75,7 +75,7 @@ impl Tool for Search {
 }
 
 impl SiteTool for Search {
-    async fn read(self, page: &impl Page) -> Result<Self::Output> {
+    async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
         let (keyword, end) = (keyword(&self.keyword)?, self.offset + PAGE_SIZE);
         let mut query = vec![("type", "content"), ("q", &keyword)];
         match self.search_type {
@@ -83,7 +83,7 @@ impl SiteTool for Search {
             Wanted::Article => query.push(("vertical", "article")),
             Wanted::Content | Wanted::Question => {}
         }
-        let mut visit = Visit::begin(page, &SITE).await?;
+        let mut visit = Visit::begin(browser, &SITE).await?;
         visit.open(&url_with("https://www.zhihu.com/search", &query)).await?;
         let read = |seen: &Seen| Ok(hits(seen, self.search_type));
         let listing = visit.gather("search results", read, |all| all.items.len() >= end).await?;

@@ -1,13 +1,14 @@
-//! Notes how many comments of each session have been delivered, and writes them to a file on request.
+//! Notes how many comments or list items of each session have been delivered, and writes them to a file on request.
 //!
 //! The worker keeps a comment until a later call tells it that count. So the comments of a call that
-//! was cancelled come again, and no others.
+//! was cancelled come again, as do those that did not fit its reply, and no others.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use ext_core::Result;
+use ext_core::wire::limits::REPLY_BYTES;
 use ext_core::wire::tool::Delivery;
 use serde_json::Value;
 
@@ -16,6 +17,8 @@ use crate::lock;
 
 /// A cancellation that comes this soon after the reply has crossed it, and the client ignores that reply.
 const CROSSING: Duration = Duration::from_secs(2);
+/// What a reply must leave for the session's id and a note on unknown arguments.
+const SPARE_BYTES: usize = 1_200;
 /// Longer than the worker keeps a session.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 60);
 
@@ -45,10 +48,14 @@ impl Receipts {
             arguments["delivered"] = receipt.delivered.into();
         }
         let ours = receipt.and_then(|receipt| receipt.file);
-        match gate.admit("output_file", arguments["output_file"].as_str())? {
-            Some(place) if Some(&place) != ours.as_ref() => files::vacant(&place).map(|()| Some(place)),
-            _ => Ok(ours),
+        let file = match gate.admit("output_file", arguments["output_file"].as_str())? {
+            Some(place) if Some(&place) != ours.as_ref() => files::vacant(&place).map(|()| Some(place))?,
+            _ => ours,
+        };
+        if file.is_some() {
+            arguments["to_file"] = true.into();
         }
+        Ok(file)
     }
 
     /// The report for the client, whose comments count as delivered from now on.
@@ -66,30 +73,33 @@ impl Receipts {
         let previous = earlier.as_ref().map_or(0, |receipt| receipt.delivered);
         let mut items = report["items"].as_array_mut().map(std::mem::take).unwrap_or_default();
         items.retain(|item| item["index"].as_u64() > Some(previous));
-        let delivered = previous + items.len() as u64;
-        report["fetched"] = items.len().into();
-
         let (mut ours, request) = earlier.map(|receipt| (receipt.file, receipt.request)).unwrap_or_default();
-        let mut receipt = Receipt { delivered, previous, at: Instant::now(), file: None, request };
+        let mut written = 0;
         if let Some(path) = file {
             match files::append(&path, Some(&path) != ours.as_ref(), &items) {
                 Ok(()) => {
                     report["output_file"] = path.display().to_string().into();
-                    (items, receipt.previous, ours) = (Vec::new(), delivered, Some(path));
+                    (written, ours) = (std::mem::take(&mut items).len() as u64, Some(path));
                 }
                 Err(cause) => {
-                    let warning = format!("These comments are in `items`: {cause}.");
-                    report["warnings"]
-                        .as_array_mut()
-                        .into_iter()
-                        .for_each(|all| all.push(warning.clone().into()));
+                    let warning = Value::from(format!("These are in `items`: {cause}."));
+                    report["warnings"].as_array_mut().into_iter().for_each(|all| all.push(warning.clone()));
                 }
             }
         }
-        report["items"] = items.into();
+        let fitting = fitting(&report, &items);
+        if fitting < items.len() {
+            items.truncate(fitting);
+            // Whatever the collection has come to, the client has more to fetch.
+            (report["session_id"], report["budget_exhausted"]) = (session.clone().into(), true.into());
+            (report["complete"], report["limit_reached"]) = (false.into(), false.into());
+        }
+        let fetched = written + items.len() as u64;
+        (report["fetched"], report["items"]) = (fetched.into(), items.into());
+        let (delivered, previous) = (previous + fetched, previous + written);
         let mut receipts = lock(&self.0);
         receipts.retain(|_, receipt| receipt.at.elapsed() < KEPT_FOR);
-        receipts.insert(session, Receipt { file: ours, ..receipt });
+        receipts.insert(session, Receipt { delivered, previous, at: Instant::now(), file: ours, request });
         report
     }
 
@@ -107,6 +117,16 @@ impl Receipts {
             }
         }
     }
+}
+
+/// How many items the reply has room for. One that is too long by itself is left to the size gate.
+fn fitting(report: &Value, items: &[Value]) -> usize {
+    let mut bytes = report.to_string().len() + SPARE_BYTES;
+    let fits = |item: &&Value| {
+        bytes += item.to_string().len() + 1;
+        bytes <= REPLY_BYTES
+    };
+    items.iter().take_while(fits).count().max(1)
 }
 
 #[cfg(test)]
@@ -128,6 +148,23 @@ mod tests {
         receipts
             .deliver(Delivery { session: "s".into(), report: json!({"items": items, "warnings": []}) }, file)
             .await
+    }
+
+    #[tokio::test]
+    async fn only_what_fits_a_reply_is_delivered() {
+        let (receipts, mut delivered) = (Receipts::default(), Vec::new());
+        loop {
+            let report = call(&receipts, "1", json!({}), 9_000).await.unwrap();
+            assert!(report.to_string().len() <= REPLY_BYTES);
+            delivered.extend(
+                report["items"].as_array().unwrap().iter().map(|item| item["index"].as_u64().unwrap()),
+            );
+            if report["session_id"].is_null() {
+                break;
+            }
+            assert_eq!(report["complete"], false);
+        }
+        assert!(delivered.into_iter().eq(1..=9_000));
     }
 
     #[tokio::test]
