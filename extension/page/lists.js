@@ -88,3 +88,10 @@ async function surveyList(list, parts, hosts) {
     parts: drawnMatches(document, parts, hosts).map((part) => ({ key: keyOf(part), label: lettersOf(part) })),
   };
 }
+
+/** Captures the page with a key on each control that may bring more rows. */
+function recordRows() {
+  for (const element of deepElements(document))
+    if (/^(a|button)$/.test(tagOf(element)) || attributeOf(element, "role")) keyOf(element);
+  return { capture: recordReading(), scripted: document.scripts.length > 0 };
+}

@@ -7,19 +7,28 @@ use ext_core::{Error, Result};
 use relay::{Answer, Progress, Relay};
 use serde_json::{Value, json};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, serde::Serialize)]
 pub struct Arguments {
     url: String,
-    /// readability, text, raw or xhr.
+    /// readability, text, raw, xhr or rows.
     #[arg(long, value_name = "MODE")]
     extract: Option<String>,
     /// The least time to wait after the load.
     #[arg(long, value_name = "MS")]
     wait_ms: Option<u32>,
+    /// Prints only the passages with this phrase.
+    #[arg(long, value_name = "PHRASE")]
+    find: Option<String>,
+    /// Prints only the section of this heading or #anchor.
+    #[arg(long, value_name = "NAME")]
+    section: Option<String>,
+    /// With `--extract rows`: how many pages of the list to follow.
+    #[arg(long, value_name = "N")]
+    max_pages: Option<u32>,
 }
 
-pub async fn run(relay: &Relay, Arguments { url, extract, wait_ms }: Arguments) -> Result<()> {
-    let (text, warnings) = whole(relay, json!({"url": url, "extract": extract, "wait_ms": wait_ms})).await?;
+pub async fn run(relay: &Relay, arguments: Arguments) -> Result<()> {
+    let (text, warnings) = whole(relay, json!(arguments)).await?;
     for warning in warnings.as_array().into_iter().flatten().filter_map(Value::as_str) {
         eprintln!("warning: {}", printable(warning));
     }

@@ -6,7 +6,7 @@ use super::{Framed, Place, Tab};
 use crate::Result;
 use crate::page::analysis::Job;
 use crate::page::dom::Key;
-use crate::page::extract::{Embeds, Extracted, Style, Wall};
+use crate::page::extract::{Embeds, Extracted, Landmark, Style, Wall};
 use crate::page::look::{RecordReading, Script, looks};
 use crate::page::reading::{Reading, Signs};
 use crate::wire::limits::TEXT_CHARS;
@@ -25,6 +25,7 @@ pub struct PageText {
     pub place: Place,
     pub timed_out: bool,
     pub warnings: Vec<String>,
+    pub landmarks: Vec<Landmark>,
 }
 
 pub struct Glance {
@@ -35,8 +36,8 @@ pub struct Glance {
 
 impl PageText {
     pub fn new(url: String, extracted: Extracted, is_html: bool, place: Place) -> Self {
-        let Extracted { title, body, wall, warnings, .. } = extracted;
-        Self { url, title, body, wall, is_html, place, timed_out: false, warnings }
+        let Extracted { title, body, wall, warnings, landmarks } = extracted;
+        Self { url, title, body, wall, is_html, place, timed_out: false, warnings, landmarks }
     }
 }
 

@@ -8,7 +8,8 @@ use crate::driver::{Content, Glance, Page, PageText, Place, Tab, Until};
 use crate::page::extract::Style;
 
 /// The whole wait, from the first byte.
-const SETTLE_MS: u32 = 20_000;
+pub const SETTLE_MS: u32 = 20_000;
+pub const UNFINISHED: &str = "The page did not finish loading. This is what it showed.";
 /// Unless the caller says otherwise, timers that are due this long after the load are waited for.
 pub const TIMERS_MS: u32 = 800;
 
@@ -52,7 +53,7 @@ async fn read_document(
     }
     if !is_loaded && !tab.state(|state| state.loaded) {
         page.timed_out = true;
-        page.warnings.push("The page did not finish loading. This is what it showed.".into());
+        page.warnings.push(UNFINISHED.into());
     } else if !end.is_settled {
         page.timed_out = deadline.passed();
         page.warnings

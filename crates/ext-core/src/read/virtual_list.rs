@@ -15,13 +15,13 @@ const SWEEP_MS: u32 = 15_000;
 looks! { in Script::READING;
     pub struct FindVirtualList = findVirtualList -> Option<Key>;
     /// Scrolls to the top at first, and then on by most of a view.
-    struct StepList { list: Key, first: bool } = stepList -> Step;
+    pub struct StepList { list: Key, first: bool } = stepList -> Step;
 }
 
 #[derive(Deserialize)]
-struct Step {
+pub struct Step {
     offset: f32,
-    at_end: bool,
+    pub at_end: bool,
 }
 
 /// Scrolls from top to end. Returns the rows as text, and a note on how far that got.

@@ -3,12 +3,13 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::reading::Read;
+use super::reading::better_tool;
 use super::tabs::in_tab;
+use crate::base::link;
 use crate::base::text::{cut, one_line};
 use crate::driver::{Call, Run, Tab, TabInfo};
 use crate::page::extract::Style;
-use crate::read::{About, Mode};
+use crate::read::{self, About, Mode};
 use crate::wire::tool::{Effect, Excerpt, Paged, Shelf, Tool};
 use crate::{Error, Kind, Result};
 
@@ -64,8 +65,8 @@ impl Tool for OpenAndReadUrl {
 
 impl Run for OpenAndReadUrl {
     async fn run(self, call: &Call) -> Result<Excerpt<About>> {
-        let read =
-            Read { url: self.url, extract: Mode::Readability, wait_ms: None, max_chars: EXCERPT_CHARS };
-        read.run(call).await.map(Excerpt)
+        let (text, mut about) = read::address(call, link::parse(&self.url)?, Mode::Readability).await?;
+        about.warnings.extend(better_tool(&about.final_url));
+        Ok(Excerpt(Paged { shelf: Shelf::Browser, about, text, max_chars: EXCERPT_CHARS }))
     }
 }

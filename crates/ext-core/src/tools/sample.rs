@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::reading::Read;
 use crate::Result;
-use crate::driver::Call;
-use crate::read::Mode;
+use crate::base::link;
+use crate::driver::{Call, Run};
+use crate::read::{self, Mode};
 use crate::sites::{self, scrub};
-use crate::wire::tool::{Effect, Record, Run, Tool};
+use crate::wire::tool::{Effect, Record, Tool};
 
 /// Gives the structure of the results page, and after it the shapes of the page's JSON responses.
 #[derive(Deserialize, JsonSchema)]
@@ -30,12 +30,13 @@ impl Tool for Sample {
 impl Run for Sample {
     async fn run(self, call: &Call) -> Result<Record<Report>> {
         let site = sites::named(&self.site)?;
-        let read = |extract| Read { url: site.sample.into(), extract, wait_ms: None, max_chars: 1 }.run(call);
-        let page = read(Mode::Raw).await?.text;
+        let url = link::parse(site.sample)?;
+        let read = |mode| read::address(call, url.clone(), mode);
+        let page = read(Mode::Raw).await?.0;
         // The title and the address stand before the markup.
         let mut html = scrub::html(page.split_once("\n\n").map_or(&page, |(_, html)| html));
         if !site.requests.is_empty() {
-            html += &format!("\n<plaintext>\n{}", scrub::json_lines(&read(Mode::Xhr).await?.text));
+            html += &format!("\n<plaintext>\n{}", scrub::json_lines(&read(Mode::Xhr).await?.0));
         }
         Ok(Record(Report { html }))
     }

@@ -6,6 +6,8 @@ mod markdown;
 mod measured;
 pub mod pdf;
 mod plain;
+#[cfg(feature = "worker")]
+pub mod rows;
 mod signs;
 mod wall;
 mod writer;

@@ -1,0 +1,133 @@
+use serde_json::{Value, json};
+
+use super::*;
+use crate::page::dom::testing::dom;
+
+fn main_of(html: &str) -> Collection {
+    collections(&dom(html)).into_iter().max_by_key(|collection| collection.score).unwrap()
+}
+
+fn rows(html: &str) -> Value {
+    let lines = Sheet::new(&main_of(html).rows).json_lines();
+    lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect()
+}
+
+const TIDES: &str = "<table><tr><th>Port<th>Height<tr><td>Hull<td>7<tr><td>Leith<td>5</table>";
+
+#[test]
+fn a_table_has_named_columns_links_and_empty_cells() {
+    let html = "<table><thead><tr><th>Boat ▲<th>Berth<th>Fee<tbody><tr><td><a href=/tern>Tern</a><td><td>12
+        <tr><td>Skua<td>B4<tfoot><tr><td colspan=2>Total<td>12</table>";
+    assert_eq!(
+        rows(html),
+        json!([
+            {"Boat": "Tern", "Boat_url": "https://example.com/tern", "Berth": "", "Fee": "12"},
+            {"Boat": "Skua", "Boat_url": "", "Berth": "B4", "Fee": ""},
+        ])
+    );
+    assert_eq!(main_of(html).footer.unwrap(), "Total 12");
+}
+
+#[test]
+fn spanning_headers_and_cells_reach_each_column_and_row() {
+    let html = "<table><tr><th rowspan=2>Day<th colspan=2>Tide<tr><th>High<th>Low
+        <tr><td rowspan=2>Mon<td>7<td>1<tr><td>6<td>2</table>";
+    assert_eq!(rows(html)[1], json!({"Day": "Mon", "Tide / High": "6", "Tide / Low": "2"}));
+}
+
+#[test]
+fn a_header_in_a_table_of_its_own_names_the_next_table() {
+    let html = "<table><tr><th>Port<th>Port</table><table><tr><td>Hull<td>Leith</table>";
+    assert_eq!(rows(html), json!([{"Port": "Hull", "Port_2": "Leith"}]));
+}
+
+#[test]
+fn title_rows_become_a_column_and_repeated_headers_go() {
+    let html = "<table><tr><th>Port<th>Height<tr><th colspan=2>East<tr><td>Hull<td>7
+        <tr><th>Port<th>Height<tr><th colspan=2>West<tr><td>Oban<td>4</table>";
+    assert_eq!(
+        rows(html),
+        json!([{"group": "East", "Port": "Hull", "Height": "7"}, {"group": "West", "Port": "Oban", "Height": "4"}])
+    );
+}
+
+#[test]
+fn cards_in_the_rows_of_a_grid_are_one_list_and_a_missing_field_shifts_nothing() {
+    let card = |name: &str, rest: &str| {
+        format!("<div class='col card'><h3><a href=/{name}>{name}</a></h3>{rest}<button>Buy</button></div>")
+    };
+    let (price, stock) = ("<div class=card__price>€4</div>", "<div class='text-sm stock'>3 left</div>");
+    let html = format!(
+        "<nav><ul><li><a href=/a>Home</a><li><a href=/b>Teas and more</a><li><a href=/c>About us</a></ul></nav>
+        <div class=row>{}{}</div><div class=row>{}</div>",
+        card("Assam", stock),
+        card("Sencha", &format!("{price}{stock}")),
+        card("Oolong", price),
+    );
+    assert_eq!(
+        rows(&html),
+        json!([
+            {"title": "Assam", "url": "https://example.com/Assam", "price": "", "stock": "3 left"},
+            {"title": "Sencha", "url": "https://example.com/Sencha", "price": "€4", "stock": "3 left"},
+            {"title": "Oolong", "url": "https://example.com/Oolong", "price": "€4", "stock": ""},
+        ])
+    );
+}
+
+#[test]
+fn fields_without_classes_line_up_by_their_form() {
+    let html = "<ul><li><div>Assam</div><div>$4.50</div><div>12 reviews</div>
+        <li><div>Sencha</div><div>7 reviews</div><li><div>Oolong</div><div>$9.00</div></ul>";
+    assert_eq!(rows(html)[1], json!({"text": "Sencha", "price": "", "text_2": "7 reviews"}));
+    assert_eq!(rows(html)[2], json!({"text": "Oolong", "price": "$9.00", "text_2": ""}));
+}
+
+#[test]
+fn labels_name_their_values_and_tags_share_a_column() {
+    let html = "<article><h2>Tern</h2><dl><dt>Length<dd>9<dt>Beam<dd>3</dl><ul class=tags><li>wood<li>sail</ul></article>
+        <article><h2>Skua</h2><dl><dt>Beam<dd>4</dl><ul class=tags><li>steel</ul></article>";
+    assert_eq!(
+        rows(html),
+        json!([
+            {"title": "Tern", "Length": "9", "Beam": "3", "tags": "wood, sail"},
+            {"title": "Skua", "Length": "", "Beam": "4", "tags": "steel"},
+        ])
+    );
+}
+
+#[test]
+fn paragraphs_are_no_list_and_headings_label_a_table() {
+    assert!(collections(&dom("<p>One thing.<p>Another thing.<p>A third thing.")).is_empty());
+    let html = format!("<h1>Coast</h1><h2>Winds</h2><h2 id=t>Tides</h2>{TIDES}");
+    assert_eq!(main_of(&html).labels, ["Tides", "#t", "Coast"]);
+}
+
+#[test]
+fn finds_the_lists_own_pager() {
+    let pager = |after: &str| main_of(&format!("{TIDES}{after}")).pager;
+    let second = Some(Pager::Link("https://example.com/docs/page?p=2".parse().unwrap()));
+    assert_eq!(pager("<a href=?p=2>Next ›</a>"), second);
+    assert_eq!(
+        pager("<ul><li class=active><a href=?p=1>1</a><li><a href=?p=2>2</a><li><a href=?p=3>3</a></ul>"),
+        second
+    );
+    assert_eq!(pager("<nav><a href=?p=2>›</a> <a href=?p=9>»</a></nav>"), second);
+    assert_eq!(pager("<button key=4>Load 20 more</button>"), Some(Pager::Control(4)));
+    assert_eq!(pager("<button key=4 aria-label='下一页'></button>"), Some(Pager::Control(4)));
+    assert_eq!(pager("<button key=4 disabled>Next</button>"), Some(Pager::End));
+}
+
+#[test]
+fn takes_nothing_else_for_a_pager() {
+    for after in [
+        "<form><input name=card><button key=4>Next</button></form>",
+        "<button key=4>Next: pay now</button>",
+        "<button key=4>Delete more</button>",
+        "<div class=carousel><button key=4>Next</button></div>",
+        "<a href=https://elsewhere.example/>Next</a>",
+        "<h2>Comments</h2><button key=4>Load more</button>",
+        "<table><tr><th>A<th>B<tr><td>1<td>2</table><button key=4>Next</button>",
+    ] {
+        assert_eq!(main_of(&format!("{TIDES}{after}")).pager, None, "{after}");
+    }
+}

@@ -1,0 +1,298 @@
+//! Collects the rows of a page's main table or list, through its pages.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+
+use super::contents::comparable;
+use super::virtual_list::{FindVirtualList, StepList};
+use crate::driver::clock::Deadline;
+use crate::driver::{Go, Input, Locator, Page, Tab, Until};
+use crate::page::dom::Dom;
+use crate::page::extract::Style;
+use crate::page::extract::rows::{Collection, Pager, Part, Sheet, collections};
+use crate::page::look::{Script, looks};
+use crate::{Error, Kind, Result};
+
+/// The whole walk, so that the reply comes within a client's 60 s.
+const WALK_MS: u32 = 45_000;
+/// The least time from one page's request to the next.
+const PACE_MS: f64 = 700.0;
+/// How long a control or a link gets to bring its rows.
+const PAGE_MS: u32 = 8_000;
+/// How long a list that was scrolled to its end gets to ask for more.
+const SCROLL_MS: u32 = 1_500;
+
+looks! { in Script::READING;
+    struct RecordRows = recordRows -> Recorded;
+    struct ScrollToEnd = scrollToEnd -> bool;
+}
+
+#[derive(Deserialize)]
+struct Recorded {
+    capture: String,
+    scripted: bool,
+}
+
+pub struct Rows {
+    pub sheet: Sheet,
+    pub warnings: Vec<String>,
+}
+
+/// The rows of a loaded tab. Without `max_pages` the page is neither scrolled nor pressed.
+pub async fn collect(tab: &Tab, section: Option<&str>, max_pages: Option<u32>) -> Result<Rows> {
+    let mut warnings = Vec::new();
+    let (mut found, scripted) = look(tab, &mut warnings).await?;
+    if found.is_empty() && scripted && max_pages.is_some() {
+        // The rows may come from a timer, or only once the tab is awake.
+        super::settled(tab, Style::Text, None).await?;
+        found = look(tab, &mut warnings).await?.0;
+    }
+    let list = choose(found, section, &mut warnings)?;
+    let deadline = Deadline::after(WALK_MS);
+    let mut walk =
+        Walk { tab, section, gathered: Gathered::default(), list, scripted, pages: 1, deadline, warnings };
+    walk.gathered.add(&walk.list.rows);
+    let left = match max_pages {
+        Some(max_pages) => walk
+            .through(max_pages)
+            .await
+            .unwrap_or_else(|error| Some(format!("page {} failed: {error}", walk.pages + 1))),
+        None => walk.has_next().then(|| "pass max_pages to follow the list's pager".into()),
+    };
+    let Walk { gathered, list, mut warnings, pages, .. } = walk;
+    warnings.extend(left.map(|cause| {
+        let next = match &list.pager {
+            Some(Pager::Link(url)) => format!(" The next page is {url}"),
+            _ => String::new(),
+        };
+        format!("More rows are left after these {} from {pages} page(s): {cause}.{next}", gathered.rows.len())
+    }));
+    warnings.extend(list.footer.map(|footer| format!("The table's footer, which is no row: {footer:.500}")));
+    warnings.dedup();
+    Ok(Rows { sheet: Sheet::new(&gathered.rows), warnings })
+}
+
+/// The collections of all frames, and whether the page runs scripts.
+async fn look(tab: &Tab, warnings: &mut Vec<String>) -> Result<(Vec<Collection>, bool)> {
+    let top = tab.look(RecordRows).await?;
+    let (frames, left_out) = tab.frames(tab.call()).await?;
+    let mut captures = vec![top.capture];
+    for framed in &frames[1..] {
+        captures.push(framed.frame.look(RecordRows).await?.capture);
+    }
+    let mut found = Vec::new();
+    for capture in &captures {
+        let dom = Dom::parse(capture)?;
+        warnings.extend(
+            dom.truncated.then(|| "The page is larger than one capture holds, so rows are missing.".into()),
+        );
+        let in_frame = !std::ptr::eq(capture, &captures[0]);
+        found.extend(collections(&dom).into_iter().map(|mut list| {
+            list.in_frame = in_frame;
+            list
+        }));
+    }
+    warnings.extend(left_out.into_iter().filter(|note| !warnings.contains(note)).collect::<Vec<_>>());
+    Ok((found, top.scripted))
+}
+
+/// How near the closest label is that `section` names, where a whole label is closer than a part of one.
+fn distance(list: &Collection, section: Option<&str>) -> Option<(bool, usize)> {
+    let Some(wanted) = section.map(comparable) else { return Some((false, 0)) };
+    let labels = || list.labels.iter().map(|label| comparable(label));
+    let whole = labels().position(|label| label == wanted).map(|at| (false, at));
+    whole.or_else(|| labels().position(|label| label.contains(&wanted)).map(|at| (true, at)))
+}
+
+fn choose(
+    mut found: Vec<Collection>,
+    section: Option<&str>,
+    warnings: &mut Vec<String>,
+) -> Result<Collection> {
+    let names = |lists: &mut dyn Iterator<Item = &Collection>| {
+        let name = |list: &Collection| {
+            format!("{:.80?} ({} rows)", list.labels.first().map_or("", String::as_str), list.rows.len())
+        };
+        lists.take(10).map(name).collect::<Vec<_>>().join(", ")
+    };
+    found.sort_by_key(|list| u32::MAX - list.score);
+    let best = found.iter().enumerate().filter_map(|(at, list)| Some((distance(list, section)?.0, at))).min();
+    let Some((_, at)) = best else {
+        return Err(match section.filter(|_| !found.is_empty()) {
+            Some(section) => Error::new(
+                Kind::NoContent,
+                format!("no table or list stands under {section:?}"),
+                format!("Pass one of these as section: {}.", names(&mut found.iter())),
+            ),
+            None => Error::new(
+                Kind::NoContent,
+                "the page shows no table or list with rows",
+                "Read it without extract=rows.",
+            ),
+        });
+    };
+    let list = found.remove(at);
+    let others = names(
+        &mut found.iter().filter(|other| other.score * 8 > list.score && distance(other, section).is_some()),
+    );
+    if !others.is_empty() {
+        warnings.push(format!(
+            "These rows are {}. section picks another: {others}.",
+            names(&mut [&list].into_iter())
+        ));
+    }
+    Ok(list)
+}
+
+/// Each row once, however often the page shows it again. Rows that one view holds twice stay twice.
+#[derive(Default)]
+struct Gathered {
+    rows: Vec<Part>,
+    counts: HashMap<String, usize>,
+}
+
+impl Gathered {
+    fn has_all(&self, rows: &[Part]) -> bool {
+        rows.iter().all(|row| self.counts.contains_key(&row.content()))
+    }
+
+    fn add(&mut self, rows: &[Part]) {
+        let mut in_view: HashMap<String, usize> = HashMap::new();
+        for row in rows {
+            let content = row.content();
+            let (seen, kept) =
+                (in_view.entry(content.clone()).or_default(), self.counts.entry(content).or_default());
+            *seen += 1;
+            if *seen > *kept {
+                *kept += 1;
+                self.rows.push(row.clone());
+            }
+        }
+    }
+}
+
+struct Walk<'a> {
+    tab: &'a Tab,
+    section: Option<&'a str>,
+    gathered: Gathered,
+    /// The collection as it was last seen.
+    list: Collection,
+    scripted: bool,
+    pages: u32,
+    deadline: Deadline,
+    warnings: Vec<String>,
+}
+
+impl Walk<'_> {
+    fn has_next(&self) -> bool {
+        matches!(self.list.pager, Some(Pager::Link(_) | Pager::Control(_)))
+    }
+
+    /// Says why rows are left, if any are.
+    async fn through(&mut self, max_pages: u32) -> Result<Option<String>> {
+        let pace = (PACE_MS * self.tab.call().settings().site_pace.unwrap_or(1.0)) as u32;
+        let mut turn = Deadline::after(pace);
+        loop {
+            if !self.sweep().await? {
+                return Ok(Some("the time for one call is spent".into()));
+            }
+            let stop = match self.pages >= max_pages {
+                true => Some("raise max_pages".to_owned()),
+                false => self.deadline.passed().then(|| "the time for one call is spent".into()),
+            };
+            if self.has_next() && stop.is_some() {
+                return Ok(stop);
+            }
+            if !self.has_next() && (self.list.pager.is_some() || !self.scripted) {
+                return Ok(None);
+            }
+            // Only scrolling shows whether an endless list goes on, so that is tried after the last page too.
+            if stop.is_none() {
+                self.tab.wait(Until::Elapsed, turn.left_ms()).await?;
+                turn = Deadline::after(pace);
+            }
+            self.tab.call().stage(format!("Reading page {}", self.pages + 1));
+            match self.turn_page().await? {
+                Some(_) if stop.is_some() => return Ok(stop),
+                Some(list) => self.take(list),
+                None => return Ok(self.has_next().then(|| self.why_nothing_came())),
+            }
+            self.pages += 1;
+        }
+    }
+
+    fn take(&mut self, list: Collection) {
+        self.gathered.add(&list.rows);
+        self.list = list;
+    }
+
+    fn why_nothing_came(&self) -> String {
+        match self.tab.response().map(|response| response.status) {
+            Some(status @ 400..) => format!("the next page answered HTTP {status}"),
+            _ => "the list's pager brought no new rows".into(),
+        }
+    }
+
+    /// Asks for the next rows once, and waits for them.
+    async fn turn_page(&mut self) -> Result<Option<Collection>> {
+        let patience = Deadline::after(if self.has_next() { PAGE_MS } else { SCROLL_MS });
+        match self.list.pager.clone() {
+            Some(Pager::Link(url)) => {
+                self.tab.go(Go::Url(url)).await?;
+                self.tab.wait(Until::Content, PAGE_MS).await?;
+            }
+            Some(Pager::Control(_)) if self.list.in_frame => {
+                return Err(Error::invalid("its control lies in a frame", "Read the frame's own address."));
+            }
+            Some(Pager::Control(key)) => self.tab.act(Locator::Key { key, text: None }, Input::Click).await?,
+            _ => {
+                // A hidden tab gets no scroll or intersection events.
+                self.tab.attach().await?;
+                self.tab.look(ScrollToEnd).await?;
+            }
+        }
+        loop {
+            self.tab.wait(Until::Idle, PAGE_MS).await?;
+            match self.look_again().await? {
+                Some(list) if !self.gathered.has_all(&list.rows) => return Ok(Some(list)),
+                // "Load more" goes away when there was no more.
+                Some(list) if patience.passed() && matches!(list.pager, None | Some(Pager::End)) => {
+                    self.list = list
+                }
+                _ if patience.passed() => {}
+                _ => {
+                    self.tab.wait(Until::Changed, patience.left_ms()).await?;
+                    continue;
+                }
+            }
+            return Ok(None);
+        }
+    }
+
+    async fn look_again(&mut self) -> Result<Option<Collection>> {
+        let (mut found, _) = look(self.tab, &mut self.warnings).await?;
+        found.retain(|list| list.is_like(&self.list) && distance(list, self.section).is_some());
+        Ok(found.into_iter().max_by_key(|list| (list.labels.first() == self.list.labels.first(), list.score)))
+    }
+
+    /// Scrolls through a list that draws only the rows in view. Says whether its end was reached.
+    async fn sweep(&mut self) -> Result<bool> {
+        let Some(list) = self.tab.look(FindVirtualList).await?.filter(|_| self.scripted) else {
+            return Ok(true);
+        };
+        self.tab.attach().await?;
+        let mut first = true;
+        while !self.deadline.passed() {
+            let step = self.tab.look(StepList { list, first: std::mem::take(&mut first) }).await?;
+            self.tab.wait(Until::Idle, SCROLL_MS).await?;
+            if let Some(list) = self.look_again().await? {
+                self.take(list);
+            }
+            if step.at_end {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
