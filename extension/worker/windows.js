@@ -21,8 +21,13 @@ async function findPlaceholder() {
 
 /** Our window's id. Input to a window's active tab would take the focus, so a placeholder stays in front. */
 async function workspace() {
-  const create = () => chrome.windows.create({ url: PLACEHOLDER, focused: false, width: 1280, height: 860 });
-  return (await findPlaceholder())?.windowId ?? (await create())?.id;
+  const known = (await findPlaceholder())?.windowId;
+  if (known !== undefined) return known;
+  // On macOS a new window takes the focus unless it starts minimised, and Chrome then accepts no size.
+  const { os } = await chrome.runtime.getPlatformInfo();
+  /** @type {chrome.windows.CreateData} */
+  const unobtrusive = os === "mac" ? { state: "minimized" } : { focused: false, width: 1280, height: 860 };
+  return (await chrome.windows.create({ url: PLACEHOLDER, ...unobtrusive }))?.id;
 }
 
 function closeEmptyWorkspace() {

@@ -118,3 +118,13 @@ test("Cancel on the debugger's banner ends the call, and the next one says so an
   assert.equal((await waiting).kind, "debugger_detached");
   assert.match(await look(), /had cancelled Chrome's debugging banner[^]*button "Go"/);
 });
+
+test("where Chrome says that it runs on macOS, our window starts minimised and works", async () => {
+  await rig.client.close();
+  const windows = () => rig.chrome.inWorker(async () => (await chrome.windows.getAll()).map(({ state }) => state));
+  await until(async () => (await windows()).length === 1);
+  await rig.chrome.inWorker(() => void (chrome.runtime.getPlatformInfo = async () => ({ os: "mac" })));
+  rig.client = await rig.relay();
+  await work();
+  assert.equal((await windows()).at(-1), "minimized");
+});

@@ -39,9 +39,10 @@ const NOT_PUBLIC: [&str; 16] = [
 pub struct HostList(Vec<String>);
 
 impl HostList {
-    /// Reads a comma-separated list. The error is the entry that is no host.
+    /// Reads a list as people type it, with any usual separator and with quotes. The error is the entry that is no host.
     pub fn parse(list: &str) -> Result<Self, String> {
-        let entries = list.split(|c: char| c == ',' || c.is_whitespace()).filter(|entry| !entry.is_empty());
+        let separates = |c: char| c.is_whitespace() || ",;，；、\"'“”‘’".contains(c);
+        let entries = list.split(separates).filter(|entry| !entry.is_empty());
         entries.map(|entry| Self::pattern(entry).ok_or(entry.to_owned())).collect::<Result<_, _>>().map(Self)
     }
 
@@ -50,10 +51,13 @@ impl HostList {
             return Some(format!("[{address}]"));
         }
         let entry = entry.split_once("://").map_or(entry, |(_, rest)| rest);
-        let (wildcard, name) = entry.strip_prefix("*.").map_or(("", entry), |name| ("*.", name));
+        let below = entry.strip_prefix("*.").or(entry.strip_prefix('.'));
+        let (wildcard, name) = below.map_or(("", entry), |name| ("*.", name));
         let url = Url::parse(&format!("http://{name}")).ok()?;
         let host = host_of(&url);
-        (!host.contains('*')).then(|| format!("{wildcard}{host}"))
+        // An address may hold more, but an entry such as `(bank.example)` would match no site.
+        let is_label = |label: &str| !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || "-_[]:".contains(c));
+        host.split('.').all(is_label).then(|| format!("{wildcard}{host}"))
     }
 
     pub fn contains(&self, host: &str) -> bool {

@@ -21,7 +21,7 @@ impl Bridge {
         } else if state.last_seen.is_some() || self.has_served_before() {
             let hint = format!(
                 "Start Chrome. If it runs, open chrome://extensions and check that Developer mode and the extension \
-                 from {folder} are on: an update disables it when Developer mode is off."
+                 from {folder} are on: an update disables it when Developer mode is off. If both are on, reload it there."
             );
             ("Chrome is closed, or the extension is disabled".into(), hint)
         } else {

@@ -51,6 +51,9 @@ fn reads_the_file_as_people_save_it() {
         "\u{feff}deny_hosts = [\"bank.test\"]\r\n",
         "# 银行\ndeny_hosts = [\n  'https://www.Bank.test/login', # mine\n]",
         "deny-hosts = \"shop.test, bank.test\"",
+        "deny_hosts = ['shop.test;bank.test']",
+        "deny_hosts = ['shop.test，“bank.test”']",
+        "deny_hosts = ['.bank.test']",
         "BROWSER_MCP_DENY_HOSTS=\"bank.test\"",
     ] {
         let policy = process(&[], &[]).with_text(text).unwrap().settings.policy;
@@ -67,6 +70,7 @@ fn damage_is_named_with_its_line_and_never_quotes_a_key() {
         ("deny_hosts = ['bank.test', 7]", "line 1: deny_hosts cannot be this array"),
         ("deny_hosts = true", "line 1: deny_hosts cannot be this boolean"),
         ("deny_hosts = ['*']", "line 1: deny_hosts is \"*\""),
+        ("deny_hosts = ['(bank.test)']", "line 1: deny_hosts is \"(bank.test)\""),
         ("deny_hosts = ['a.test']\nDENY_HOSTS = []", "line 2: deny_hosts is set twice"),
         ("data_dir = '/tmp'", "line 1: data_dir cannot be set in the file"),
         ("search_backend = 'yahoo'", "line 1: search_backend is \"yahoo\""),
