@@ -56,7 +56,9 @@ impl HostList {
         let url = Url::parse(&format!("http://{name}")).ok()?;
         let host = host_of(&url);
         // An address may hold more, but an entry such as `(bank.example)` would match no site.
-        let is_label = |label: &str| !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || "-_[]:".contains(c));
+        let is_label = |label: &str| {
+            !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || "-_[]:".contains(c))
+        };
         host.split('.').all(is_label).then(|| format!("{wildcard}{host}"))
     }
 

@@ -57,7 +57,9 @@ impl Permissions {
         } else {
             return Ok(());
         };
-        let hint = format!("Only the user can change that, by starting the server {flag}, or with `browser-mcp settings`.");
+        let hint = format!(
+            "Only the user can change that, by starting the server {flag}, or with `browser-mcp settings`."
+        );
         Err(Error::new(Kind::Configuration, format!("{} {cause}", tool.name), hint))
     }
 }
