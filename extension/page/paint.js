@@ -37,7 +37,9 @@ function isAnimated(style) {
 
 /** @param {CSSStyleDeclaration} style @param {number} flags */
 function isClippedAway(style, flags) {
-  if (/^(inset\((50|100)%\)|circle\(0(px|%)?[ )]|polygon\((0(px|%)?[ ,]*)+\))/.test(style.clipPath)) return true;
+  const { clipPath } = style;
+  if (clipPath !== "none" && /^(inset\((50|100)%\)|circle\(0(px|%)?[ )]|polygon\((0(px|%)?[ ,]*)+\))/.test(clipPath))
+    return true;
   const edges = flags & FLAG.OUT_OF_FLOW ? style.clip.match(/-?[\d.]+/g)?.map(Number) : undefined;
   return edges?.length === 4 && (edges[1] - edges[3] <= 1 || edges[2] - edges[0] <= 1);
 }
@@ -57,7 +59,10 @@ function isLegible(visit) {
 
 /** @param {number[]} ink @param {number[] | undefined} ground */
 function blends(ink, ground) {
-  return Boolean(ground) && [0, 1, 2].every((i) => Math.abs(ink[i] - (ground?.[i] ?? 0)) * ink[3] < 10);
+  if (!ground) return false;
+  return (
+    Math.max(Math.abs(ink[0] - ground[0]), Math.abs(ink[1] - ground[1]), Math.abs(ink[2] - ground[2])) * ink[3] < 10
+  );
 }
 
 /** Whether a drawing has a shape of another colour under some text. @param {Element} element @param {number[]} ink */
@@ -90,9 +95,8 @@ var colours = new Map();
 
 /** Red, green, blue and alpha, or nothing for a gradient or a pattern. @param {string} colour */
 function channelsOf(colour) {
-  if (!/^(rgb|ok|lab|lch|color)/.test(colour)) return undefined;
   let channels = colours.get(colour);
-  if (!channels) {
+  if (!channels && /^(rgb|ok|lab|lch|color)/.test(colour)) {
     channels = colour.startsWith("rgb") ? colour.split(/[(,]/).slice(1).map(parseFloat) : painted(colour);
     channels[3] ??= 1;
     colours.set(colour, channels);

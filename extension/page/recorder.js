@@ -99,8 +99,8 @@ function areaBox(area) {
 var SHADOW_HOSTS = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
 
 /** An open or closed shadow root. @param {Element} element */
-function shadowOf(element) {
-  if (!(element instanceof HTMLElement) || !SHADOW_HOSTS.test(tagOf(element))) return null;
+function shadowOf(element, tag = tagOf(element)) {
+  if (!SHADOW_HOSTS.test(tag) || !(element instanceof HTMLElement)) return null;
   return element.shadowRoot ?? chrome.dom.openOrClosedShadowRoot(element);
 }
 
@@ -141,13 +141,15 @@ function childrenOf(element, shadow = shadowOf(element)) {
  * @returns {boolean} Whether a limit cut the walk short.
  */
 function walk(rows, root, describe, skips, maxChars = MAX_CHARS) {
-  /** @type {[Node, Visit | undefined][]} */
-  const stack = [[root, undefined]];
+  /** The nodes to come, and their parents. @type {Node[]} */
+  const stack = [root];
+  /** @type {Visit[]} */
+  const parents = [];
   const wording = startWording(root);
   let chars = 0;
-  for (let next; (next = stack.pop());) {
+  for (let node; (node = stack.pop());) {
     if (rows.length >= MAX_NODES || chars >= maxChars) return true;
-    const [node, up] = next;
+    const up = parents.pop();
     if (node instanceof Text && up) {
       const text = node.data.slice(0, maxChars - chars);
       chars += text.length;
@@ -160,15 +162,30 @@ function walk(rows, root, describe, skips, maxChars = MAX_CHARS) {
       const row = describe(node, style, up?.row ?? 0);
       if (!row) continue;
       const id = rows.push(row) - 1;
-      const [depth, shadow] = [up ? up.depth + 1 : 0, shadowOf(node)];
+      const depth = up ? up.depth + 1 : 0;
+      const shadow = shadowOf(node, row[2]);
       const inShadow = Boolean(shadow) || (up ? up.inShadow : !document.contains(node));
       /** @type {Visit} */
-      const visit = { element: node, style, row: up && depth >= MAX_DEPTH ? up.row : id, depth, up, inShadow };
+      const visit = {
+        element: node,
+        style,
+        row: up && depth >= MAX_DEPTH ? up.row : id,
+        depth,
+        up,
+        inShadow,
+        inFormula: false,
+        textFlags: undefined,
+        fontSize: undefined,
+        backdrop: undefined,
+      };
       // Children that are moved up would no longer be hidden by this element.
       if (visit.row !== id && row[1] & (FLAG.UNSEEN | FLAG.TRANSPARENT | FLAG.CONCEALED)) continue;
       const children = drawnChildren(node, row[2], shadow);
       if (!noteWording(wording, row, visit, children.length)) continue;
-      for (let i = children.length; i--;) stack.push([children[i], visit]);
+      for (let i = children.length; i--;) {
+        stack.push(children[i]);
+        parents.push(visit);
+      }
     }
   }
   return chars >= maxChars;
@@ -201,6 +218,9 @@ function drawnChildren(element, tag, shadow) {
   return childrenOf(element, shadow);
 }
 
+/** Where pages state the source of a formula. */
+var TEX_ATTRIBUTES = new Set(["data-tex", "data-latex", "data-math"]);
+
 /**
  * The attributes that Rust may need. A field's value is never among them.
  * @param {Element} element
@@ -210,6 +230,7 @@ function attributesOf(element, wanted) {
   /** @type {[string, string][]} */
   const pairs = [];
   for (const name of Element.prototype.getAttributeNames.call(element)) {
+    if (wanted && TEX_ATTRIBUTES.has(name)) pairs.push([":tex", attributeOf(element, name).toWellFormed()]);
     if (wanted ? !wanted.has(name) : name === "style" || name === "value" || name === "d" || name === "srcdoc")
       continue;
     const value = attributeOf(element, name);
@@ -313,8 +334,10 @@ function recordReading(key, maxChars) {
     const tag = tagOf(element);
     const attributes = attributesOf(element, READING_ATTRIBUTES);
     const facts = READING_FACTS.get(tag);
-    for (const [name, fact] of facts && element instanceof HTMLElement ? Object.entries(facts(element)) : [])
-      if (fact) attributes.push([name, String(fact).slice(0, MAX_CHARS).toWellFormed()]);
+    if (facts && element instanceof HTMLElement) {
+      for (const [name, fact] of Object.entries(facts(element)))
+        if (fact) attributes.push([name, String(fact).slice(0, MAX_CHARS).toWellFormed()]);
+    }
     const flags = display === "none" ? FLAG.CONCEALED : styleFlags(style, display);
     return [parent, flags, tag.toWellFormed(), attributes, boxOf(rectOf(element)), keys.byElement.get(element) ?? 0];
   };

@@ -42,7 +42,8 @@ function noteWording(wording, [, flags, tag, facts = [], box], visit, children) 
   }
   if (tag === "progress" || tag === "meter") facts.push([":share", String(shareOf(element))]);
   if (tag === "svg") facts.push([":title", element.querySelector(":scope > title")?.textContent?.toWellFormed() ?? ""]);
-  if (!(element instanceof HTMLElement) || REPLACED.has(tag) || /^(img|input|br)$/.test(tag)) return true;
+  if (!(element instanceof HTMLElement) || REPLACED.has(tag) || tag === "img" || tag === "input" || tag === "br")
+    return true;
   const generates = noteGenerated(wording, facts, visit);
   if (flags & FLAG.BLOCK) noteMarker(wording, facts, visit);
   else if (children && /^su/.test(style.verticalAlign)) facts.push([":shift", style.verticalAlign]);
@@ -67,12 +68,12 @@ function shareOf(bar) {
  * @param {Element} element @param {string} tag @param {[string, string][]} facts
  */
 function formulaOf(element, tag, facts) {
-  if (tag === "form" || !element.hasAttributes()) return tag === "math" ? statedSource(element) : undefined;
-  const given =
-    element.getAttribute("data-tex") ?? element.getAttribute("data-latex") ?? element.getAttribute("data-math");
-  if (given) return given;
-  const classes = facts.find(([name]) => name === "class")?.[1] ?? "";
-  if (tag !== "math" && tag !== "mjx-container" && !FORMULA_CLASSES.test(classes)) return undefined;
+  let isDrawn = tag === "math" || tag === "mjx-container";
+  for (const [name, value] of facts) {
+    if (name === ":tex" && value) return value;
+    isDrawn ||= name === "class" && FORMULA_CLASSES.test(value);
+  }
+  if (!isDrawn || tag === "form") return undefined;
   return statedSource(element);
 }
 
@@ -97,12 +98,14 @@ function statedSource(formula) {
  */
 function noteNumber(wording, row, node, visit) {
   const [text, before] = [row[2], wording.number];
+  if (before && /^\s/.test(text)) before.isInLine = false;
   if (before && /^\s*\d/.test(text) && (before.isInLine || fontSizeOf(visit) < fontSizeOf(before.visit))) {
     const shift = before.visit === visit ? "" : shiftBetween(before.node, node);
     if (shift) row[3] = [[":shift", shift]];
   }
-  if (!/^[.,\s]*$/.test(text))
-    wording.number = /\d[.,]?\s*$/.test(text.slice(-40)) ? { node, visit, isInLine: true } : undefined;
+  if (text === " " || /^[.,\s]*$/.test(text)) return;
+  const end = /\d[.,]?(\s*)$/.exec(text.slice(-40));
+  wording.number = end ? { node, visit, isInLine: !end[1] } : undefined;
 }
 
 /** @param {Text} first @param {Text} second */

@@ -31,14 +31,9 @@ pub enum Style {
     Article,
     /// All that can be seen, as plain text.
     Text,
-    /// All that can be seen, as Markdown without emphasis and with [`IMAGE_SIGN`] for an image's `!`.
-    Document,
     /// All that can be seen, as text whose links and images [`cite`] fills in.
     Cited,
 }
-
-/// Unlike `!`, it cannot be the end of a sentence that happens to stand before a link.
-pub const IMAGE_SIGN: char = '\u{fffc}';
 
 /// Finished text that stands in for an element's subtree: a frame's, or a virtual list's rows.
 pub type Embeds = HashMap<Key, String>;
@@ -78,7 +73,6 @@ pub fn extract(dom: &Dom, style: Style, embeds: &Embeds) -> Extracted {
     warnings.extend(folded::warning(&page, root));
     let body = match style {
         Style::Text => plain::render_with_landmarks(&page),
-        Style::Document => markdown::render(&page, 0, Dialect::Document),
         Style::Cited => markdown::render(&page, 0, Dialect::Cited),
         Style::Article => markdown::render(&page, root, Dialect::Full),
     };

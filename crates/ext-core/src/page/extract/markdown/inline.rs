@@ -4,8 +4,8 @@ use url::Url;
 
 use super::{Dialect, Markdown, code, heading_level};
 use crate::page::dom::{Node, NodeId, flag};
+use crate::page::extract::signs;
 use crate::page::extract::writer::Gap;
-use crate::page::extract::{IMAGE_SIGN, signs};
 
 impl Markdown<'_> {
     pub(super) fn text(&mut self, text: &str, keeps_lines: bool) {
@@ -128,12 +128,11 @@ impl Markdown<'_> {
         if label.is_empty() && (size < PICTURE || self.is_in_link() && self.dialect != Dialect::Post) {
             return;
         }
-        let sign = if self.is_bare() { IMAGE_SIGN } else { '!' };
         match image_address(node, self.base).and_then(|url| self.address(url.as_str())) {
             Some(_) if self.dialect == Dialect::Cited => {
                 self.writer.words(&format!("{}{label}{}", signs::IMAGE, signs::END));
             }
-            Some(address) => self.writer.words(&format!("{sign}[{}]({address})", escape_brackets(label))),
+            Some(address) => self.writer.words(&format!("![{}]({address})", escape_brackets(label))),
             None if caption.is_none() => self.children(id),
             None => self.escaped(label),
         }

@@ -18,7 +18,6 @@ pub enum Dialect {
     Full,
     /// Without emphasis, and with an address alone where it is its link's text.
     Post,
-    Document,
     /// See [`super::Style::Cited`]. Code is indented, and a table has no rule.
     Cited,
 }
@@ -72,18 +71,16 @@ impl<'a> Markdown<'a> {
         self.unmarked = self.unmarked.max(end);
     }
 
-    fn is_bare(&self) -> bool {
-        matches!(self.dialect, Dialect::Document | Dialect::Cited)
-    }
-
     fn node(&mut self, id: NodeId) {
         self.mark_up_to(id + 1);
         let node = &self.page.dom[id];
         match (node.text(), node.part) {
             (Some(_), Part::Marker) if self.written_marker == Some(id) => return,
             (Some(marker), Part::Marker) => return self.writer.marker(marker),
-            (Some(""), Part::Script) if self.is_bare() => return self.writer.put("}"),
-            (Some(sign), Part::Script) if self.is_bare() => return self.writer.put(&format!("{sign}{{")),
+            (Some(""), Part::Script) if self.dialect == Dialect::Cited => return self.writer.put("}"),
+            (Some(sign), Part::Script) if self.dialect == Dialect::Cited => {
+                return self.writer.put(&format!("{sign}{{"));
+            }
             (Some(text), _) => return self.text(text, self.page.dom[node.parent].has(flag::PRESERVES_SPACE)),
             _ => {}
         }

@@ -6,7 +6,7 @@ use hayro_cmap::{BfString, CMap};
 use hayro_syntax::object::{Array, Dict, Name, Object, Stream};
 use pdf_encoding::{ForwardMap, MACROMAN, STANDARD, SYMBOL, WINANSI, ZDINGBAT, glyphname_to_unicode};
 
-/// The standard fonts come without widths. This is about their mean, in thousandths of the size.
+/// For a character whose width is unknown, in thousandths of the size.
 const USUAL_WIDTH: f32 = 520.0;
 
 pub struct Font {
@@ -35,9 +35,13 @@ impl Font {
         let scale = font.get::<Array>("FontMatrix").and_then(|matrix| matrix.iter().next()).unwrap_or(0.001);
         let Some(glyphs) = font.get::<Array>("DescendantFonts").and_then(|fonts| fonts.iter::<Dict>().next())
         else {
-            let codes = font.get::<u16>("FirstChar").unwrap_or(0).into()..;
-            let widths = font.get::<Array>("Widths").into_iter().flat_map(|widths| widths.iter());
-            let widths = codes.zip(widths).map(|(code, width)| (code, code, width)).collect();
+            let standard = || {
+                (32, super::standard::widths(font.get::<Name>("BaseFont").as_ref().map_or("", Name::as_str)))
+            };
+            let stated =
+                |widths: Array| (font.get::<u16>("FirstChar").unwrap_or(0).into(), widths.iter().collect());
+            let (first, widths): (u32, Vec<f32>) = font.get("Widths").map_or_else(standard, stated);
+            let widths = (first..).zip(widths).map(|(code, width)| (code, code, width)).collect();
             return Self {
                 to_unicode,
                 encoding: simple_encoding(font),

@@ -1,5 +1,7 @@
 //! Finds spaces, lines and paragraphs from where the glyphs stand.
 
+use std::collections::HashSet;
+
 use crate::page::extract::writer::{Gap, Writer};
 
 /// An affine transform `[a b c d e f]`, as PDF writes it.
@@ -17,6 +19,11 @@ impl Matrix {
         Self([1.0, 0.0, 0.0, 1.0, x, y])
     }
 
+    pub fn point(self, x: f32, y: f32) -> (f32, f32) {
+        let [.., x, y] = Self::shift(x, y).then(self).0;
+        (x, y)
+    }
+
     /// This transform, followed by another.
     pub fn then(self, outer: Self) -> Self {
         let ([a, b, c, d, e, f], [g, h, i, j, x, y]) = (self.0, outer.0);
@@ -31,11 +38,35 @@ impl Matrix {
     }
 }
 
+/// A gap of this many ems parts two cells, and no two words.
+const WIDE: f32 = 0.9;
+/// A cell of a table has no more lines than this. A column of text has more.
+const CELL_LINES: usize = 8;
+
+/// Words that stand together in a line. Its place is measured along and across its own direction.
+pub struct Phrase {
+    pub text: String,
+    /// What parts it from the phrase that was drawn before.
+    pub gap: Gap,
+    pub start: f32,
+    pub end: f32,
+    pub baseline: f32,
+    pub size: f32,
+}
+
+/// The phrases of a line, or of a table's row, in the order in which they are drawn.
+pub type Row = Vec<Phrase>;
+
 #[derive(Default)]
 pub struct Layout {
-    writer: Writer,
+    phrases: Vec<Phrase>,
+    /// The glyphs so far, by their place on a fine grid.
+    drawn: HashSet<(char, i32, i32)>,
     /// Where the last glyph ended, and its size.
     pen: Option<(f32, f32, f32)>,
+    /// Whether the page draws its spaces, so that a gap without one parts two cells.
+    has_spaces: bool,
+    in_script: bool,
 }
 
 impl Layout {
@@ -43,29 +74,106 @@ impl Layout {
     pub fn glyph(&mut self, text: &str, place: Matrix, width: f32) {
         let [a, b, c, d, x, y] = place.0;
         let (length, size) = (a.hypot(b), c.hypot(d));
-        if let Some((pen_x, pen_y, last_size)) = self.pen {
-            // Measured along and across the line, so that turned pages read alike.
-            let unit = length * size.max(last_size);
-            let along = ((x - pen_x) * a + (y - pen_y) * b) / unit;
-            let across = ((y - pen_y) * a - (x - pen_x) * b) / unit;
-            self.writer.gap(gap(along, across.abs()));
+        if width > 0.15 && self.is_redrawn(text, x, y, length) {
+            return;
         }
+        // Measured along and across the line, so that turned pages read alike.
+        let turned = |x: f32, y: f32| ((x * a + y * b) / length, (y * a - x * b) / length);
+        let (pen_x, pen_y, last_size) = self.pen.unwrap_or((x, y, size));
+        let (along, across) = turned((x - pen_x) / size.max(last_size), (y - pen_y) / size.max(last_size));
+        let (gap, (start, baseline)) = (gap(along, across.abs()), turned(x, y));
         self.pen = Some((x + a * width, y + b * width, size));
-        self.writer.words(match text {
-            "ﬀ" => "ff",
-            "ﬁ" => "fi",
-            "ﬂ" => "fl",
-            "ﬃ" => "ffi",
-            "ﬄ" => "ffl",
-            _ => text,
-        });
+        let is_space = !text.is_empty() && text.trim().is_empty();
+        self.has_spaces |= is_space;
+        let continues = |last: &&mut Phrase| {
+            let is_word_gap = !self.has_spaces || last.text.ends_with(' ') || is_space;
+            gap == Gap::None && start - last.end < WIDE * size
+                || gap == Gap::Space && is_word_gap && (0.0..WIDE * size).contains(&(start - last.end))
+        };
+        let Some(last) = self.phrases.last_mut().filter(continues) else {
+            let gap = gap.max(Gap::Space);
+            self.in_script = false;
+            let end = if is_space { start } else { start + width * length };
+            return self.phrases.push(Phrase { text: spelled(text).into(), gap, start, end, baseline, size });
+        };
+        let ends_in_digit = last.text.ends_with(|c: char| c.is_ascii_digit());
+        let is_ordinal = ends_in_digit && matches!(text, "s" | "n" | "r" | "t");
+        let leaves_script = self.in_script && size > last_size;
+        if gap == Gap::Space || leaves_script && ends_in_digit && text.starts_with(char::is_numeric) {
+            last.text.push(' ');
+        } else if size < last_size * 0.85 && across.abs() > 0.1 && !is_ordinal && !last.text.ends_with(' ') {
+            self.in_script = text.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '-' | '−'));
+            last.text.extend(self.in_script.then_some(if across > 0.0 { '^' } else { '_' }));
+        }
+        self.in_script &= !leaves_script;
+        if !is_space {
+            last.start = if last.text.trim_start().is_empty() { start } else { last.start.min(start) };
+            last.end = last.end.max(start + width * length);
+        }
+        last.text.push_str(spelled(text));
     }
 
-    pub fn finish(self) -> String {
-        let mut characters: Vec<char> = self.writer.finish().chars().collect();
-        characters.split_mut(ends_right_to_left_run).for_each(restore_reading_order);
-        characters.into_iter().collect()
+    /// Bold and shadowed type is made by drawing a glyph again, a hair aside.
+    fn is_redrawn(&mut self, text: &str, x: f32, y: f32, em: f32) -> bool {
+        let Some(glyph) = text.chars().next() else { return false };
+        let [column, row] = [x, y].map(|at| (at / (em * 0.06)).clamp(-1e9, 1e9) as i32);
+        let is_near = (0..9).any(|at| self.drawn.contains(&(glyph, column + at % 3 - 1, row + at / 3 - 1)));
+        self.drawn.insert((glyph, column, row));
+        is_near
     }
+
+    pub fn finish(self) -> Vec<Row> {
+        let (mut rows, mut gap) = (Vec::<Row>::new(), Gap::None);
+        for mut phrase in self.phrases {
+            gap = gap.max(phrase.gap);
+            if phrase.text.trim().is_empty() {
+                continue;
+            }
+            phrase.gap = std::mem::take(&mut gap);
+            let first =
+                if phrase.gap == Gap::Space { rows.len().checked_sub(1) } else { row_beside(&rows, &phrase) };
+            let mut beside = rows.split_off(first.unwrap_or(rows.len())).into_iter();
+            let mut row = beside.next().unwrap_or_default();
+            row.extend(beside.flatten().chain([phrase]));
+            rows.push(row);
+        }
+        rows
+    }
+}
+
+/// The first of the latest rows that a phrase stands beside. After a cell of several lines, the
+/// next cell starts further up.
+fn row_beside(rows: &[Row], phrase: &Phrase) -> Option<usize> {
+    let is_left = |at: &usize| rows[*at].iter().rev().take(50).all(|other| other.end <= phrase.start);
+    let is_level = |at: &usize| {
+        rows[*at].iter().rev().take(50).any(|other| other.baseline < phrase.baseline + phrase.size * 0.7)
+    };
+    let beside: Vec<_> =
+        (0..rows.len()).rev().take_while(is_left).take_while(is_level).take(CELL_LINES + 1).collect();
+    beside.last().copied().filter(|_| beside.len() <= CELL_LINES)
+}
+
+fn spelled(glyph: &str) -> &str {
+    match glyph {
+        "ﬀ" => "ff",
+        "ﬁ" => "fi",
+        "ﬂ" => "fl",
+        "ﬃ" => "ffi",
+        "ﬄ" => "ffl",
+        _ => glyph,
+    }
+}
+
+/// Phrases as running text.
+pub fn text<'a>(phrases: impl IntoIterator<Item = (Gap, &'a str)>) -> String {
+    let mut writer = Writer::default();
+    for (gap, words) in phrases {
+        writer.gap(gap);
+        writer.words(words);
+    }
+    let mut characters: Vec<char> = writer.finish().chars().collect();
+    characters.split_mut(ends_right_to_left_run).for_each(restore_reading_order);
+    characters.into_iter().collect()
 }
 
 fn is_right_to_left(character: &char) -> bool {

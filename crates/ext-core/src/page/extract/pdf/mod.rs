@@ -1,11 +1,15 @@
-//! The text of a PDF, in the order in which it is drawn.
+//! The text of a PDF, in the order in which it is drawn, with its tables and the values of its forms.
 //!
 //! `hayro-syntax` reads and decrypts the file. A whole PDF interpreter would bring image codecs and
 //! font rasterising into every page, so only the text operators are followed here.
 
+mod fields;
 mod font;
+mod ground;
 mod layout;
 mod operators;
+mod standard;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -38,6 +42,9 @@ pub fn text(bytes: &[u8]) -> Result<Extracted> {
     }
     if reader.unmapped > 0 {
         warnings.push(format!("The PDF's fonts give no text for {} of its characters.", reader.unmapped));
+    }
+    if reader.hidden > 0 {
+        warnings.push(format!("{} characters that the PDF does not show were left out.", reader.hidden));
     }
     if reader.damaged {
         warnings.push("A part of the PDF is damaged and was left out.".into());

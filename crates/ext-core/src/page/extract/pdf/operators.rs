@@ -8,7 +8,9 @@ use hayro_syntax::object::{Dict, Name, Object, Stream};
 use hayro_syntax::page::{Page, Resources};
 
 use super::font::Font;
+use super::ground::{Grounds, is_white};
 use super::layout::{Layout, Matrix};
+use super::{fields, table};
 
 /// Forms can draw each other, so both the depth and the bytes of content read are limited.
 const MAX_FORM_DEPTH: usize = 12;
@@ -27,17 +29,24 @@ struct State {
     /// Horizontal scaling, less one.
     stretch: f32,
     leading: f32,
+    rise: f32,
+    is_white: bool,
+    /// The text rendering mode, of which 0 only fills and 3 draws nothing.
+    mode: u8,
 }
 
 #[derive(Default)]
 pub struct Reader {
     /// The number of glyphs with no known text.
     pub unmapped: usize,
+    /// The number of glyphs that nobody can see.
+    pub hidden: usize,
     pub damaged: bool,
     bytes_read: usize,
     /// Keyed by the source text of the font's dictionary.
     fonts: HashMap<Vec<u8>, Rc<Font>>,
     layout: Layout,
+    grounds: Grounds,
     state: State,
     line_start: Matrix,
     cursor: Matrix,
@@ -50,11 +59,14 @@ pub struct Reader {
 impl Reader {
     pub fn page(&mut self, page: &Page) -> String {
         (self.state, self.depth, self.replacement) = Default::default();
+        self.grounds = Grounds::of(page);
         match page.page_stream() {
             Some(content) => self.run(content, page.resources(), 0),
             None => self.damaged |= page.raw().contains_key("Contents"),
         }
-        std::mem::take(&mut self.layout).finish()
+        let mut rows = std::mem::take(&mut self.layout).finish();
+        fields::add(page, &mut rows);
+        table::text(&rows)
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -90,7 +102,13 @@ impl Reader {
 
     fn text_operator(&mut self, operator: &[u8], operands: &[&Object]) {
         let numbers: Vec<f32> = operands.iter().map_while(|operand| number(operand)).collect();
+        self.grounds.follow(operator, &numbers, self.state.transform, self.state.is_white);
         match (operator, numbers.as_slice()) {
+            (b"g" | b"rg" | b"k" | b"cs" | b"sc" | b"scn", colour) => {
+                self.state.is_white = is_white(operator, colour)
+            }
+            (b"Tr", &[mode]) => self.state.mode = mode as u8,
+            (b"Ts", &[rise]) => self.state.rise = rise,
             (b"cm", &[a, b, c, d, e, f]) => {
                 self.state.transform = Matrix([a, b, c, d, e, f]).then(self.state.transform)
             }
@@ -133,7 +151,7 @@ impl Reader {
 
     /// Draws a string, or moves back by a number.
     fn show(&mut self, part: &Object) {
-        let State { size, stretch, character_spacing, word_spacing, transform, .. } = self.state;
+        let State { size, stretch, character_spacing, word_spacing, rise, transform, .. } = self.state;
         let Object::String(string) = part else {
             return self.advance(-number(part).unwrap_or(0.0) / 1000.0 * size);
         };
@@ -147,10 +165,16 @@ impl Reader {
                 self.replacement.as_mut().map(|(_, text)| std::mem::take(text)).or_else(|| font.text(code));
             self.unmapped += usize::from(text.is_none());
             let place =
-                Matrix([size * (1.0 + stretch), 0.0, 0.0, size, 0.0, 0.0]).then(self.cursor).then(transform);
+                Matrix([size * (1.0 + stretch), 0.0, 0.0, size, 0.0, rise]).then(self.cursor).then(transform);
             // Slight spacing tracks the letters of a word, but some writers space whole words with it.
             let tracking = (character_spacing / size).min(0.1);
-            self.layout.glyph(&text.unwrap_or_default(), place, font.width(code) + tracking);
+            // The text of a scan lies undrawn over its picture.
+            let needs_ground = self.state.mode == 3 || self.state.mode == 0 && self.state.is_white;
+            if self.grounds.shows(place.point(font.width(code) / 2.0, 0.3), needs_ground) {
+                self.layout.glyph(&text.unwrap_or_default(), place, font.width(code) + tracking);
+            } else {
+                self.hidden += usize::from(bytes != b" ");
+            }
             self.advance(
                 font.width(code) * size + character_spacing + if bytes == b" " { word_spacing } else { 0.0 },
             );
@@ -173,7 +197,7 @@ impl Reader {
 
     fn form(&mut self, form: &Stream, resources: &Resources, nesting: usize) {
         if form.dict().get::<Name>("Subtype").as_deref() != Some(b"Form") {
-            return;
+            return self.grounds.follow(b"BI", &[], self.state.transform, false);
         }
         let Ok(content) = form.decoded() else {
             self.damaged = true;

@@ -62,6 +62,89 @@ fn hebrew_is_put_in_reading_order() {
     );
 }
 
+fn case(name: &str) -> String {
+    let path = format!("{}/../../tests/cases/reading/{name}.pdf", env!("CARGO_MANIFEST_DIR"));
+    text(&std::fs::read(path).unwrap()).unwrap().body
+}
+
+/// Draws each text at its place.
+fn placed(texts: &[(u32, u32, &str)]) -> String {
+    body(
+        HELVETICA,
+        &texts.iter().map(|(x, y, text)| format!("1 0 0 1 {x} {y} Tm ({text}) Tj ")).collect::<String>(),
+        "",
+    )
+}
+
+#[test]
+fn what_is_drawn_twice_is_read_once() {
+    assert_eq!(case("drawn-twice"), "Amount due: 150");
+    assert_eq!(body(HELVETICA, "(All 1100) Tj 0.4 0.2 Td (All 1100) Tj", ""), "All 1100");
+}
+
+#[test]
+fn a_blank_cell_keeps_its_column() {
+    let table =
+        "| Item | Paid out | Paid in |\n| --- | --- | --- |\n| Diesel | 80.00 |  |\n| Deposit |  | 45.00 |";
+    assert_eq!(case("blank-cells"), table);
+    let head = [(50, 700, "Item"), (150, 700, "Out"), (300, 700, "In")];
+    let rows = [
+        (50, 680, "Long"),
+        (50, 668, "rope"),
+        (230, 680, "8.00"),
+        (50, 650, "Fee"),
+        (380, 650, "4.00"),
+        (380, 630, "9"),
+    ];
+    assert_eq!(
+        placed(&[&head[..], &rows].concat()),
+        "| Item | Out | In |\n| --- | --- | --- |\n| Long rope | 8.00 |  |\n| Fee |  | 4.00 |\n|  |  | 9 |"
+    );
+}
+
+#[test]
+fn narrow_letters_of_a_standard_font_stay_in_their_column() {
+    let rows = [
+        (50, 700, "Item"),
+        (110, 700, "Out"),
+        (150, 700, "In"),
+        (50, 688, "little illicit till"),
+        (150, 688, "4"),
+    ];
+    assert!(placed(&rows).ends_with("| little illicit till |  | 4 |"), "{}", placed(&rows));
+}
+
+#[test]
+fn columns_of_text_are_read_one_after_the_other() {
+    let line = |side: &str| format!("{side} words that fill the whole line");
+    let (left, right) = (line("left"), line("next"));
+    let across: Vec<_> =
+        (0..5).flat_map(|at| [(50, 700 - 12 * at, &*left), (300, 700 - 12 * at, &*right)]).collect();
+    assert_eq!(placed(&across), format!("{}\n\n{}", [&*left; 5].join("\n"), [&*right; 5].join("\n")));
+}
+
+#[test]
+fn a_form_gives_its_values_beside_their_labels() {
+    assert_eq!(case("filled-form"), "Berth request\n\nBoat: Grey Heron\n\nLength in metres: 11.4");
+}
+
+#[test]
+fn raised_and_lowered_digits_stay_apart() {
+    let content =
+        "(10) Tj /F 7 Tf 4 Ts (6) Tj /F 10 Tf 0 Ts ( H) Tj /F 7 Tf -2 Ts (2) Tj /F 10 Tf 0 Ts (O) Tj";
+    assert_eq!(body(HELVETICA, content, ""), "10^6 H_2O");
+}
+
+#[test]
+fn text_that_is_not_shown_stays_out() {
+    let hidden = "q 1 g (white) Tj Q q 3 Tr (undrawn) Tj Q -900 0 Td (away) Tj";
+    let file =
+        pdf(HELVETICA, &format!("0 690 90 30 re f q 1 1 1 rg (banner) Tj Q 0 -99 Td {hidden}"), "", "");
+    let extracted = text(&file).unwrap();
+    assert_eq!(extracted.body, "banner");
+    assert!(extracted.warnings[0].starts_with("16 characters"), "{:?}", extracted.warnings);
+}
+
 #[test]
 fn the_title_is_read() {
     assert_eq!(text(&pdf(HELVETICA, "(a) Tj", "", "")).unwrap().title, "中A");
