@@ -10,11 +10,15 @@ var STATE = {
   EDITABLE: 1 << 20,
   BLOCKED: 1 << 21,
   UNDRAWN: 1 << 22,
+  RESIZES: 1 << 23,
+  ACTIVE: 1 << 24,
+  VEIL: 1 << 25,
 };
 
 var CONTROL_ATTRIBUTES = new Set(
   `id class name role alt title placeholder min max accept required readonly draggable onclick aria-label aria-hidden
-   aria-checked aria-selected aria-pressed aria-expanded aria-invalid aria-required aria-readonly aria-valuetext aria-valuenow`.split(
+   aria-checked aria-selected aria-pressed aria-expanded aria-invalid aria-required aria-readonly aria-valuetext aria-valuenow
+   aria-valuemin aria-valuemax aria-placeholder aria-current aria-modal aria-multiselectable multiple tabindex data-icon data-testid icon`.split(
     /\s+/,
   ),
 );
@@ -71,7 +75,7 @@ function nearViewport() {
 
 /** The start of the text of the repeated row that holds an element. @param {Element} element */
 function rowText(element) {
-  const own = builtIn(element, "textContent") ?? "";
+  const own = builtIn(element, "childElementCount") > 50 ? "" : (builtIn(element, "textContent") ?? "");
   for (
     let row = parentOf(element), level = 0;
     row && level < 4 && builtIn(row, "childElementCount") <= 12;
@@ -86,10 +90,15 @@ function rowText(element) {
   return own.trim().slice(0, 60);
 }
 
+/** @param {string} value */
+function valueFacts(value) {
+  return { ":value": value.slice(0, 1002), ":length": value.length > 500 ? [...value].length : undefined };
+}
+
 /** What a form field shows. @param {Element} element @returns {Record<string, unknown>} */
 function fieldFacts(element) {
   if (element instanceof HTMLSelectElement) {
-    const labels = Array.from(element.options, (option) => option.label);
+    const labels = [...element.options].filter(isOffered).map((option) => option.label);
     const more = labels.length > 30 ? [`… ${labels.length} in all`] : [];
     return {
       ":value": shownValueOf(element),
@@ -97,10 +106,10 @@ function fieldFacts(element) {
     };
   }
   if (element instanceof HTMLTextAreaElement && isSecret(element)) return { ":value": "", ":filled": "" };
-  if (element instanceof HTMLTextAreaElement) return { ":value": element.value.slice(0, 1000) };
+  if (element instanceof HTMLTextAreaElement) return { ...valueFacts(element.value), ...scrollFacts(element) };
   if (!(element instanceof HTMLInputElement)) return {};
   const { type, value } = element;
-  const facts = { ":type": type, ":invalid": is(element, ":user-invalid") || undefined };
+  const facts = { ":type": type };
   if (type === "checkbox" || type === "radio")
     return { ...facts, ":checked": element.indeterminate ? "mixed" : element.checked };
   if (type === "file") return { ...facts, ":value": Array.from(element.files ?? [], (file) => file.name).join(", ") };
@@ -109,7 +118,26 @@ function fieldFacts(element) {
   if (type === "image") return { ...facts, ":caption": element.alt || value };
   return isSecret(element)
     ? { ...facts, ":value": "", ":filled": value ? "" : undefined }
-    : { ...facts, ":value": value.slice(0, 1000) };
+    : { ...facts, ...valueFacts(value) };
+}
+
+/** Chrome's own words for what is wrong with a field, once a person would have been told. @param {Element} element */
+function faultOf(element) {
+  const { validity, validationMessage } = /** @type {HTMLInputElement} */ (element);
+  if (!validity || validity.valid || !(validity.customError || is(element, ":user-invalid"))) return undefined;
+  // Chrome quotes what was typed.
+  return element instanceof HTMLInputElement && isSecret(element) && !validity.customError ? "" : validationMessage;
+}
+
+/** What a small element with no text looks like. @param {Element} element @param {CSSStyleDeclaration} style @returns {Record<string, unknown>} */
+function lookFacts(element, { backgroundColor, backgroundImage, maskImage }) {
+  const drawn = /url\("(.*?)"/.exec(backgroundImage + maskImage)?.[1];
+  const picture = element instanceof SVGUseElement ? element.href.baseVal : attributeOf(element, "src") || drawn;
+  const colour = channelsOf(backgroundColor);
+  return {
+    ":picture": picture && !picture.startsWith("data:") ? picture.slice(-200) : undefined,
+    ":colour": colour && colour[3] > 0.5 ? colour.slice(0, 3).map(Math.round).join(" ") : undefined,
+  };
 }
 
 /** Finds fields' labels. Each field's own `labels` would search the whole document. */
@@ -139,8 +167,21 @@ function recordControls(scope) {
   /** The elements that names refer to. It grows while it is walked. @type {Set<Element>} */
   const references = new Set();
   const labelsOf = labelFinder();
-  /** By row: the cursor, and whether all below is recorded. @type {{cursor: string, whole: boolean}[]} */
+  /** By row: the cursor, whether all below is recorded, and how far up a listener is. @type {{cursor: string, whole: boolean, heard: number}[]} */
   const above = [];
+  const active =
+    focused &&
+    /** @type {Document} */ (Node.prototype.getRootNode.call(focused)).getElementById(
+      attributeOf(focused, "aria-activedescendant"),
+    );
+  /** The unseen input of each editor. @type {Map<Element | null, Element>} */
+  const editors = new Map();
+  /** @param {Node} tree */
+  const findEditors = (tree) =>
+    /** @type {Document} */ (tree)
+      .querySelectorAll(EDITOR_INPUTS)
+      .forEach((input) => editors.set(surfaceOf(input), input));
+  findEditors(Node.prototype.getRootNode.call(root));
 
   /** @param {Iterable<Element> | null | undefined} targets */
   const refer = (targets) =>
@@ -156,45 +197,71 @@ function recordControls(scope) {
   const describe = (element, style, parent, isCopy) => {
     const [up, tag, { display, cursor }] = [rows.length ? above[parent] : undefined, tagOf(element), style];
     if (/^(script|style|template)$/.test(tag)) return undefined;
-    // The hidden input of a styled checkbox still has to be named.
+    // The hidden field of a styled checkbox or select still has to be named.
     const undrawn = display === "none";
-    if (undrawn && !isCopy && up && !(element instanceof HTMLInputElement && element.labels?.length)) return undefined;
+    if (undrawn && !isCopy && up && !(/^(input|select)$/.test(tag) && labelsOf(element))) return undefined;
     const isNamed = is(element, NAMED_BY_CONTENT);
     const whole = isCopy || isNamed || Boolean(up?.whole);
-    above[rows.length] = { cursor, whole };
+    const heard = listening.has(element) ? 0 : (up?.heard ?? Infinity) + 1;
+    above[rows.length] = { cursor, whole, heard };
+    if (element.shadowRoot instanceof ShadowRoot) findEditors(element.shadowRoot);
+    const input = editors.get(element);
 
     let flags = undrawn ? STATE.UNDRAWN | FLAG.CONCEALED | FLAG.BLOCK : styleFlags(style, display);
     if (cursor !== up?.cursor && /^(pointer|grab|move)$/.test(cursor)) flags |= STATE.POINTER;
-    if (listening.has(element)) flags |= STATE.LISTENS;
-    if (element === focused) flags |= STATE.FOCUSED;
+    if (cursor !== up?.cursor && cursor.endsWith("-resize")) flags |= STATE.RESIZES;
+    if (element === active) flags |= STATE.ACTIVE;
+    if (element === veil) flags |= STATE.VEIL;
+    if (heard === 0) flags |= STATE.LISTENS;
+    if ((input ?? element) === focused) flags |= STATE.FOCUSED;
     if (isDisabled(element)) flags |= STATE.DISABLED;
-    if (is(element, "[contenteditable]:read-write") && !element.parentElement?.isContentEditable)
+    if (
+      tag === "body"
+        ? is(element, ":read-write")
+        : is(element, "[contenteditable]:read-write") && !element.parentElement?.isContentEditable
+    )
       flags |= STATE.EDITABLE;
 
     const attributes = attributesOf(element, CONTROL_ATTRIBUTES);
     /** @param {string} name @param {unknown} fact */
     const note = (name, fact) => fact === undefined || attributes.push([name, String(fact).toWellFormed()]);
     const isField = "labels" in element && tag !== "form";
-    if (isField) note(":labels", refer(labelsOf(element)));
+    /** @param {Record<string, unknown>} facts */
+    const noteAll = (facts) => Object.entries(facts).forEach((fact) => note(...fact));
+    if (isField || input) note(":labels", refer(labelsOf(input ?? element)));
+    if (input) noteAll({ ":editor": editorKind(input), ":caption": attributeOf(input, "aria-label") });
+    if (isField) note(":fault", faultOf(element));
+    if (attributeOf(element, "aria-invalid") === "true")
+      note(":explained", referById(element, "aria-errormessage") ?? referById(element, "aria-describedby"));
     const scrolls = flags & FLAG.SCROLLS && tag !== "body";
-    if (isField || scrolls)
-      Object.entries(isField ? fieldFacts(element) : scrollFacts(element)).forEach((fact) => note(...fact));
+    if (isField || scrolls) noteAll(isField ? fieldFacts(element) : scrollFacts(element));
     if (whole) {
       note(":owns", referById(element, "aria-owns"));
     }
     note(":labelledby", referById(element, "aria-labelledby"));
     if (tag === "html") note(":scrolled", Math.round(scrollX + scrollY));
-    else if (!isCopy && (isNamed || isField || !up || flags & (STATE.POINTER | STATE.LISTENS)))
-      note(":row", rowText(element));
+    else if (!isCopy && !input && !(flags & STATE.EDITABLE)) {
+      const isItem = heard <= 3 || flags & STATE.POINTER || is(element, "[role][tabindex]");
+      if (isNamed || isField || !up || isItem) note(":row", rowText(element));
+    }
     if (element instanceof HTMLLabelElement && element.control) note(":control", "");
-    if (element instanceof HTMLAnchorElement && element.hasAttribute("href"))
+    if ((element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement) && element.hasAttribute("href"))
       note(":href", element.href.slice(0, 2083));
     if (tag === "summary") note(":open", element.parentElement?.hasAttribute("open"));
     if (tag === "svg") note(":caption", element.querySelector(":scope > title")?.textContent);
-    if (flags & STATE.EDITABLE) note(":value", /** @type {HTMLElement} */ (element).innerText.trim().slice(0, 1000));
+    if (flags & STATE.EDITABLE)
+      noteAll({ ...valueFacts(richText(element).trimEnd()), ":editor": editorKind(element) ?? undefined });
+    const box = boxOf(rectOf(element));
+    if (
+      box[2] <= 100 &&
+      box[3] <= 100 &&
+      builtIn(element, "childElementCount") <= 1 &&
+      !builtIn(element, "textContent")?.trim()
+    )
+      noteAll(lookFacts(element, style));
 
     /** @type {Row} */
-    const row = [parent, flags, tag, attributes, boxOf(rectOf(element)), keyOf(element)];
+    const row = [parent, flags, tag, attributes, box, keyOf(element)];
     const inherited = up ? Boolean(rows[parent][1] & STATE.BLOCKED) : true;
     const blocked =
       is(element, "[inert],[inert] *") || (veil && !isCopy ? isUnder(element, veil, row, inherited) : false);
@@ -209,7 +276,7 @@ function recordControls(scope) {
     near && ((element, parent) => !above[parent].whole && !near(element)),
   );
   const holder = rows.push([0, FLAG.CONCEALED, ":references"]) - 1;
-  above[holder] = { cursor: "", whole: true };
+  above[holder] = { cursor: "", whole: true, heard: Infinity };
   for (const target of references) {
     const first = rows.length;
     walk(rows, target, (element, style, parent) =>

@@ -1,13 +1,15 @@
 // Editors and terminals that draw their own text, and the text of rich fields.
 
+/** An editor's input has no name to be sent under, and turns spelling aids off. */
+var EDITOR_INPUTS = "[spellcheck=false][autocapitalize]:not([name],[aria-hidden=true])";
+
 /**
  * What an editor or a terminal draws, if this is the unseen element through which it takes keys.
- * Such a one has no name to be sent under, and turns spelling aids off.
  * @param {Element} input
  */
 function surfaceOf(input) {
   const relays = input instanceof HTMLTextAreaElement || Boolean(Reflect.get(input, "editContext"));
-  if (!relays || !is(input, "[spellcheck=false][autocapitalize]:not([name],[aria-hidden=true])")) return null;
+  if (!relays || !is(input, EDITOR_INPUTS)) return null;
   if (!input.checkVisibility()) return null;
   /** @param {Element} element */
   const isRoomy = (element) => rectOf(element).width >= 40 && rectOf(element).height >= 12;
@@ -19,7 +21,7 @@ function surfaceOf(input) {
 
 /** The unseen input of the editor or terminal that this element draws. @param {Element} surface */
 function inputOf(surface) {
-  const inputs = Element.prototype.querySelectorAll.call(surface, "[spellcheck=false][autocapitalize]");
+  const inputs = Element.prototype.querySelectorAll.call(surface, EDITOR_INPUTS);
   return [...inputs].find((input) => surfaceOf(input) === surface);
 }
 

@@ -9,7 +9,8 @@ function fieldIn(element) {
   if (editor || inner.length !== 1) return editor ?? element;
   const drawsBox =
     inner[0].parentNode === element && is(inner[0], "[type=checkbox],[type=radio]") && !lettersOf(element);
-  return drawsBox || is(element, "[role=combobox],[role=textbox],[role=searchbox]") ? inner[0] : element;
+  const isSearch = is(inner[0], "[role=combobox]") && rectOf(element).height < 120 && rectOf(inner[0]).width < 40;
+  return drawsBox || isSearch || is(element, "[role=combobox],[role=textbox],[role=searchbox]") ? inner[0] : element;
 }
 
 /** @param {number} key */
@@ -135,6 +136,7 @@ async function readField(key, drawn) {
 function focusElement(key) {
   const element = fieldOf(key);
   if (!(element instanceof HTMLElement || element instanceof SVGElement)) return false;
+  if (element === document.body) focus();
   element.focus();
   return encloses(element, focusedElement());
 }

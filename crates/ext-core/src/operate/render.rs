@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use url::Url;
 
+use crate::base::text::one_line;
 use crate::page::outline::{Control, shorten};
 
 /// With the header, a reply stays under 40,000 bytes even where JSON escapes much of it.
@@ -17,12 +18,15 @@ pub fn quote(text: &str) -> String {
 
 /// The form in which texts are compared: lower case, with white space collapsed.
 pub fn fold(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    one_line(text).to_lowercase()
 }
 
 /// Long text takes several lines, so that any line fits into a part.
 pub fn text_lines(role: &str, text: &str) -> Vec<String> {
     let chars: Vec<char> = text.chars().collect();
+    if chars.is_empty() {
+        return vec![role.into()];
+    }
     let line =
         |piece: &[char]| format!("{role} {}", quote(&String::from_iter(piece))).trim_start().to_owned();
     chars.chunks(MAX_LINE_CHARS).map(line).collect()

@@ -193,7 +193,7 @@ impl Operator<'_> {
                     sighting.elements.push(Some((number, control, rect)));
                 }
                 (Content::Text { text, .. }, Scope::Find(phrase))
-                    if !text.to_lowercase().contains(phrase) => {}
+                    if !render::fold(&text).contains(phrase) => {}
                 (Content::Text { role, text }, _) => sighting.lines.extend(render::text_lines(&role, &text)),
                 (Content::Frame(_), _) => {}
             }

@@ -1,24 +1,25 @@
-//! Which elements get a number, and what is said of each.
-
-use std::collections::HashMap;
+//! What is said of an element that gets a number.
 
 use serde::{Deserialize, Serialize};
 
 use super::name::Names;
 use super::sight::Sight;
-use super::state::{DISABLED, EDITABLE, FOCUSED, LISTENS, POINTER};
-use super::{Scope, role, shorten, squeeze};
+use super::state::{ACTIVE, DISABLED, EDITABLE, FOCUSED};
+use super::{guess, label, role, shorten, squeeze};
+use crate::base::text::one_line;
 use crate::page::dom::{Dom, Key, NodeId, flag};
 
-/// Our own roles: something that only reacts to the mouse, a scrolling box, and text that was searched for.
+/// Our own roles: something that only reacts to the mouse, an edge that resizes, a scrolling box, and
+/// text that was searched for.
 pub const CLICKABLE: &str = "clickable";
+pub const HANDLE: &str = "resizer";
 pub const PANE: &str = "pane";
 pub const TEXT: &str = "text";
 
-const MAX_NAME: usize = 240;
+pub(super) const MAX_NAME: usize = 240;
 const MAX_VALUE: usize = 500;
 /// A clickable box with more text than this is named by its start, and its text follows it.
-const MAX_CAPTION: usize = 80;
+pub(super) const MAX_CAPTION: usize = 80;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -57,10 +58,23 @@ impl Control {
         self.role == PANE
     }
 
-    /// Whether its name, its value or its row holds a lower-case phrase.
+    /// Whether the wheel over it moves its own content.
+    pub fn scrolls(&self) -> bool {
+        self.detail("scrolled").is_some() || matches!(self.input_type.as_deref(), Some("editor" | "terminal"))
+    }
+
+    pub fn takes_text(&self) -> bool {
+        role::holds_value(&self.role)
+    }
+
+    pub fn detail(&self, name: &str) -> Option<&str> {
+        self.details.iter().find(|(known, _)| known == name).map(|(_, detail)| detail.as_str())
+    }
+
+    /// Whether its name, its value or its row holds a phrase, which is in lower case and on one line.
     pub fn mentions(&self, phrase: &str) -> bool {
-        let texts = [Some(&self.name), self.value.as_ref(), self.fingerprint.row.as_ref()];
-        self.role == TEXT || texts.into_iter().flatten().any(|text| text.to_lowercase().contains(phrase))
+        let texts = [Some(&*self.name), self.value.as_deref(), self.fingerprint.row.as_deref(), self.detail("guess")];
+        self.role == TEXT || texts.into_iter().flatten().any(|text| one_line(text).to_lowercase().contains(phrase))
     }
 }
 
@@ -75,128 +89,49 @@ impl Fingerprint {
     }
 }
 
-pub(super) fn find(dom: &Dom, names: &Names, sight: &Sight, scope: &Scope) -> HashMap<NodeId, Control> {
-    let mut found = HashMap::new();
-    let is_widget = |id: NodeId| role::is_widget(role::of(dom, id));
-    let mut inside_widget = vec![false; dom.nodes.len()];
-    for id in (0..names.first_reference).filter(|id| !dom[*id].has(flag::TEXT)) {
-        let (node, role) = (&dom[id], role::of(dom, id));
-        inside_widget[id] =
-            inside_widget[node.parent] || is_widget(id) || node.attribute(":control").is_some();
-        let is_shown =
-            if node.tag() == "input" { sight.shows_field(id) } else { sight.shows(id) && has_area(dom, id) };
-        if is_widget(id) && is_shown {
-            found.insert(id, describe(dom, names, sight, id, role));
-        } else if is_widget(id) {
-            // A styled checkbox or file button is a hidden input, operated through its label.
-            if let Some(label) = names.originals(id, ":labels").find(|label| sight.shows(*label)) {
-                let (key, fingerprint) = (dom[label].key, Fingerprint::of(dom, names, label));
-                found.insert(label, Control { key, fingerprint, ..describe(dom, names, sight, id, role) });
-            }
-        } else if is_shown && !inside_widget[id] && node.attribute(":scroll").is_some() && id != 0 {
-            found.insert(id, describe(dom, names, sight, id, PANE));
-        }
-    }
-    add_clickables(dom, names, sight, &inside_widget, &mut found);
-    if let Scope::Find(phrase) = scope {
-        let holds_phrase =
-            |id: &NodeId| dom[*id].text().is_some_and(|text| squeeze(text).to_lowercase().contains(phrase));
-        for text in (0..names.first_reference).filter(holds_phrase).filter(|id| sight.shows(*id)) {
-            let element = dom[text].parent;
-            if !inside_widget[element]
-                && !dom
-                    .ancestors(text)
-                    .take(3)
-                    .any(|id| found.get(&id).is_some_and(|it| it.role == CLICKABLE))
-            {
-                found.entry(element).or_insert_with(|| describe(dom, names, sight, element, TEXT));
-            }
-        }
-    }
-    found
-}
-
-/// Frameworks listen on large containers, so a listener counts only on what holds no other control.
-/// A pointer cursor or `draggable` is the page's own word, and counts unless it merely wraps one.
-fn add_clickables(
-    dom: &Dom,
-    names: &Names,
-    sight: &Sight,
-    inside_widget: &[bool],
-    found: &mut HashMap<NodeId, Control>,
-) {
-    let mut holds_control = vec![false; dom.nodes.len()];
-    let mut has_own_text = vec![false; dom.nodes.len()];
-    for id in (1..names.first_reference).rev() {
-        let node = &dom[id];
-        let is_marked = node.has(POINTER)
-            || node.attribute("draggable") == Some("true")
-            || node.attribute("onclick").is_some();
-        let is_screen_sized = node.rect.width * node.rect.height > dom.viewport.0 * dom.viewport.1 * 0.6;
-        let reacts = (is_marked && (has_own_text[id] || !holds_control[id]))
-            || (node.has(LISTENS) && !holds_control[id] && !is_screen_sized);
-        if reacts
-            && !matches!(node.tag(), "body" | "iframe" | "frame")
-            && !inside_widget[id]
-            && sight.shows(id)
-            && has_area(dom, id)
-        {
-            found.entry(id).or_insert_with(|| describe(dom, names, sight, id, CLICKABLE));
-        }
-        let is_control = found.contains_key(&id) || role::is_widget(role::of(dom, id));
-        holds_control[node.parent] |= holds_control[id] || is_control;
-        has_own_text[node.parent] |=
-            !is_control && (has_own_text[id] || node.text().is_some_and(|text| !text.trim().is_empty()));
-    }
-}
-
-/// A link around floated content has no box of its own.
-fn has_area(dom: &Dom, id: NodeId) -> bool {
-    dom.subtree(id).any(|id| dom[id].rect.width > 1.0 && dom[id].rect.height > 1.0)
-}
-
-fn describe(dom: &Dom, names: &Names, sight: &Sight, id: NodeId, role: &str) -> Control {
+/// Describes the element `id`, which a person sees and operates as `drawn`: itself, its label or its wrapper.
+pub(super) fn describe(dom: &Dom, names: &Names, sight: &Sight, id: NodeId, drawn: NodeId, role: &str) -> Control {
     let node = &dom[id];
     let attribute = |name| node.attribute(name).filter(|value| !value.is_empty()).map(String::from);
-    let fingerprint = Fingerprint::of(dom, names, id);
-    let is_field = role::holds_value(role) || node.tag() == "input";
-    let name = match fingerprint.name.as_str() {
-        "" if is_field => text_beside(dom, sight, id, matches!(role, "checkbox" | "radio")),
-        "" if role != PANE => {
-            shorten(&shown_text(dom, sight, id), if role == TEXT { MAX_NAME } else { MAX_CAPTION })
-        }
-        name => name.into(),
+    let is_field = role::holds_value(role) || role::is_ticked(role) || node.tag() == "input";
+    let name = match names.of(id) {
+        name if !name.is_empty() => name,
+        _ if is_field => label::beside(dom, names, sight, drawn, role::is_ticked(role)),
+        _ if role == PANE => String::new(),
+        _ => shorten(&shown_text(dom, sight, id), if role == TEXT { MAX_NAME } else { MAX_CAPTION }),
     };
-    let name =
-        Some(name).filter(|name| !name.is_empty()).or_else(|| attribute("name")).or_else(|| attribute("id"));
-    let value = ["aria-valuetext", "aria-valuenow", ":value"].into_iter().find_map(attribute);
     let own_text = || {
-        (role::holds_value(role) && node.attribute(":value").is_none()).then(|| shown_text(dom, sight, id))
+        let shows_value = node.attribute(":editor").is_none() && (drawn != id || node.attribute(":value").is_none());
+        (role::holds_value(role) && shows_value && dom[drawn].tag() != "label").then(|| shown_text(dom, sight, drawn))
     };
+    let value = ["aria-valuetext", "aria-valuenow", ":value"].into_iter().find_map(attribute).or_else(own_text);
+    let value = value.filter(|value| !value.is_empty());
+    let either = |native, aria| attribute(native).or_else(|| attribute(aria));
     let details = [
-        ("options", ":options"),
-        ("min", "min"),
-        ("max", "max"),
-        ("accept", "accept"),
-        ("scrolled", ":scroll"),
+        ("guess", name.is_empty().then(|| guess::of(dom, id, drawn)).flatten()),
+        ("placeholder", either("placeholder", "aria-placeholder").filter(|hint| value.is_none() && squeeze(hint) != name)),
+        ("length", attribute(":length").filter(|_| node.attribute(":editor").is_none())),
+        ("options", attribute(":options")),
+        ("min", either("min", "aria-valuemin")),
+        ("max", either("max", "aria-valuemax")),
+        ("accept", attribute("accept")),
+        ("scrolled", attribute(":scroll")),
+        ("error", attribute(":fault").or_else(|| Some(shorten(&names.referred_text(id, ":explained"), MAX_NAME)))),
     ];
     Control {
-        key: node.key,
+        key: dom[drawn].key,
         tag: node.tag().into(),
         role: role.into(),
-        name: shorten(&name.unwrap_or_default(), MAX_NAME),
-        input_type: attribute(":type"),
-        value: value
-            .or_else(own_text)
-            .filter(|value| !value.is_empty())
-            .map(|value| shorten(&value, MAX_VALUE)),
+        name: shorten(&name, MAX_NAME),
+        input_type: either(":type", ":editor"),
+        value: value.map(|value| shorten(&value, MAX_VALUE)),
         href: attribute(":href").filter(|href| href.starts_with("http")),
         states: states(dom, id),
         details: details
             .into_iter()
-            .filter_map(|(label, name)| Some((label.into(), attribute(name)?)))
+            .filter_map(|(label, detail)| Some((label.into(), detail.filter(|detail| !detail.is_empty())?)))
             .collect(),
-        fingerprint,
+        fingerprint: Fingerprint::of(dom, names, drawn),
         scrolled: dom
             .ancestors(id)
             .filter_map(|id| dom[id].attribute(":scrolled")?.parse::<i32>().ok())
@@ -212,13 +147,16 @@ fn states(dom: &Dom, id: NodeId) -> Vec<String> {
         ("checked", aria(":checked", "true") || aria("aria-checked", "true")),
         ("mixed", aria(":checked", "mixed") || aria("aria-checked", "mixed")),
         ("selected", aria("aria-selected", "true")),
+        ("active", node.has(ACTIVE)),
+        ("current", node.attribute("aria-current").is_some_and(|kind| !matches!(kind, "" | "false"))),
+        ("multiple", has("multiple") || aria("aria-multiselectable", "true")),
         ("pressed", aria("aria-pressed", "true")),
         ("expanded", aria("aria-expanded", "true") || aria(":open", "true")),
         ("collapsed", aria("aria-expanded", "false") || aria(":open", "false")),
         ("disabled", node.has(DISABLED)),
         ("readonly", has("readonly") || aria("aria-readonly", "true")),
         ("required", has("required") || aria("aria-required", "true")),
-        ("invalid", has(":invalid") || aria("aria-invalid", "true")),
+        ("invalid", has(":fault") || aria("aria-invalid", "true")),
         ("filled", has(":filled")),
         ("draggable", aria("draggable", "true")),
         ("focused", node.has(FOCUSED)),
@@ -226,7 +164,7 @@ fn states(dom: &Dom, id: NodeId) -> Vec<String> {
     states.into_iter().filter(|(_, holds)| *holds).map(|(word, _)| word.into()).collect()
 }
 
-fn shown_text(dom: &Dom, sight: &Sight, id: NodeId) -> String {
+pub(super) fn shown_text(dom: &Dom, sight: &Sight, id: NodeId) -> String {
     let piece =
         |id: NodeId| match dom[id].text().or(dom[id].attribute("alt").filter(|_| dom.subtree(id).len() == 1))
         {
@@ -235,21 +173,6 @@ fn shown_text(dom: &Dom, sight: &Sight, id: NodeId) -> String {
             _ => "",
         };
     squeeze(&dom.subtree(id).map(piece).collect::<String>())
-}
-
-/// The text that stands just before a field, or just after a box that is ticked.
-fn text_beside(dom: &Dom, sight: &Sight, id: NodeId, after: bool) -> String {
-    let near = dom.subtree(dom.ancestors(id).take(3).last().unwrap_or(0));
-    let around: Vec<NodeId> =
-        if after { (id + 1..near.end).take(8).collect() } else { (near.start..id).rev().take(8).collect() };
-    let unclaimed = around.into_iter().take_while(|other| !role::is_widget(role::of(dom, *other)));
-    let texts =
-        unclaimed.filter(|other| sight.shows(*other) && !role::is_widget(role::of(dom, dom[*other].parent)));
-    let text = texts
-        .filter_map(|other| dom[other].text())
-        .map(squeeze)
-        .find(|text| text.chars().any(char::is_alphanumeric));
-    shorten(&text.unwrap_or_default(), MAX_CAPTION)
 }
 
 /// The subtrees whose text a control's line gives, as its name or its value.

@@ -1,10 +1,15 @@
 //! Turns a capture into what an agent needs to operate a page: its text and its controls, in order.
 
 mod control;
+mod find;
+mod guess;
+mod label;
 mod lines;
 mod name;
 mod role;
 mod sight;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 
@@ -30,6 +35,12 @@ mod state {
     pub const BLOCKED: u32 = FIRST << 5;
     /// Has `display: none`. Such nodes are recorded only where a name refers to them.
     pub const UNDRAWN: u32 = FIRST << 6;
+    /// Sets a resize cursor that its parent does not have.
+    pub const RESIZES: u32 = FIRST << 7;
+    /// The `aria-activedescendant` of what has the focus.
+    pub const ACTIVE: u32 = FIRST << 8;
+    /// A modal dialog, or a fixed layer over the whole viewport.
+    pub const VEIL: u32 = FIRST << 9;
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,7 +79,7 @@ pub enum Content {
 
 pub fn outline(dom: &Dom, scope: &Scope) -> Outline {
     let (names, sight) = (Names::new(dom), Sight::new(dom, *scope == Scope::Viewport));
-    let mut controls = control::find(dom, &names, &sight, scope);
+    let mut controls = find::controls(dom, &names, &sight, scope);
     let mut writer = Writer::new(dom);
     // Text that a control's line already gives is not given again.
     let mut spoken = vec![false; dom.nodes.len()];
@@ -82,6 +93,9 @@ pub fn outline(dom: &Dom, scope: &Scope) -> Outline {
         // The cells of a row share a line.
         let starts_line = node.has(flag::BLOCK) && !matches!(node.tag(), "td" | "th");
         blocks[id] = if starts_line { id } else { blocks[node.parent] };
+        if let Some(name) = find::dialog_name(dom, &names, &sight, id) {
+            writer.push(node.rect, Content::Text { role: "open dialog".into(), text: name });
+        }
         if let Some(control) = controls.remove(&id) {
             writer.push(node.rect, Content::Control(Box::new(control)));
         } else if spoken[id] || !sight.shows(id) {

@@ -55,6 +55,19 @@ impl<'a> Names<'a> {
         squeeze(&walk.element(id))
     }
 
+    /// The text of the elements that a reference attribute points to, hidden or not.
+    pub fn referred_text(&self, id: NodeId, attribute: &str) -> String {
+        let read = |target| {
+            Walk { names: self, subject: 0, path: Vec::new(), follows_labelledby: false, includes_hidden: true }.element(target)
+        };
+        squeeze(&self.copies(id, attribute).into_iter().map(read).collect::<Vec<_>>().join(" "))
+    }
+
+    /// Whether some name refers to this element.
+    pub fn is_referred_to(&self, id: NodeId) -> bool {
+        self.copies.contains_key(&self.dom[id].key)
+    }
+
     /// The page's own nodes that a reference attribute points to.
     pub fn originals(&self, id: NodeId, attribute: &str) -> impl Iterator<Item = NodeId> {
         self.keys(id, attribute).filter_map(|key| self.originals.get(&key).copied())
@@ -120,6 +133,7 @@ impl Walk<'_> {
         filled(content.clone())
             .or_else(|| attribute("title"))
             .or_else(|| attribute("placeholder"))
+            .or_else(|| attribute("aria-placeholder"))
             .unwrap_or(content)
     }
 

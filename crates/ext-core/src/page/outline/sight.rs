@@ -31,6 +31,11 @@ impl<'a> Sight<'a> {
         self.seen[id] && self.reaches(id)
     }
 
+    /// Whether it can be seen, in view or not.
+    pub fn is_drawn(&self, id: NodeId) -> bool {
+        self.seen[id]
+    }
+
     /// As [`Self::shows`], but true of a transparent field too: pages lay those over their own drawing.
     pub fn shows_field(&self, id: NodeId) -> bool {
         let node = &self.dom[id];
@@ -41,6 +46,13 @@ impl<'a> Sight<'a> {
         has_size
             && (self.seen[id] || (lies_over && node.rect.overlap(self.dom[node.parent].rect).is_some()))
             && self.reaches(id)
+    }
+
+    /// As [`Self::shows`], but true of a transparent edge too: its cursor shows where it is.
+    pub fn shows_edge(&self, id: NodeId) -> bool {
+        let node = &self.dom[id];
+        let is_there = self.seen[node.parent] && !node.has(flag::UNSEEN | flag::CONCEALED);
+        is_there && node.rect.width.min(node.rect.height) >= 1.0 && self.reaches(id)
     }
 
     fn reaches(&self, id: NodeId) -> bool {
