@@ -60,6 +60,12 @@ function lettersShown(key) {
   return element ? lettersOf(element) : null;
 }
 
+/** Where an element lies among its siblings and in the viewport. @param {number} key */
+function placeOf(key) {
+  const element = elementOf(key);
+  return element ? [[...(parentOf(element)?.children ?? [])].indexOf(element), ...boxOf(rectOf(element))] : null;
+}
+
 /** Whether a click on `hit` operates `target`. @param {Element} target @param {Element | null} hit */
 function reaches(target, hit) {
   if (!hit) return false;

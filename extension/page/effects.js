@@ -1,10 +1,11 @@
-// Watches what one action does to a document, for `operate::effects`.
+// Watches what one action does to a document, for `driver::effects`.
 
 /**
  * @typedef {object} Watch
  * @property {AbortController} end
  * @property {Set<Animation>} earlier The animations that were running before.
  * @property {number} framesAsked
+ * @property {Messages} messages
  * @property {{changes: number, scrolls: number, leaving: boolean, links: string[]}} seen
  */
 /** @type {Watch | undefined} */
@@ -19,9 +20,10 @@ function beginWatch() {
   const signal = AbortSignal.any([end.signal, AbortSignal.timeout(WATCH_LIMIT_MS)]);
   /** @type {Watch["seen"]} */
   const seen = { changes: 0, scrolls: 0, leaving: false, links: [] };
-  watch = { end, earlier: new Set(document.getAnimations()), framesAsked: framesAskedByPage(), seen };
+  const messages = new Map();
+  watch = { end, earlier: new Set(document.getAnimations()), framesAsked: framesAskedByPage(), messages, seen };
   const changed = () => seen.changes++;
-  const observer = new MutationObserver(changed);
+  const observer = new MutationObserver((changes) => (changed(), followChanges(messages, changes)));
   signal.addEventListener("abort", () => observer.disconnect());
   for (const root of deepRoots()) {
     observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
@@ -65,7 +67,7 @@ async function effectsSoFar() {
     return !current.earlier.has(animation) && animation.playState === "running" && Number(endTime) <= 2000;
   });
   const moving = animating || current.seen.changes > changes;
-  return { ...current.seen, moving, drawing };
+  return { ...current.seen, messages: captureMessages(current.messages), moving, drawing };
 }
 
 function endWatch() {

@@ -65,7 +65,14 @@ function factsOf(field) {
     return { mac, kind: "select", multiple: field.multiple, is_list: field.multiple || field.size > 1, options };
   }
   if (field instanceof HTMLElement && field.isContentEditable) return { mac, kind: "rich", value: richText(field) };
-  return { mac, kind: "other" };
+  // A sheet or a drawing listens for keys, and has no value to read.
+  return {
+    mac,
+    kind:
+      is(field, "canvas,[role=application],[role=grid],[role=gridcell]") && field === focusedElement()
+        ? "terminal"
+        : "other",
+  };
 }
 
 /** @param {number} key */
@@ -78,6 +85,12 @@ function describeField(key) {
 function focusKey() {
   const element = focusedElement();
   return element && document.hasFocus() && !is(element, "iframe,frame") ? keyOf(element) : null;
+}
+
+/** What a key press needs to know of the system and of what has the focus. */
+function describeKeyboard() {
+  const focused = focusedElement();
+  return { mac: navigator.platform.startsWith("Mac"), kind: (focused && editorKind(focused)) ?? "other" };
 }
 
 /** What the page has done since a field was entered. @type {{seen: {blocked: boolean, reacted: boolean}, end: AbortController} | undefined} */

@@ -1,7 +1,7 @@
 // The one thing that a content script cannot see: the timers and requests that an action starts.
 
 /**
- * Runs among the page's scripts. "begin" wraps `setTimeout`, `fetch` and `send` for one action, "end"
+ * Runs among the page's scripts. "begin" wraps the timers, `fetch` and `send` for one action, "end"
  * puts them back, and every step says how long until the timers that it caused have fired.
  * @param {"begin" | "look" | "end"} step
  */
@@ -9,6 +9,8 @@ MAIN_WORLD.watchTimers = (step) => {
   const SLOT = Symbol.for("timers");
   /** A longer timer hides a toast or ends a session, and is no answer to the action. */
   const LONGEST_MS = 2500;
+  /** A script's animation takes steps no longer than this, and is waited for no longer than that. */
+  const [STEP_MS, ANIMATION_MS, began] = [120, 2000, performance.now()];
   const earlier = Reflect.get(window, SLOT);
   if (step !== "look") earlier?.end();
   if (step !== "begin") return earlier?.look() ?? null;
@@ -32,10 +34,21 @@ MAIN_WORLD.watchTimers = (step) => {
   const counted = (call, values) => ((requests += Number(isCaused())), call(values));
   wrap(window, "fetch", counted);
   wrap(XMLHttpRequest.prototype, "send", counted);
-  wrap(window, "clearTimeout", (call, values) => (due.delete(values[0]), call(values)));
+  /** The running intervals that may be animations. @type {Set<number>} */
+  const ticking = new Set();
+  const mayAnimate = () => performance.now() - began < ANIMATION_MS;
+  for (const name of ["clearTimeout", "clearInterval"])
+    wrap(window, name, (call, values) => (due.delete(values[0]), ticking.delete(values[0]), call(values)));
+  wrap(window, "setInterval", (call, values) => {
+    const handle = call(values);
+    if (isCaused() && !(values[1] > STEP_MS)) ticking.add(handle);
+    return handle;
+  });
   wrap(window, "setTimeout", (call, [work, delay = 0, ...rest]) => {
     // After a reply the cause is out of sight, so only short timers count. A chain is followed for a few links.
-    const counts = isCaused() ? delay <= LONGEST_MS && depth < 4 : requests > 0 && delay <= 500;
+    const counts = isCaused()
+      ? delay <= LONGEST_MS && (depth < 4 || (delay <= STEP_MS && mayAnimate()))
+      : requests > 0 && delay <= 500;
     if (!counts || typeof work !== "function") return call([work, delay, ...rest]);
     const level = depth + 1;
     const handle = call([
@@ -57,7 +70,9 @@ MAIN_WORLD.watchTimers = (step) => {
   });
   const look = () => ({
     requests,
-    timers_ms: due.size ? Math.max(1, Math.ceil(Math.max(...due.values()) - performance.now())) : 0,
+    timers_ms: due.size
+      ? Math.max(1, Math.ceil(Math.max(...due.values()) - performance.now()))
+      : Number(ticking.size > 0 && mayAnimate()),
   });
   const end = () => (undo.forEach((restore) => restore()), Reflect.deleteProperty(window, SLOT));
   Object.defineProperty(window, SLOT, { value: { look, end }, configurable: true });

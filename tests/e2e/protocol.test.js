@@ -122,7 +122,13 @@ test(
     for (const theirs of JSON.parse(readFileSync(CONTRACT, "utf8")).tools.filter(({ name }) => ours.has(name))) {
       const { name, annotations, inputSchema, outputSchema } = ours.get(theirs.name);
       assert.deepEqual(annotations, theirs.annotations, name);
-      assert.deepEqual(inputSchema.required?.toSorted(), theirs.inputSchema.required?.toSorted(), name);
+      // These take a name in place of `element_id`, and `values` in place of `value`.
+      const required = { browser_type: ["text"], browser_select: undefined };
+      assert.deepEqual(
+        inputSchema.required?.toSorted(),
+        name in required ? required[name] : theirs.inputSchema.required?.toSorted(),
+        name,
+      );
       for (const [field, wanted] of Object.entries(theirs.inputSchema.properties)) {
         const [got, limits] = [inputSchema.properties[field], theirs.enforcedLimits[field] ?? {}];
         const expected = [

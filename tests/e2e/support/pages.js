@@ -51,3 +51,6 @@ export function onBothKindsOfPage(rig, define) {
   describe("plain", () => define(driver(rig)));
   describe("strict CSP", () => define(driver(rig, { csp: STRICT_CSP })));
 }
+
+/** The title in a view's header, where a test page keeps its state. */
+export const titleOf = (view) => JSON.parse(/Untrusted page ("(?:[^"\\]|\\.)*")/.exec(view)[1]);

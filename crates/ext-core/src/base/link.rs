@@ -34,12 +34,57 @@ pub fn parse(input: &str) -> Result<Url> {
         {
             input.into()
         }
+        [link] if has_bare_spaces(input, link) => input.into(),
         [link] => link.into(),
         [] if input.contains(char::is_whitespace) => return Err(unreadable(&"it holds no link")),
         [] => with_scheme(input.trim_start_matches("//")),
         _ => return Err(unreadable(&format!("it holds {} links", links.len()))),
     };
     Url::parse(&address).map_err(|cause| unreadable(&cause))
+}
+
+/// The text around the link in `input`, which [`parse`] leaves out.
+pub fn left_out(input: &str) -> Option<String> {
+    let link = *links_in(input).first()?;
+    let rest = input.replace(link, " ");
+    let is_whole = !input.trim().contains(char::is_whitespace) || has_bare_spaces(input.trim(), link);
+    (!is_whole && rest.contains(char::is_alphanumeric)).then(|| super::text::one_line(&rest))
+}
+
+/// Whether what follows the first space still belongs to the link: a search's words, more parameters or
+/// a file's name.
+fn has_bare_spaces(input: &str, link: &str) -> bool {
+    const SEARCHES: [&str; 12] = [
+        "k",
+        "keyword",
+        "keywords",
+        "name",
+        "q",
+        "query",
+        "s",
+        "search",
+        "search_query",
+        "term",
+        "text",
+        "wd",
+    ];
+    const FILES: [&str; 9] = [".csv", ".docx", ".htm", ".html", ".jpg", ".pdf", ".png", ".txt", ".xlsx"];
+    let Some(rest) =
+        input.strip_prefix(link).filter(|rest| rest.starts_with(' ') && !rest.contains(['\n', '，', '。']))
+    else {
+        return false;
+    };
+    match link.split_once('?') {
+        Some((_, query)) => {
+            let last = query.rsplit('&').next().and_then(|pair| pair.split_once('='));
+            last.is_some_and(|(name, _)| SEARCHES.contains(&name))
+                || rest.split_once('&').is_some_and(|(_, more)| more.contains('='))
+        }
+        None => {
+            link.matches('/').count() > 2
+                && FILES.iter().any(|end| rest.ends_with(end) && !link.ends_with(end))
+        }
+    }
 }
 
 fn has_web_scheme(text: &str) -> bool {
@@ -82,6 +127,10 @@ mod tests {
         for (input, clean) in [
             ("  HTTPS://Example.COM/A \r\n", "https://example.com/A"),
             ("example.com/a?b=c", "https://example.com/a?b=c"),
+            ("https://example.com/a?q=red shoes", "https://example.com/a?q=red%20shoes"),
+            ("https://example.com/a?city=New York&n=2", "https://example.com/a?city=New%20York&n=2"),
+            ("https://example.com/Annual report.pdf", "https://example.com/Annual%20report.pdf"),
+            ("https://example.com/a?token=x1 复制打开", "https://example.com/a?token=x1"),
             ("localhost:8080/a", "http://localhost:8080/a"),
             ("<https://example.com/a>", "https://example.com/a"),
             ("Read this: https://example.com/a.", "https://example.com/a"),
@@ -96,6 +145,15 @@ mod tests {
         ] {
             assert_eq!(parse(input).unwrap().as_str(), clean, "{input}");
         }
+    }
+
+    #[test]
+    fn says_what_it_left_out() {
+        assert_eq!(left_out("https://example.com/a?colour=dark red").as_deref(), Some("red"));
+        assert_eq!(
+            ["https://example.com/?q=a b", " <https://example.com/> ", "example.com"].map(left_out),
+            [None, None, None]
+        );
     }
 
     #[test]

@@ -22,6 +22,8 @@ pub enum Cdp {
     ResolveNode,
     #[serde(rename = "DOMDebugger.getEventListeners")]
     EventListeners,
+    #[serde(rename = "Emulation.setDeviceMetricsOverride")]
+    EmulateSize,
     #[serde(rename = "Emulation.setFocusEmulationEnabled")]
     EmulateFocus,
     #[serde(rename = "Input.dispatchDragEvent")]

@@ -1,13 +1,12 @@
 //! The verb `act`: one input, sent once, to the thing that was named.
 
-use serde_json::json;
-
-use super::actionable::{Element, Purpose};
+use super::actionable::{Element, FocusKey, Purpose, WheelPoint};
 use super::input::{Click, Point};
 use super::keyboard::Stroke;
 use super::typing::{Caret, Typed};
 use super::{Script, Tab};
 use crate::page::dom::Key;
+use crate::page::look::looks;
 use crate::{Error, Kind, Result};
 
 impl Script {
@@ -24,9 +23,15 @@ impl Script {
         "page/actionable.js",
         "page/editors.js",
         "page/fields.js",
+        "page/passage.js",
         "page/upload.js",
+        "page/messages.js",
         "page/effects.js",
     ]);
+}
+
+looks! { in Script::ACTING;
+    struct Locate<'a> { selector: &'a str, text: Option<&'a str>, nth: usize } = locate -> Option<Key>;
 }
 
 /// What an input is sent to, in the top document. Texts are compared without white space.
@@ -103,16 +108,12 @@ impl Tab {
             (Locator::Point(_), _) => return Err(Error::internal("keys go to an element, not to a point")),
             (Locator::Focus, Input::Key(chord)) => return self.press(&Stroke::parse(chord)?).await,
             (Locator::Focus, Input::Wheel(down)) => {
-                return self
-                    .wheel(top.call(Script::ACTING, "wheelPoint", json!([false])).await?, 0.0, down)
-                    .await;
+                return self.wheel(top.look(WheelPoint { sideways: false }).await?, 0.0, down).await;
             }
-            (Locator::Focus, _) => {
-                ("the focused element", top.call(Script::ACTING, "focusKey", json!([])).await?, None)
-            }
+            (Locator::Focus, _) => ("the focused element", top.look(FocusKey).await?, None),
             (Locator::Key { key, text }, _) => (text.unwrap_or("the element"), Some(key), text),
             (Locator::Css { selector, text, nth }, _) => {
-                (selector, top.call(Script::ACTING, "locate", json!([selector, text, nth])).await?, text)
+                (selector, top.look(Locate { selector, text, nth }).await?, text)
             }
         };
         let missing = || {
@@ -138,9 +139,7 @@ impl Tab {
                 let typing = element.prepare_typing(text, Caret::All).await?;
                 typing.send().await?;
                 match (typing.read_back().await?, input) {
-                    (Typed::Held | Typed::Formatted(_), Input::Submit(_)) => {
-                        self.press(&Stroke::enter()).await
-                    }
+                    (Typed::Held | Typed::Formatted(_), Input::Submit(_)) => typing.submit().await,
                     _ => Ok(()),
                 }
             }

@@ -1,15 +1,14 @@
 //! An element that input can be sent to: whether it still means the same, and a point that reaches it.
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::input::{Click, Point};
-use super::{Frame, Framed, Script, Tab};
-use crate::chrome::clock::{self, Deadline};
+use super::{Frame, Framed, Next, Rule, Script, Tab};
+use crate::chrome::clock;
 use crate::page::analysis::Job;
 use crate::page::dom::Key;
-use crate::page::outline::Fingerprint;
+use crate::page::look::looks;
+use crate::page::outline::{Fingerprint, Scope};
 use crate::{Error, Kind, Result};
 
 /// How long an element gets to become still, enabled and uncovered.
@@ -19,6 +18,34 @@ const RETRY_MS: [u32; 4] = [0, 20, 50, 100];
 const ALIGNMENTS: [Option<&str>; 4] = [None, Some("center"), Some("end"), Some("start")];
 /// How often a press that the page shifted away from is aimed anew. None of those reached the page.
 const PRESS_TRIES: usize = 3;
+
+looks! { in Script::ACTING;
+    pub struct RecordControls { extent: Extent } = recordControls -> String;
+    pub struct FocusKey = focusKey -> Option<Key>;
+    pub struct FocusElement { key: Key } = focusElement -> bool;
+    pub struct WheelPoint { sideways: bool } = wheelPoint -> Point;
+    struct LettersShown { key: Key } = lettersShown -> Option<String>;
+    struct TakeAim { key: Key, purpose: Purpose, align: Option<&'static str> } = aim -> Aim;
+    struct Project { frame: Key, point: Point } = project -> Aim;
+    struct ConfirmAim { presses: bool } = confirmAim -> Aim;
+    struct PressOutcome = pressOutcome -> Option<Press>;
+}
+
+/// How much of a document is captured for its controls.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Extent {
+    View,
+    Page,
+    #[serde(untagged)]
+    Element(Key),
+}
+
+impl From<&Scope> for Extent {
+    fn from(scope: &Scope) -> Self {
+        if *scope == Scope::Viewport { Self::View } else { Self::Page }
+    }
+}
 
 pub struct Element {
     /// What errors call it.
@@ -47,7 +74,7 @@ pub enum Purpose {
 }
 
 /// What the page's hit tests return. All but the first two are reasons to try again.
-#[derive(Deserialize)]
+#[derive(Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Aim {
     At(Point),
@@ -115,11 +142,6 @@ impl Element {
         &self.frame.tab
     }
 
-    pub async fn call<T: DeserializeOwned>(&self, function: &str, more: &[Value]) -> Result<T> {
-        let arguments = [json!(self.key)].iter().chain(more).cloned().collect();
-        self.frame.call(Script::ACTING, function, arguments).await
-    }
-
     /// Its own document and those around it.
     pub fn frames(&self) -> Vec<Frame> {
         [&self.frame].into_iter().chain(self.outer.iter().map(|(frame, _)| frame)).cloned().collect()
@@ -132,14 +154,15 @@ impl Element {
     pub async fn check_meaning(&self) -> Result<()> {
         match &self.meaning {
             Meaning::Any => Ok(()),
-            Meaning::Letters(known) => match self.call::<Option<String>>("lettersShown", &[]).await? {
+            Meaning::Letters(known) => match self.frame.look(LettersShown { key: self.key }).await? {
                 Some(now) if now == *known => Ok(()),
                 Some(_) => Err(stale(self, "shows another text now")),
                 None => Err(self.gone()),
             },
             Meaning::Listed(framed, known) => {
-                let (now, _): (Option<Fingerprint>, _) =
-                    framed.analyse("recordControls", json!([self.key]), &Job::Identify).await?;
+                let (now, _): (Option<Fingerprint>, _) = framed
+                    .examine(RecordControls { extent: Extent::Element(self.key) }, &Job::Identify)
+                    .await?;
                 match now.ok_or_else(|| self.gone())? {
                     now if known.matches(&now) => Ok(()),
                     now if now.name == known.name => {
@@ -153,28 +176,29 @@ impl Element {
 
     /// Scrolls the element into view, and waits until it is enabled and uncovered.
     pub async fn aim(&self, purpose: Purpose) -> Result<Point> {
-        let deadline = Deadline::after(READY_MS);
-        let (mut attempts, mut blocked) = (0, 0);
-        loop {
-            let align = ALIGNMENTS.get(blocked).copied().flatten();
-            let mut aim: Aim = self.call("aim", &[json!(purpose), json!(align)]).await?;
-            for (frame, key) in &self.outer {
-                let Aim::At(point) = aim else { break };
-                aim = frame.call(Script::ACTING, "project", json!([key, point])).await?;
-            }
-            blocked += usize::from(matches!(aim, Aim::Outside | Aim::Covered(_)));
-            match self.judge(aim) {
-                // Scrolling to it may have made a virtual list reuse the node.
-                Ok(point) => return self.check_meaning().await.map(|()| point),
-                Err(error) if error.kind == Kind::StaleElement => return Err(error),
-                Err(error) if deadline.passed() && attempts >= ALIGNMENTS.len() => return Err(error),
-                Err(_) => self.tab().until(RETRY_MS[attempts.min(RETRY_MS.len() - 1)], |_| false).await?,
-            };
-            attempts += 1;
-        }
+        let point = self.await_ready(purpose, None).await?;
+        // Scrolling to it may have made a virtual list reuse the node.
+        self.check_meaning().await.map(|()| point)
     }
 
-    fn judge(&self, aim: Aim) -> Result<Point> {
+    async fn await_ready(&self, purpose: Purpose, pointer: Option<Point>) -> Result<Point> {
+        let patience = Patience { ends: clock::now() + f64::from(READY_MS), attempts: 0, blocked: 0 };
+        let mut rule =
+            Readiness { element: self, purpose, moves: pointer.is_some(), aimed: pointer, patience };
+        // A slow page gets all its tries, so the limit here is only a backstop.
+        self.point_of(self.tab().wait_by(&mut rule, READY_MS * 20).await?.unwrap_or(Aim::Moving))
+    }
+
+    async fn hit_test(&self, purpose: Purpose, align: Option<&'static str>) -> Result<Aim> {
+        let mut aim = self.frame.look(TakeAim { key: self.key, purpose, align }).await?;
+        for (frame, key) in &self.outer {
+            let Aim::At(point) = aim else { break };
+            aim = frame.look(Project { frame: *key, point }).await?;
+        }
+        Ok(aim)
+    }
+
+    fn point_of(&self, aim: Aim) -> Result<Point> {
         let refuse = |state: &str, hint| refusal(format!("{self} {state}"), hint);
         Err(match aim {
             Aim::At(point) => return Ok(point),
@@ -191,21 +215,24 @@ impl Element {
     }
 
     /// Moves the pointer to a point from [`Self::aim`], and follows the element until it rests under it.
-    pub async fn point_at(&self, mut point: Point, purpose: Purpose) -> Result<Point> {
-        let deadline = Deadline::after(READY_MS);
-        loop {
-            self.tab().hover(point).await?;
-            let aim =
-                self.frame.call(Script::ACTING, "confirmAim", json!([purpose == Purpose::Click])).await?;
-            match self.judge(aim) {
-                Ok(_) => return Ok(point),
-                // A page may answer the pointer by drawing the element anew.
-                Err(error) if error.kind == Kind::StaleElement && purpose == Purpose::Point => {
-                    return Ok(point);
-                }
-                Err(error) if error.kind == Kind::StaleElement || deadline.passed() => return Err(error),
-                Err(_) => point = self.aim(purpose).await?,
+    pub async fn point_at(&self, point: Point, purpose: Purpose) -> Result<Point> {
+        match self.await_ready(purpose, Some(point)).await {
+            // A page may answer the pointer by drawing the element anew.
+            Err(error) if error.kind == Kind::StaleElement && purpose == Purpose::Point => Ok(point),
+            rested => rested,
+        }
+    }
+
+    /// Whether the press that followed [`Self::point_at`] reached the element. One that did not has reached nothing.
+    pub async fn took_press(&self) -> Result<bool> {
+        // A document that cannot answer has been left or blocked by the press.
+        let left = self.tab().when(|state| state.navigating.then_some(Ok(None)));
+        match clock::either(left, self.frame.look(PressOutcome)).await.ok().flatten() {
+            Some(Press::Unseen) => {
+                let message = format!("the click was sent, but {self} did not receive it");
+                Err(Error::new(Kind::NoEffect, message, "Take a browser_snapshot before you try again."))
             }
+            press => Ok(!matches!(press, Some(Press::Swallowed))),
         }
     }
 
@@ -215,21 +242,10 @@ impl Element {
         for _ in 0..PRESS_TRIES {
             point = self.point_at(point, Purpose::Click).await?;
             tab.press_button(point, click).await?;
-            // A document that cannot answer has been left or blocked by the click.
-            let outcome = self.frame.call::<Option<Press>>(Script::ACTING, "pressOutcome", json!([]));
-            let left = tab.when(|state| state.navigating.then_some(Ok(None)));
-            match clock::either(left, outcome).await.ok().flatten() {
-                Some(Press::Swallowed) => point = self.aim(Purpose::Click).await?,
-                Some(Press::Unseen) => {
-                    let message = format!("the click was sent, but {self} did not receive it");
-                    return Err(Error::new(
-                        Kind::NoEffect,
-                        message,
-                        "Take a browser_snapshot before you try again.",
-                    ));
-                }
-                Some(Press::Landed) | None => return Ok(()),
+            if self.took_press().await? {
+                return Ok(());
             }
+            point = self.aim(Purpose::Click).await?;
         }
         let message = format!("something covers {self} whenever the pointer comes to it; nothing was done");
         Err(Error::new(Kind::Covered, message, "Take a browser_snapshot to see what it is."))
@@ -237,7 +253,7 @@ impl Element {
 
     pub async fn focus(&self) -> Result<()> {
         self.aim(Purpose::Focus).await?;
-        match self.call("focusElement", &[]).await? {
+        match self.frame.look(FocusElement { key: self.key }).await? {
             true => Ok(()),
             false => Err(self.takes_no_focus()),
         }
@@ -245,5 +261,79 @@ impl Element {
 
     pub(super) fn takes_no_focus(&self) -> Error {
         refusal(format!("{self} does not take the focus"), "Click it, then call again without a target.")
+    }
+}
+
+/// Waits until input would reach an element.
+struct Readiness<'a> {
+    element: &'a Element,
+    purpose: Purpose,
+    /// Whether the pointer goes to the element, which must then pass the test again.
+    moves: bool,
+    /// A point that has passed the first test already.
+    aimed: Option<Point>,
+    patience: Patience,
+}
+
+struct Patience {
+    ends: f64,
+    attempts: usize,
+    /// How many of those found the element covered or out of view.
+    blocked: usize,
+}
+
+impl Rule for Readiness<'_> {
+    type Signs = Aim;
+    type Outcome = Aim;
+
+    async fn signs(&mut self, tab: &Tab) -> Result<Aim> {
+        let (element, align) = (self.element, ALIGNMENTS.get(self.patience.blocked).copied().flatten());
+        let point = match self.aimed.take() {
+            Some(point) => point,
+            None => match element.hit_test(self.purpose, align).await? {
+                Aim::At(point) if self.moves => element.check_meaning().await.map(|()| point)?,
+                aim => return Ok(aim),
+            },
+        };
+        tab.hover(point).await?;
+        Ok(match element.frame.look(ConfirmAim { presses: self.purpose == Purpose::Click }).await? {
+            Aim::At(_) => Aim::At(point),
+            aim => aim,
+        })
+    }
+
+    fn judge(&mut self, aim: Aim, now: f64) -> Next<Aim> {
+        self.patience.judge(aim, now)
+    }
+}
+
+impl Patience {
+    fn judge(&mut self, aim: Aim, now: f64) -> Next<Aim> {
+        if matches!(aim, Aim::At(_) | Aim::Gone) || (now >= self.ends && self.attempts >= ALIGNMENTS.len()) {
+            return Next::Done(aim);
+        }
+        self.blocked += usize::from(matches!(aim, Aim::Outside | Aim::Covered(_)));
+        self.attempts += 1;
+        Next::Again(RETRY_MS[self.attempts.min(RETRY_MS.len()) - 1])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_page_gets_every_alignment_before_its_cover_is_reported() {
+        let mut patience = Patience { ends: 3_000.0, attempts: 0, blocked: 0 };
+        let covered = || Aim::Covered("a bar".into());
+        let verdicts = [(); 5].map(|()| patience.judge(covered(), 9_000.0));
+        assert_eq!(
+            verdicts,
+            [Next::Again(0), Next::Again(20), Next::Again(50), Next::Again(100), Next::Done(covered())]
+        );
+        assert_eq!(
+            Patience { ends: 3_000.0, attempts: 0, blocked: 0 }.judge(Aim::Gone, 0.0),
+            Next::Done(Aim::Gone)
+        );
     }
 }

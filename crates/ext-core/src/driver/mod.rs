@@ -5,6 +5,7 @@ pub mod actionable;
 pub mod call;
 mod client;
 mod downloads;
+pub mod effects;
 #[cfg(test)]
 pub mod fake;
 mod file;

@@ -1,18 +1,30 @@
 //! Typing into a field, an editor or a terminal. The text is sent once, and then read back.
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::actionable::{Element, Purpose, refusal};
+use super::Script;
+use super::actionable::{Element, FocusElement, Purpose, refusal};
 use super::keyboard::Stroke;
 use crate::chrome::clock;
+use crate::page::dom::Key;
 use crate::page::field::{Field, Fit};
+use crate::page::look::looks;
 use crate::{Error, Kind, Result};
 
 /// The longest text that is typed key by key, for a terminal or for a mask that ignores inserted text.
 const MAX_KEYED_CHARS: usize = 500;
 /// An editor may take a few frames over pasted text.
 const EDITOR_READS: usize = 5;
+
+looks! { in Script::ACTING;
+    struct DescribeField { key: Key } = describeField -> Option<Field>;
+    struct EnterField { key: Key, caret: Caret } = enterField -> bool;
+    struct EnterBox { key: Key, index: usize } = enterBox -> bool;
+    struct ReadField { key: Key, drawn: bool } = readField -> Option<Field>;
+    struct SetPicker { key: Key, value: String } = setPicker -> bool;
+    struct PasteInto<'a> { key: Key, text: &'a str } = pasteInto -> bool;
+    struct CopyFrom { key: Key } = copyFrom -> Option<Copied>;
+}
 
 /// Where the text goes.
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -55,7 +67,7 @@ struct Copied {
 
 impl Element {
     pub async fn field(&self) -> Result<Field> {
-        self.call::<Option<Field>>("describeField", &[]).await?.ok_or_else(|| self.gone())
+        self.frame.look(DescribeField { key: self.key }).await?.ok_or_else(|| self.gone())
     }
 
     /// Refuses what the field cannot take, and brings it into view.
@@ -79,11 +91,12 @@ impl Element {
         if field.kind != "editor" {
             return Ok(field.value.clone());
         }
-        if !self.call::<bool>("focusElement", &[]).await? {
+        if !self.frame.look(FocusElement { key: self.key }).await? {
             return Err(self.takes_no_focus());
         }
         self.select_all(field).await?;
-        let Copied { text } = self.call::<Option<_>>("copyFrom", &[]).await?.ok_or_else(|| self.gone())?;
+        let Copied { text } =
+            self.frame.look(CopyFrom { key: self.key }).await?.ok_or_else(|| self.gone())?;
         // With nothing to select, editors copy the empty line.
         let text = Some(text.replace("\r\n", "\n")).filter(|text| text != "\n").unwrap_or_default();
         if !text.is_empty() {
@@ -117,7 +130,7 @@ impl Typing<'_> {
                     element.select_all(field).await?;
                 }
                 // Typed text would be indented and have its brackets closed.
-                match !text.is_empty() && element.call("pasteInto", &[json!(text)]).await? {
+                match !text.is_empty() && element.frame.look(PasteInto { key: element.key, text }).await? {
                     true => Ok(()),
                     false => self.insert(text).await,
                 }
@@ -144,7 +157,7 @@ impl Typing<'_> {
     }
 
     async fn enter(&self, caret: Caret) -> Result<()> {
-        match self.element.call("enterField", &[json!(caret)]).await? {
+        match self.element.frame.look(EnterField { key: self.element.key, caret }).await? {
             true => Ok(()),
             false => Err(self.element.takes_no_focus()),
         }
@@ -179,7 +192,12 @@ impl Typing<'_> {
             return if end.is_empty() { self.insert("").await } else { self.send_keys(end).await };
         }
         self.insert(start).await?;
-        let now: Option<Field> = self.element.call("readField", &[json!(false)]).await.unwrap_or_default();
+        let now: Option<Field> = self
+            .element
+            .frame
+            .look(ReadField { key: self.element.key, drawn: false })
+            .await
+            .unwrap_or_default();
         let Some(now) = now else { return self.send_keys(end).await };
         let is_unchanged = now.value == self.field.value && format!("{}{end}", now.value) != self.wanted();
         let left_no_trace =
@@ -196,7 +214,7 @@ impl Typing<'_> {
 
     async fn fill_boxes(&self) -> Result<()> {
         for (index, c) in self.text.chars().enumerate() {
-            if index > 0 && !self.element.call::<bool>("enterBox", &[json!(index)]).await? {
+            if index > 0 && !self.element.frame.look(EnterBox { key: self.element.key, index }).await? {
                 break;
             }
             self.send_keys(c.encode_utf8(&mut [0; 4])).await?;
@@ -208,13 +226,21 @@ impl Typing<'_> {
         // Dates are written with a space, colours in capitals, and the value wants neither.
         let text = self.text.trim();
         let value = if text.starts_with('#') { text.to_lowercase() } else { text.replace(' ', "T") };
-        if self.element.call("setPicker", &[json!(value)]).await? {
+        if self.element.frame.look(SetPicker { key: self.element.key, value }).await? {
             return Ok(());
         }
         Err(Error::invalid(
             format!("{} does not take {:?}", self.element, self.text),
             format!("Write it as: {form}."),
         ))
+    }
+
+    /// Presses Enter in the field, whatever has taken the focus since.
+    pub async fn submit(&self) -> Result<()> {
+        if self.caret != Caret::Kept {
+            self.element.frame.look(FocusElement { key: self.element.key }).await?;
+        }
+        self.element.tab().press(&Stroke::enter()).await
     }
 
     fn requested(&self) -> bool {
@@ -231,7 +257,7 @@ impl Typing<'_> {
             _ if self.field.picker_form().is_some() => return Ok(Typed::Held),
             _ => {}
         }
-        let mut now: Field = match element.call("readField", &[json!(true)]).await {
+        let mut now: Field = match element.frame.look(ReadField { key: element.key, drawn: true }).await {
             Ok(Some(now)) => now,
             Err(error) if error.kind != Kind::Browser => return Err(error),
             _ => return Ok(Typed::Unread),

@@ -1,23 +1,41 @@
 //! What the keyboard does: type, press and choose. A field is always read back.
 
-use serde_json::json;
-
-use super::Operator;
-use super::effects::Watch;
+use super::{Operator, Spot};
+use crate::base::text::shorten;
+use crate::driver::Script;
 use crate::driver::actionable::{Purpose, refusal};
+use crate::driver::effects::Watch;
 use crate::driver::keyboard::Stroke;
 use crate::driver::typing::{Caret, Typed};
-use crate::page::field::Choice;
-use crate::page::outline::shorten;
+use crate::page::dom::Key;
+use crate::page::field::{Choice, Field};
+use crate::page::look::looks;
+use crate::page::outline::Control;
 use crate::{Error, Kind, Result};
+
+looks! { in Script::ACTING;
+    pub(super) struct DescribeKeyboard = describeKeyboard -> Field;
+    struct ChooseOptions<'a> { key: Key, indexes: &'a [usize] } = chooseOptions -> ();
+}
 
 impl Operator<'_> {
     /// With `submit`, Enter follows once the page has answered the text, as with its suggestions.
-    pub async fn type_text(&mut self, id: &str, text: &str, clear: bool, submit: bool) -> Result<()> {
-        let element = self.element(id).await?;
+    pub(super) async fn type_text(
+        &mut self,
+        into: Option<&Spot>,
+        text: &str,
+        clear: Option<bool>,
+        submit: bool,
+    ) -> Result<()> {
+        let (element, caret) = match (into, clear) {
+            (Some(spot), Some(false)) => (self.element(spot, Control::takes_text).await?, Caret::End),
+            (Some(spot), _) => (self.element(spot, Control::takes_text).await?, Caret::All),
+            (None, Some(true)) => (self.focused().await?, Caret::All),
+            (None, _) => (self.focused().await?, Caret::Kept),
+        };
         let tab = element.tab();
-        let typing = element.prepare_typing(text, if clear { Caret::All } else { Caret::End }).await?;
-        let watch = Watch::over(self.call, tab, element.frames()).await?;
+        let typing = element.prepare_typing(text, caret).await?;
+        let watch = Watch::over(tab, element.frames()).await?;
         let sent = match typing.send().await {
             // A password manager's frame, added when the field got focus, has thrown the debugger out.
             Err(error)
@@ -42,7 +60,8 @@ impl Operator<'_> {
             }
             Some(Typed::Taken(None)) => Some("The page reacted, and emptied the field.".into()),
             Some(Typed::Unread) => Some("The page then replaced the field, so it was not read back.".into()),
-            Some(Typed::Held | Typed::Sent) | None => None,
+            Some(Typed::Sent) => Some("It cannot be read back, so check the page.".into()),
+            Some(Typed::Held) | None => None,
         });
         if !submit {
             return Ok(());
@@ -50,25 +69,22 @@ impl Operator<'_> {
             self.note("Enter was not pressed, since the page had already acted on the text.");
             return Ok(());
         }
-        let watch = Watch::over(self.call, tab, element.frames()).await?;
-        let sent = tab.press(&Stroke::enter()).await;
+        let watch = Watch::over(tab, element.frames()).await?;
+        let sent = typing.submit().await;
         self.notes[position] = format!("Typed into {element} and pressed Enter.");
         self.conclude(watch, sent, String::new()).await.map(drop)
     }
 
-    pub async fn press_key(&mut self, chord: &str, id: Option<&str>) -> Result<()> {
-        let stroke = Stroke::parse(chord)?;
-        if stroke.pastes() {
-            return Err(refusal(
-                "pasting would hand the user's clipboard to the page".into(),
-                "Use browser_type.",
-            ));
+    pub(super) async fn press_key(&mut self, chord: &str, on: Option<&Spot>) -> Result<()> {
+        let (stroke, tab) = (Stroke::parse(chord)?, self.tab().await?);
+        if let Some(spot) = on {
+            self.element(spot, |control| !control.is_text()).await?.focus().await?;
         }
-        let tab = self.tab().await?;
-        if let Some(id) = id {
-            self.element(id).await?.focus().await?;
-        }
-        let watch = Watch::over(self.call, &tab, self.all_frames(&tab).await?).await?;
+        let frames = self.all_frames(&tab).await?;
+        // In a terminal, Control means itself on every system.
+        let keyboard = frames[0].look(DescribeKeyboard).await?;
+        let stroke = stroke.on_system(keyboard.mac && keyboard.kind != "terminal");
+        let watch = Watch::over(&tab, frames).await?;
         let scrolls = stroke.key.starts_with("Page");
         let watch = if scrolls { watch.expecting_scroll() } else { watch };
         let sent = tab.press(&stroke).await;
@@ -78,13 +94,13 @@ impl Operator<'_> {
     }
 
     /// Leaves exactly the wanted options chosen.
-    pub async fn select(&mut self, id: &str, wanted: &[String]) -> Result<()> {
-        let element = self.element(id).await?;
+    pub(super) async fn select(&mut self, spot: &Spot, wanted: &[String]) -> Result<()> {
+        let element = self.element(spot, |control| control.tag == "select").await?;
         let field = element.field().await?;
         if field.kind != "select" {
             return Err(refusal(
                 format!("{element} is not a native select"),
-                "Click it, then click the option that appears.",
+                "Click it, or type into it to search, then click the option that appears.",
             ));
         } else if wanted.len() != 1 && !field.multiple {
             return Err(Error::invalid(
@@ -97,8 +113,8 @@ impl Operator<'_> {
         chosen.sort_unstable();
         chosen.dedup();
         element.aim(Purpose::Focus).await?;
-        let watch = Watch::over(self.call, element.tab(), element.frames()).await?;
-        let sent = element.call::<()>("chooseOptions", &[json!(chosen)]).await;
+        let watch = Watch::over(element.tab(), element.frames()).await?;
+        let sent = element.frame.look(ChooseOptions { key: element.key, indexes: &chosen }).await;
         let labels = |all: &[usize]| {
             let labels: Vec<_> =
                 all.iter().map(|at| format!("{:?}", shorten(&field.options[*at].label, 200))).collect();

@@ -1,40 +1,49 @@
-//! Operating a page: each relay has one current tab, and its calls on it run in order.
+//! Operating a page: each client has one current tab, and its calls on it run in order.
 
-pub mod desk;
 mod effects;
 mod fields;
-pub mod ids;
+mod ids;
 mod pages;
+mod passage;
+mod plan;
 mod pointer;
 pub mod render;
-pub mod steps;
+mod state;
 mod synthetic;
 mod target;
 mod upload;
 mod view;
 
-use self::desk::Desk;
-pub use self::desk::forget_session;
-pub use self::pointer::{Direction, Space, Spot};
+use self::ids::Counter;
+pub use self::plan::Plan;
+pub use self::pointer::{DEFAULT_SCROLL, Direction};
+use self::state::OperatorState;
+pub use self::target::{Space, Spot};
 pub use self::view::Show;
 use crate::Result;
-use crate::driver::{Call, Script, Tab};
+use crate::driver::{Browser, Call, Held, Owner, Page};
 
-const SCRIPT: Script = Script::ACTING;
-
-/// One call's hold on its relay's tabs. Its methods act, and [`Operator::view`] then reports.
+/// One call's hold on its client's tabs. It performs [`Plan`]s, and [`Operator::view`] then reports.
 pub struct Operator<'a> {
     call: &'a Call,
-    pub desk: Desk,
+    pub desk: Held<OperatorState>,
     /// What was done and what came of it, for the reply.
     notes: Vec<String>,
+    /// What the page has said meanwhile, which may be gone or out of view.
+    messages: Vec<String>,
 }
 
 impl<'a> Operator<'a> {
-    /// Waits for the relay's earlier page calls to end.
+    /// Waits for the client's earlier page calls to end.
     pub async fn new(call: &'a Call) -> Result<Self> {
-        call.turn().await;
-        Ok(Self { call, desk: Desk::load(call.session_id()).await?, notes: Vec::new() })
+        let desk = call.state(Owner::Client).await?;
+        let mut operator = Self { call, desk, notes: Vec::new(), messages: Vec::new() };
+        if !std::mem::replace(&mut operator.desk.is_warm, true) {
+            let first = call.state::<Counter>(Owner::Installation).await?.start_for(call.client_id());
+            operator.desk.ids.start_after(first);
+            operator.recover_dialog().await;
+        }
+        Ok(operator)
     }
 
     /// What a point most likely refers to: the latest screenshot, if there has been one.
@@ -45,13 +54,26 @@ impl<'a> Operator<'a> {
     fn note(&mut self, note: impl Into<String>) {
         self.notes.extend(Some(note.into()).filter(|note| !note.is_empty()));
     }
+
+    /// Must come before new ids are handed out, so that no restart gives them again.
+    async fn reserve_ids(&mut self) -> Result<()> {
+        let Some(reserved) = self.desk.ids.to_reserve() else { return Ok(()) };
+        let mut counter = self.call.state::<Counter>(Owner::Installation).await?;
+        counter.reserve(self.call.client_id(), reserved);
+        counter.save().await.map(|()| self.desk.ids.note_reserved(reserved))
+    }
 }
 
 impl Drop for Operator<'_> {
     fn drop(&mut self) {
-        for tab in self.desk.tabs.iter().filter_map(|id| Tab::kept(self.call, *id)) {
-            tab.keep(self.call.settings().tab_idle_ms);
+        let mut dialog = None;
+        for tab in self.desk.tabs.iter().filter_map(|id| self.call.kept(*id)) {
+            Page::keep(&tab, self.call.settings().tab_idle_ms);
+            dialog = tab.state(|state| state.dialog.clone());
         }
-        std::mem::take(&mut self.desk).store(self.call.session_id());
+        self.desk.dialog = dialog.map(|open| {
+            [open.kind, open.message, open.default_prompt]
+                .map(|text| crate::base::text::shorten(&text, 2_000))
+        });
     }
 }

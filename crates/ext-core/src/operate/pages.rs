@@ -1,29 +1,37 @@
 //! Which tab is current and what it shows: opening, history, switching, dialogs and waiting.
 
-use serde_json::{Value, json};
+use serde_json::json;
 use url::Url;
 
-use super::effects::Watch;
-use super::{Operator, SCRIPT};
+use super::Operator;
+use super::render::quote;
+use super::view::describe;
 use crate::base::link;
-use crate::chrome::clock::Deadline;
-use crate::chrome::{Cdp, host};
-use crate::driver::settle;
-use crate::driver::{Tab, TabId, TabInfo};
-use crate::page::analysis::Job;
-use crate::page::extract::{Embeds, Style};
-use crate::page::reading::Reading;
+use crate::base::text::shorten;
+use crate::driver::effects::Watch;
+use crate::driver::{Browser, Cdp, Dialog, Go, Page, Purpose, Script, Tab, TabId, TabInfo, Until};
+use crate::page::look::looks;
 use crate::{Error, Kind, Result};
 
 /// Outlasts any call, so that a tab cannot turn idle during one.
 const BUSY_MS: u32 = 300_000;
-const WAIT_POLL_MS: u32 = 100;
+const LOAD_MS: u32 = 20_000;
+/// A page that does not answer within this time is stuck, or stopped by a dialog.
+const ANSWER_MS: u32 = 3_000;
+
+looks! { in Script::ACTING;
+    struct RemoveForeignFrames = removeForeignFrames -> ();
+}
+
+async fn is_stuck(tab: &Tab) -> bool {
+    matches!(tab.race(ANSWER_MS, describe(&tab.top())).await, Ok(None))
+}
 
 impl Operator<'_> {
     /// The current tab, ready for input.
     pub async fn tab(&mut self) -> Result<Tab> {
         let tab = self.current()?;
-        self.desk.listing = None;
+        self.desk.kept_page = None;
         self.attach(&tab).await?;
         Ok(tab)
     }
@@ -44,13 +52,21 @@ impl Operator<'_> {
         Ok(tab)
     }
 
+    pub fn shows_dialog(&self) -> bool {
+        self.desk
+            .tabs
+            .last()
+            .and_then(|id| self.living(*id))
+            .is_some_and(|tab| tab.state(|state| state.dialog.is_some()))
+    }
+
     pub(super) fn living(&self, id: TabId) -> Option<Tab> {
-        Tab::kept(self.call, id).filter(|tab| !tab.state(|state| state.closed || state.crashed))
+        self.call.kept(id).filter(|tab| !tab.state(|state| state.closed || state.crashed))
     }
 
     /// Makes a tab the current one.
     pub(super) fn take(&mut self, tab: &Tab) {
-        tab.keep(BUSY_MS);
+        Page::keep(tab, BUSY_MS);
         tab.update(|state| state.holds_dialogs = true);
         self.desk.make_current(tab.id());
     }
@@ -59,15 +75,19 @@ impl Operator<'_> {
         if tab.state(|state| state.attached) {
             return Ok(());
         }
+        // Attaching anew would give up the only session that can answer a dialog.
+        if tab.state(|state| state.dialog.is_some()) {
+            return tab.until(ANSWER_MS, |_| false).await.map(drop);
+        }
         if TabInfo::get(tab.id()).await.is_some_and(|info| info.discarded) {
             self.note("Chrome had discarded the tab, so it was loaded again.");
             let commits = tab.state(|state| state.commits);
-            host::command("tabs.reload", json!([tab.id()])).await?;
-            tab.until(settle::SETTLE_MS, |state| state.commits > commits && state.parsed).await?;
+            tab.go(Go::Reload).await?;
+            tab.until(LOAD_MS, |state| state.commits > commits && state.parsed).await?;
         }
         // Another extension's frame may not have loaded yet, and would then throw the debugger out again.
         let top = tab.top();
-        let clear = || top.call::<()>(SCRIPT, "removeForeignFrames", json!([]));
+        let clear = || top.look(RemoveForeignFrames);
         if tab.update(|state| std::mem::take(&mut state.thrown_out)) {
             drop(clear().await);
         }
@@ -82,12 +102,41 @@ impl Operator<'_> {
         }
     }
 
+    /// A new worker has missed the event of a dialog that is open, but the page shows it by standing still.
+    pub(super) async fn recover_dialog(&mut self) {
+        let Some(tab) = self.desk.tabs.last().and_then(|id| self.living(*id)) else { return };
+        let known = self.desk.dialog.take();
+        if (known.is_some() || !tab.is_borrowed())
+            && !tab.state(|state| state.attached)
+            && is_stuck(&tab).await
+        {
+            let unknown = || {
+                ["page", "(its text is not known, and a stuck script would look the same)", ""]
+                    .map(String::from)
+            };
+            let [kind, message, default_prompt] = known.unwrap_or_else(unknown);
+            tab.update(|state| state.dialog = Some(Dialog { kind, message, default_prompt }));
+        }
+    }
+
     /// Shows an address in the current tab, unless it is there already. A user's tab is never sent away.
     pub async fn open(&mut self, address: &str) -> Result<()> {
         let url = link::parse(address)?;
+        if let Some(rest) = link::left_out(address) {
+            self.note(format!("Only the link was opened, without {}.", quote(&shorten(&rest, 200))));
+        }
         let tab = match self.current() {
             Ok(tab) if tab.state(|state| state.url.as_ref() == Some(&url) && !state.shows_error_page()) => {
-                return Ok(());
+                let is_lost = tab.state(|state| state.dialog.is_some() && !state.attached);
+                if tab.is_borrowed() || !(is_lost || is_stuck(&tab).await) {
+                    self.note("This address was open already, so it was not loaded again; the step reload does that.");
+                    return Ok(());
+                }
+                // The same address would load in the process that is stuck.
+                self.note("The page did not respond, so it was loaded afresh.");
+                self.desk.drop_tab(tab.id());
+                tab.close().await;
+                return self.open_in_new_tab(&url).await;
             }
             Ok(tab) if !tab.is_borrowed() => tab,
             Err(error) if error.kind == Kind::TabClosed => {
@@ -98,16 +147,15 @@ impl Operator<'_> {
         };
         // Opening an address is the way out of a dialog, too.
         if let Some(dialog) = tab.update(|state| state.dialog.take()) {
-            tab.send(Cdp::HandleDialog, json!({"accept": false})).await?;
+            // If it cannot be answered, leaving the page closes it.
+            drop(tab.send(Cdp::HandleDialog, json!({"accept": false})).await);
             self.note(format!("Dismissed the open {} dialog.", dialog.kind));
         }
         self.load(&tab, &url).await
     }
 
-    pub async fn open_in_new_tab(&mut self, url: &Url) -> Result<()> {
-        self.call.admit(url).await?;
-        let tab = Tab::open_for_work(self.call).await?;
-        tab.trust(url);
+    pub(super) async fn open_in_new_tab(&mut self, url: &Url) -> Result<()> {
+        let tab = self.call.open_blank(url, Purpose::Work).await?;
         self.take(&tab);
         let loaded = self.load(&tab, url).await;
         if loaded.is_err() && tab.state(|state| state.commits == 0) {
@@ -120,7 +168,7 @@ impl Operator<'_> {
     async fn load(&mut self, tab: &Tab, url: &Url) -> Result<()> {
         // An error page may refuse the debugger, and the new page is attached to in any case.
         drop(self.attach(tab).await);
-        match tab.navigate(self.call, url).await {
+        match tab.go(Go::Url(url.clone())).await {
             Err(error) if error.kind == Kind::DialogOpen => Ok(()),
             Err(error) => Err(error),
             Ok(()) => self.await_page(tab).await,
@@ -129,7 +177,7 @@ impl Operator<'_> {
 
     /// Waits for a new document to have its content.
     pub(super) async fn await_page(&mut self, tab: &Tab) -> Result<()> {
-        match settle::await_page(self.call, tab).await {
+        match tab.wait(Until::Content, LOAD_MS).await {
             Ok(true) => {}
             Ok(false) => self.note("The page is still loading."),
             Err(error) if error.kind == Kind::DialogOpen => {}
@@ -159,24 +207,24 @@ impl Operator<'_> {
     pub async fn adopt_user_tab(&mut self) -> Result<()> {
         let none =
             || Error::new(Kind::NoPage, "the user has no tab open", "Pass the url of the page to open.");
-        let tab = Tab::borrow(self.call, &TabInfo::of_user().await?.ok_or_else(none)?).await?;
+        let tab = self.call.borrow(TabInfo::of_user().await?.ok_or_else(none)?.id).await?;
         self.take(&tab);
         self.note("This is the user's own tab.");
         Ok(())
     }
 
     /// Makes a listed tab the current one, without bringing it to the front.
-    pub async fn switch_to(&mut self, id: TabId) -> Result<()> {
+    pub(super) async fn switch_to(&mut self, id: TabId) -> Result<()> {
         let listed = TabInfo::list(self.call).await?.into_iter().find(|info| info.id == id);
         let info = listed.ok_or_else(|| {
             Error::invalid(format!("there is no tab {id}"), "Use a tab_id from browser_tabs.")
         })?;
-        self.take(&Tab::borrow(self.call, &info).await?);
+        self.take(&self.call.borrow(info.id).await?);
         self.note(format!("Switched to tab {id}."));
         Ok(())
     }
 
-    pub async fn close_tab(&mut self, id: Option<TabId>) -> Result<()> {
+    pub(super) async fn close_tab(&mut self, id: Option<TabId>) -> Result<()> {
         let id = id.map_or_else(|| self.current().map(|tab| tab.id()), Ok)?;
         let ours = self.living(id).filter(|tab| !tab.is_borrowed() && self.desk.tabs.contains(&id));
         let refusal = || {
@@ -192,45 +240,51 @@ impl Operator<'_> {
         Ok(())
     }
 
-    /// Goes back (-1) or forward (1) in the tab's history.
-    pub async fn travel(&mut self, by: i64) -> Result<()> {
-        let (tab, way) = (self.tab().await?, if by < 0 { "back" } else { "forward" });
-        let history: Value = tab.query(Cdp::History, json!({})).await?;
-        let index = history["currentIndex"].as_i64().and_then(|index| usize::try_from(index + by).ok());
-        let entry = index.map_or(&Value::Null, |index| &history["entries"][index]);
-        let Some(url) = entry["url"].as_str().filter(|url| url.starts_with("http")) else {
-            return Err(Error::new(
-                Kind::NoEffect,
-                format!("there is no page to go {way} to"),
-                "Open an address with browser_snapshot.",
-            ));
+    pub(super) async fn travel(&mut self, to: Go) -> Result<()> {
+        let done = match to {
+            Go::Back => "Went back.",
+            Go::Forward => "Went forward.",
+            _ => "Reloaded.",
         };
-        tab.admit(self.call, &link::parse(url)?).await?;
-        let watch = Watch::new(self.call, &tab).await?.expecting_navigation();
-        let sent = tab.send(Cdp::GoToHistoryEntry, json!({"entryId": entry["id"]})).await;
-        self.conclude(watch, sent, format!("Went {way}.")).await.map(drop)
-    }
-
-    pub async fn reload(&mut self) -> Result<()> {
         let tab = self.tab().await?;
-        let watch = Watch::new(self.call, &tab).await?.expecting_navigation();
-        let sent = host::command("tabs.reload", json!([tab.id()])).await;
-        self.conclude(watch, sent, "Reloaded.".into()).await.map(drop)
+        let watch = Watch::new(&tab).await?.expecting_navigation();
+        let sent = tab.go(to).await;
+        self.conclude(watch, sent, done.into()).await.map(drop)
     }
 
-    pub async fn answer_dialog(&mut self, accept: bool, text: Option<&str>) -> Result<()> {
+    /// The size holds for as long as the debugger is on the tab.
+    pub(super) async fn resize(&mut self, width: u32, height: u32) -> Result<()> {
+        let tab = self.tab().await?;
+        let watch = Watch::over(&tab, self.all_frames(&tab).await?).await?;
+        let size = json!({"width": width, "height": height, "deviceScaleFactor": 0, "mobile": false});
+        let sent = tab.send(Cdp::EmulateSize, size).await;
+        self.desk.picture = None;
+        self.conclude(watch, sent, format!("The viewport is {width}x{height}.")).await.map(drop)
+    }
+
+    pub(super) async fn answer_dialog(&mut self, accept: bool, text: Option<&str>) -> Result<()> {
         let tab = self.current()?;
         let Some(dialog) = tab.update(|state| state.dialog.take()) else {
             self.note("No dialog was open, so nothing was answered.");
             return Ok(());
         };
-        let mut watch = Watch::new(self.call, &tab).await?;
+        let mut watch = Watch::new(&tab).await?;
         let sent = tab
             .send(
                 Cdp::HandleDialog,
                 json!({"accept": accept, "promptText": text.unwrap_or(&dialog.default_prompt)}),
             )
             .await;
+        if !tab.state(|state| state.attached) {
+            sent.clone().map_err(|_| {
+                let message = format!(
+                    "the extension was restarted under the {} dialog, and can no longer answer it",
+                    dialog.kind
+                );
+                Error::new(Kind::DebuggerDetached, message, "Open the address again with browser_snapshot.")
+            })?;
+            drop(self.attach(&tab).await);
+        }
         if accept && dialog.kind == "beforeunload" {
             watch = watch.expecting_navigation();
         } else {
@@ -242,38 +296,15 @@ impl Operator<'_> {
     }
 
     /// Waits until the visible text of the page or a frame holds a phrase, or until none does.
-    pub async fn wait_for(&mut self, phrase: &str, gone: bool, ms: u32) -> Result<()> {
-        let (tab, deadline) = (self.tab().await?, Deadline::after(ms));
-        let (wanted, fate) = (super::render::fold(phrase), if gone { "gone" } else { "there" });
+    pub(super) async fn wait_for(&mut self, phrase: &str, gone: bool, ms: u32) -> Result<()> {
+        let (until, fate) =
+            if gone { (Until::NoText(phrase.into()), "gone") } else { (Until::Text(phrase.into()), "there") };
         self.call.stage("Waiting for text");
-        loop {
-            match self.shows_text(&tab, &wanted).await {
-                Ok(shown) if shown != gone => break,
-                // A page that is being replaced shows nothing yet.
-                Err(error) if error.kind != Kind::Browser => return Err(error),
-                _ if deadline.passed() => {
-                    let message = format!("the text {phrase:?} was not {fate} within {ms} ms");
-                    return Err(Error::new(
-                        Kind::Timeout,
-                        message,
-                        "Take a browser_snapshot to see what the page shows.",
-                    ));
-                }
-                _ => drop(tab.until(WAIT_POLL_MS, |_| false).await?),
-            }
+        if !self.tab().await?.wait(until, ms).await? {
+            let message = format!("the text {phrase:?} was not {fate} within {ms} ms");
+            return Err(Error::new(Kind::Timeout, message, "See what the page shows instead."));
         }
         self.note(format!("The text {phrase:?} is {fate}."));
         Ok(())
-    }
-
-    async fn shows_text(&self, tab: &Tab, wanted: &str) -> Result<bool> {
-        let job = Job::Read { style: Style::Text, embeds: Embeds::new() };
-        for framed in tab.frames(self.call).await?.0 {
-            let (reading, _): (Reading, _) = framed.analyse("recordReading", json!([]), &job).await?;
-            if super::render::fold(&reading.extracted.body).contains(wanted) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 }

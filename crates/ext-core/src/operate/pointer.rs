@@ -2,32 +2,32 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
-use super::effects::Watch;
-use super::{Operator, SCRIPT};
-use crate::driver::actionable::{Element, Purpose, refusal};
+use super::fields::DescribeKeyboard;
+use super::{Operator, Space, Spot};
+use crate::driver::actionable::{Element, Purpose, WheelPoint, refusal};
+use crate::driver::effects::Watch;
 use crate::driver::input::{Button, Click, Point};
-use crate::driver::{Frame, Tab};
+use crate::driver::keyboard::click_modifiers;
+use crate::driver::{Frame, Script, Tab};
+use crate::page::dom::Key;
 use crate::page::field::Field;
+use crate::page::look::looks;
 use crate::{Error, Kind, Result};
 
+/// In pixels.
+pub const DEFAULT_SCROLL: u32 = 600;
 /// Libraries start a drag at the first move past a few pixels, and look for a target in later ones.
 const DRAG_MOVES: u32 = 6;
 const DRAG_START_PX: f64 = 8.0;
+/// How long a list may want the button held before it lets go of a row.
+const HOLD_MS: u32 = 1_100;
+/// How long its rows may take to make room. They ignore the pointer meanwhile.
+const SHIFT_MS: u32 = 450;
 
-/// What the pointer is sent to.
-pub enum Spot {
-    Element(String),
-    Pixel(Point, Space),
-}
-
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Space {
-    #[default]
-    Screenshot,
-    Viewport,
+looks! { in Script::ACTING;
+    struct Centre { key: Key } = centre -> ();
+    struct PlaceOf { key: Key } = placeOf -> Option<Vec<f64>>;
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
@@ -40,43 +40,13 @@ pub enum Direction {
     Right,
 }
 
-impl Spot {
-    /// Reads the arguments that name a spot, if any do.
-    pub fn optional(
-        element_id: Option<String>,
-        x: Option<f64>,
-        y: Option<f64>,
-        space: Space,
-    ) -> Result<Option<Self>> {
-        match (element_id, x, y) {
-            (None, None, None) => Ok(None),
-            (Some(id), None, None) => Ok(Some(Self::Element(id))),
-            (None, Some(x), Some(y)) => Ok(Some(Self::Pixel(Point { x, y }, space))),
-            _ => Err(Self::unclear()),
-        }
-    }
-
-    pub fn required(
-        element_id: Option<String>,
-        x: Option<f64>,
-        y: Option<f64>,
-        space: Space,
-    ) -> Result<Self> {
-        Self::optional(element_id, x, y, space)?.ok_or_else(Self::unclear)
-    }
-
-    fn unclear() -> Error {
-        Error::invalid("the target is not clear", "Pass either an element id, or both x and y.")
-    }
-}
-
 /// A spot on the live page.
-enum Target {
+enum Located {
     Element(Box<Element>),
     Pixel(Point, Vec<Frame>),
 }
 
-impl Target {
+impl Located {
     async fn aim(&self, purpose: Purpose) -> Result<Point> {
         match self {
             Self::Element(element) => element.aim(purpose).await,
@@ -91,6 +61,11 @@ impl Target {
         }
     }
 
+    async fn place(&self) -> Option<Vec<f64>> {
+        let Self::Element(element) = self else { return None };
+        element.frame.look(PlaceOf { key: element.key }).await.ok()?
+    }
+
     fn frames(&self) -> Vec<Frame> {
         match self {
             Self::Element(element) => element.frames(),
@@ -99,7 +74,7 @@ impl Target {
     }
 }
 
-impl std::fmt::Display for Target {
+impl std::fmt::Display for Located {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Element(element) => element.fmt(formatter),
@@ -109,57 +84,56 @@ impl std::fmt::Display for Target {
 }
 
 impl Operator<'_> {
-    async fn target(&mut self, spot: &Spot) -> Result<(Tab, Target)> {
+    async fn target(&mut self, spot: &Spot) -> Result<(Tab, Located)> {
         let tab = self.tab().await?;
-        let (point, space) = match spot {
-            Spot::Element(id) => return Ok((tab, Target::Element(Box::new(self.element(id).await?)))),
-            Spot::Pixel(point, space) => (point, space),
+        let Spot::Pixel(point, space) = *spot else {
+            return Ok((tab, Located::Element(Box::new(self.element(spot, |_| true).await?))));
         };
         let frames = self.all_frames(&tab).await?;
-        let (scale, width, height) = match space {
-            Space::Screenshot => self.desk.picture.ok_or_else(|| {
-                Error::invalid(
-                    "there is no screenshot to take the point from",
-                    "Call browser_snapshot first.",
-                )
-            })?,
+        let point = match space {
+            Space::Screenshot => self.in_viewport(point)?,
             Space::Viewport => {
                 let viewport = super::view::describe(&frames[0]).await?.2;
-                (1.0, viewport.width, viewport.height)
+                scaled(point, (1.0, viewport.width, viewport.height))?
             }
         };
-        if point.x >= f64::from(width) || point.y >= f64::from(height) {
-            let message =
-                format!("the point {},{} lies outside the {width}x{height} picture", point.x, point.y);
-            return Err(Error::invalid(message, "Scroll first, or use an element id."));
-        }
-        Ok((tab, Target::Pixel(Point { x: point.x * scale, y: point.y * scale }, frames)))
+        Ok((tab, Located::Pixel(point, frames)))
     }
 
-    pub async fn click(&mut self, spot: &Spot, button: Button, times: u8) -> Result<()> {
+    /// Where a point of the latest screenshot lies.
+    pub(super) fn in_viewport(&self, point: Point) -> Result<Point> {
+        let none = || {
+            Error::invalid("there is no screenshot to take the point from", "Call browser_snapshot first.")
+        };
+        scaled(point, self.desk.picture.ok_or_else(none)?)
+    }
+
+    pub(super) async fn click(&mut self, spot: &Spot, mut click: Click) -> Result<()> {
         let (tab, target) = self.target(spot).await?;
-        let verb = match (button, times) {
-            (Button::Left, 1) => "Clicked",
-            (Button::Left, _) => "Double-clicked",
+        let verb = match (click.button, click.double) {
+            (Button::Left, false) => "Clicked",
+            (Button::Left, true) => "Double-clicked",
             _ => "Right-clicked",
         };
-        let click = Click { button, double: times > 1, modifiers: 0 };
+        if click.modifiers != 0 {
+            click.modifiers = click_modifiers(click.modifiers, tab.top().look(DescribeKeyboard).await?.mac);
+        }
         let done = format!("{verb} {target}.");
         let effects = match &target {
-            Target::Element(element) => {
+            Located::Element(element) => {
                 let before = element.field().await?;
                 refuse_native_popup(&before, element)?;
                 let point = element.aim(Purpose::Click).await?;
-                let watch = Watch::over(self.call, &tab, element.frames()).await?;
+                let watch = Watch::over(&tab, element.frames()).await?;
                 let sent = element.click(point, click).await;
                 let effects = self.conclude(watch, sent, done).await?;
-                if !effects.interrupted && (button, times) == (Button::Left, 1) {
+                if !effects.interrupted && (click.button, click.double) == (Button::Left, false) {
                     check_toggled(&before, element).await?;
                 }
                 effects
             }
-            Target::Pixel(point, frames) => {
-                let watch = Watch::over(self.call, &tab, frames.clone()).await?;
+            Located::Pixel(point, frames) => {
+                let watch = Watch::over(&tab, frames.clone()).await?;
                 let sent = tab.click_with(*point, click).await;
                 self.conclude(watch, sent, done).await?
             }
@@ -174,41 +148,58 @@ impl Operator<'_> {
         }
     }
 
-    pub async fn hover(&mut self, spot: &Spot) -> Result<()> {
+    pub(super) async fn hover(&mut self, spot: &Spot) -> Result<()> {
         let (tab, target) = self.target(spot).await?;
         let point = target.aim(Purpose::Point).await?;
-        let watch = Watch::over(self.call, &tab, target.frames()).await?;
+        let watch = Watch::over(&tab, target.frames()).await?;
         let sent = target.point_at(&tab, point, Purpose::Point).await.map(drop);
         self.conclude(watch, sent, format!("The pointer is over {target}.")).await.map(drop)
     }
 
-    pub async fn drag(&mut self, from: &Spot, to: &Spot) -> Result<()> {
+    pub(super) async fn drag(&mut self, from: &Spot, to: &Spot) -> Result<()> {
         let ((tab, from), (_, to)) = (self.target(from).await?, self.target(to).await?);
         // Refuse a target that is out of reach before anything is picked up.
         let planned = to.aim(Purpose::Point).await?;
         let start = from.aim(Purpose::Click).await?;
-        let watch = Watch::over(self.call, &tab, self.all_frames(&tab).await?).await?;
+        let place = from.place().await;
+        let watch = Watch::over(&tab, self.all_frames(&tab).await?).await?;
         let sent = async {
             let mut drag = tab.pick_up(from.point_at(&tab, start, Purpose::Click).await?).await?;
+            if let Located::Element(element) = &from
+                && !element.took_press().await?
+            {
+                return Err(refusal(format!("{element} moved away as it was picked up"), "Try again."));
+            }
+            watch.rest(HOLD_MS).await?;
             let toward = |from: f64, to: f64| from + DRAG_START_PX.copysign(to - from);
             drag.move_to(Point { x: toward(start.x, planned.x), y: toward(start.y, planned.y) }).await?;
+            watch.rest(SHIFT_MS).await?;
             // Reaching the source may have scrolled the target away.
             let end = to.aim(Purpose::Point).await?;
             for step in 1..=DRAG_MOVES {
                 let between =
                     |from: f64, to: f64| from + (to - from) * f64::from(step) / f64::from(DRAG_MOVES);
                 drag.move_to(Point { x: between(start.x, end.x), y: between(start.y, end.y) }).await?;
+                watch.rest(SHIFT_MS).await?;
             }
             drag.drop_at(end).await
         };
         let sent = sent.await;
         let effects = self.conclude(watch, sent, format!("Dragged {from} to {to}.")).await?;
+        if effects.any && !effects.interrupted && place.is_some() && from.place().await == place {
+            self.note(format!("{from} itself is still where it was."));
+        }
         self.note_if_unchanged(effects.any);
         Ok(())
     }
 
     /// Turns the wheel over a pane, a point or the page. Any other element is brought to the middle.
-    pub async fn scroll(&mut self, spot: Option<&Spot>, direction: Direction, amount: u32) -> Result<()> {
+    pub(super) async fn scroll(
+        &mut self,
+        spot: Option<&Spot>,
+        direction: Direction,
+        amount: u32,
+    ) -> Result<()> {
         let amount = f64::from(amount);
         let (across, down) = match direction {
             Direction::Up => (0.0, -amount),
@@ -219,18 +210,17 @@ impl Operator<'_> {
         let tab = self.tab().await?;
         let frames = self.all_frames(&tab).await?;
         let point = match spot {
-            None => frames[0].call(SCRIPT, "wheelPoint", json!([down == 0.0])).await?,
+            None => frames[0].look(WheelPoint { sideways: down == 0.0 }).await?,
             Some(spot) => match self.target(spot).await?.1 {
-                Target::Element(element) if !matches!(spot, Spot::Element(id) if self.desk.ids.find(id)?.is_pane) =>
-                {
-                    let watch = Watch::over(self.call, &tab, frames).await?;
-                    let sent = element.call::<()>("centre", &[]).await;
+                Located::Element(element) if !self.desk.ids.find(&element.to_string())?.scrolls => {
+                    let watch = Watch::over(&tab, frames).await?;
+                    let sent = element.frame.look(Centre { key: element.key }).await;
                     return self.conclude(watch, sent, format!("{element} is in view.")).await.map(drop);
                 }
                 target => target.aim(Purpose::Point).await?,
             },
         };
-        let watch = Watch::over(self.call, &tab, frames).await?.expecting_scroll();
+        let watch = Watch::over(&tab, frames).await?.expecting_scroll();
         let sent = tab.wheel(point, across, down).await;
         let position = self.notes.len();
         let effects = self.conclude(watch, sent, "Scrolled.".into()).await?;
@@ -239,6 +229,15 @@ impl Operator<'_> {
         }
         Ok(())
     }
+}
+
+/// Takes a point from a picture of this scale and size to the viewport.
+fn scaled(Point { x, y }: Point, (scale, width, height): (f64, u32, u32)) -> Result<Point> {
+    if x >= f64::from(width) || y >= f64::from(height) {
+        let message = format!("the point {x},{y} lies outside the {width}x{height} picture");
+        return Err(Error::invalid(message, "Scroll first, or use an element id."));
+    }
+    Ok(Point { x: x * scale, y: y * scale })
 }
 
 /// These open a window of Chrome's own, which the agent cannot see and the user would.

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 
 use url::Url;
 
-use crate::base::text::one_line;
-use crate::page::outline::{Control, shorten};
+use crate::base::text::{one_line, shorten};
+use crate::page::outline::Control;
+use crate::wire::limits::PART_BYTES;
 
-/// With the header, a reply stays under 40,000 bytes even where JSON escapes much of it.
-const PART_BYTES: usize = 24_000;
 const MAX_LINE_CHARS: usize = 2_000;
 const MAX_LINK_CHARS: usize = 100;
 
@@ -78,6 +77,31 @@ pub fn parts(lines: &[String]) -> Vec<std::ops::Range<usize>> {
     parts
 }
 
+/// The messages that the lines do not hold, each once.
+pub fn unshown(messages: Vec<String>, lines: &[String]) -> Vec<String> {
+    let words = |text: &str| {
+        text.split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .map(String::from)
+            .collect::<Vec<_>>()
+    };
+    // Roles and ids stand between a message's words where it holds a link.
+    let holds = |known: &[String], message: &[String]| {
+        let run = |start: usize| {
+            let mut near = known[start..].iter().take(message.len() + 12);
+            message.iter().all(|word| near.any(|other| other == word))
+        };
+        (0..known.len()).any(|start| message.first() == Some(&known[start]) && run(start))
+    };
+    let mut known = if messages.is_empty() { Vec::new() } else { words(&lines.join(" ")) };
+    let is_new = |message: &String| {
+        let is_new = !holds(&known, &words(message));
+        known.extend(words(message));
+        is_new
+    };
+    messages.into_iter().filter(is_new).collect()
+}
+
 /// The lines that went, marked `-`, and those that came or changed, marked `+`.
 pub fn changes(before: &[String], after: &[String]) -> Vec<String> {
     fn without<'a>(lines: &'a [String], others: &[String]) -> Vec<&'a String> {
@@ -128,6 +152,13 @@ mod tests {
         let parts = parts(&lines);
         assert_eq!(parts.iter().cloned().flatten().collect::<Vec<_>>(), Vec::from_iter(0..lines.len()));
         assert!(parts.into_iter().all(|part| quote(&lines[part].join("\n")).len() <= PART_BYTES + 2));
+    }
+
+    #[test]
+    fn a_message_is_repeated_only_if_the_page_no_longer_shows_it() {
+        let lines = [r#""Saved.""#, r#"[e1] link "Undo""#].map(String::from);
+        let messages = ["Saved. Undo", "Declined", "Declined"].map(String::from);
+        assert_eq!(unshown(messages.into(), &lines), ["Declined"]);
     }
 
     #[test]

@@ -62,6 +62,7 @@ impl Operator<'_> {
                 Content::Frame(_) => continue,
             };
         }
+        self.reserve_ids().await?;
         Ok((yaml, place, warnings))
     }
 

@@ -1,15 +1,14 @@
 //! Puts files into a file input. The relay checks and reads them, so Chrome needs no file access.
 
 use futures_util::future::try_join_all;
-use serde_json::json;
 
-use super::effects::Watch;
-use super::{Operator, SCRIPT};
-use crate::chrome::TabState;
+use super::{Operator, Spot};
 use crate::driver::actionable::Purpose;
+use crate::driver::effects::Watch;
 use crate::driver::input::Click;
-use crate::driver::{Frame, Tab};
+use crate::driver::{Frame, Script, Tab, TabState};
 use crate::page::dom::Key;
+use crate::page::look::looks;
 use crate::wire::protocol::{FileFacts, Question};
 use crate::{Error, Kind, Result};
 
@@ -17,8 +16,21 @@ const MAX_TOTAL_BYTES: u64 = 128 << 20;
 const PART_BYTES: u64 = 3 << 20;
 const CHOOSER_MS: u32 = 3_000;
 
+looks! { in Script::ACTING;
+    struct FileInputs = fileInputs -> Vec<(Key, String)>;
+    /// Whether the input takes several files.
+    struct BeginUpload { key: Option<Key> } = beginUpload -> Option<bool>;
+    struct ReceivePart { file: usize, base64: String } = receivePart -> ();
+    struct FinishUpload<'a> { files: &'a [FileFacts] } = finishUpload -> usize;
+}
+
 impl Operator<'_> {
-    pub async fn upload(&mut self, paths: &[String], id: Option<&str>, index: Option<usize>) -> Result<()> {
+    pub(super) async fn upload(
+        &mut self,
+        paths: &[String],
+        to: Option<&Spot>,
+        index: Option<usize>,
+    ) -> Result<()> {
         let files: Vec<FileFacts> =
             try_join_all(paths.iter().map(|path| self.call.ask(Question::File(path.clone())))).await?;
         if files.iter().map(|file| file.bytes).sum::<u64>() > MAX_TOTAL_BYTES {
@@ -26,11 +38,11 @@ impl Operator<'_> {
             return Err(Error::new(Kind::TooLarge, message, "Upload them in several calls."));
         }
         let tab = self.tab().await?;
-        let (frame, key) = match id {
-            Some(id) => self.input_behind(id).await?,
+        let (frame, key) = match to {
+            Some(spot) => self.input_behind(spot).await?,
             None => self.listed_input(&tab, index).await?,
         };
-        match frame.call::<Option<bool>>(SCRIPT, "beginUpload", json!([key])).await? {
+        match frame.look(BeginUpload { key }).await? {
             None => {
                 return Err(Error::new(
                     Kind::NotActionable,
@@ -50,32 +62,31 @@ impl Operator<'_> {
                     .call
                     .ask(Question::FilePart { path: path.clone(), offset, bytes: PART_BYTES })
                     .await?;
-                frame.call::<()>(SCRIPT, "receivePart", json!([number, part])).await?;
+                frame.look(ReceivePart { file: number, base64: part }).await?;
             }
         }
-        let watch = Watch::over(self.call, &tab, vec![frame.clone()]).await?;
-        let sent = frame.call::<usize>(SCRIPT, "finishUpload", json!([files])).await.and_then(|taken| {
-            match taken == files.len() {
+        let watch = Watch::over(&tab, vec![frame.clone()]).await?;
+        let sent =
+            frame.look(FinishUpload { files: &files }).await.and_then(|taken| match taken == files.len() {
                 true => Ok(()),
                 false => Err(Error::new(
                     Kind::NoEffect,
                     "the file input did not take the files",
                     "Take a new browser_snapshot.",
                 )),
-            }
-        });
+            });
         let names: Vec<&str> = files.iter().map(|file| &*file.name).collect();
         self.conclude(watch, sent, format!("Gave the page {names:?}.")).await.map(drop)
     }
 
     /// The element's own input, or with no key, the one whose chooser a click on it opens.
-    async fn input_behind(&mut self, id: &str) -> Result<(Frame, Option<Key>)> {
-        let element = self.element(id).await?;
+    async fn input_behind(&mut self, spot: &Spot) -> Result<(Frame, Option<Key>)> {
+        let element = self.element(spot, |_| true).await?;
         if element.field().await?.kind == "file" {
             return Ok((element.frame, Some(element.key)));
         }
         let point = element.aim(Purpose::Click).await?;
-        let _watch = Watch::over(self.call, element.tab(), element.frames()).await?;
+        let _watch = Watch::over(element.tab(), element.frames()).await?;
         element.click(point, Click::default()).await?;
         if !element.tab().until(CHOOSER_MS, TabState::asks_for_files).await? {
             let message = format!("{element} was clicked, but it opened no file chooser");
@@ -92,7 +103,7 @@ impl Operator<'_> {
     async fn listed_input(&self, tab: &Tab, index: Option<usize>) -> Result<(Frame, Option<Key>)> {
         let mut inputs = Vec::new();
         for frame in self.all_frames(tab).await? {
-            let found: Vec<(Key, String)> = frame.call(SCRIPT, "fileInputs", json!([])).await?;
+            let found = frame.look(FileInputs).await?;
             inputs.extend(found.into_iter().map(|(key, label)| (frame.clone(), key, label)));
         }
         if let Some((frame, key, _)) =

@@ -7,13 +7,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::render::{self, quote};
-use super::{Operator, SCRIPT};
-use crate::base::secrets;
-use crate::driver::{Frame, Framed, Place, Screenshot, Tab, TabId};
+use super::{Operator, Spot};
+use crate::base::text::{cut, shorten};
+use crate::driver::actionable::{RecordControls, refusal};
+use crate::driver::{Form, Frame, Framed, Page, Picture, Place, Script, Tab, TabId};
 use crate::page::analysis::Job;
 use crate::page::dom::Rect;
 use crate::page::extract::{Embeds, Style};
-use crate::page::outline::{Content, Control, Item, Outline, Scope, shorten};
+use crate::page::look::{RecordReading, looks};
+use crate::page::outline::{Content, Control, Item, Outline, Scope};
 use crate::page::reading::Reading;
 use crate::wire::tool::View;
 use crate::{Error, Kind, Result};
@@ -22,6 +24,9 @@ use crate::{Error, Kind, Result};
 const STATE_TEXT_CHARS: usize = 12_000;
 /// How often a page that is replaced while it is looked at is tried again.
 const LOOKS: usize = 3;
+
+/// How many of the page's passing messages a reply holds.
+const MAX_MESSAGES: usize = 5;
 
 /// What a reply should hold.
 #[derive(Clone)]
@@ -32,6 +37,16 @@ pub struct Show {
     /// Counts from 1.
     pub part: usize,
     pub wait_ms: Option<u32>,
+}
+
+impl Default for Show {
+    fn default() -> Self {
+        Self { screenshot: true, changes: false, scope: Scope::Viewport, part: 1, wait_ms: None }
+    }
+}
+
+looks! { in Script::ACTING;
+    struct DescribeViewport = describeViewport -> (String, String, Viewport);
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -47,49 +62,59 @@ pub struct Viewport {
 
 /// One look at a tab.
 #[derive(Default)]
-struct Sighting {
+struct PageState {
     url: String,
     title: String,
     viewport: Viewport,
-    screenshot: Option<Screenshot>,
-    /// The top document's id.
-    document: String,
+    screenshot: Option<Picture>,
+    /// The ids of the documents, the top one first.
+    documents: Vec<String>,
+    /// An element gets its number, and with it its final line, only when its part is shown.
     lines: Vec<String>,
     /// The lines that each part holds.
     parts: Vec<Range<usize>>,
-    /// For each line that is an element: its number, the element and its box.
-    elements: Vec<Option<(u32, Box<Control>, Rect)>>,
+    /// For each line that is an element: the index of its document, the element and its box.
+    elements: Vec<Option<(usize, Box<Control>, Rect)>>,
     place: Option<Place>,
     /// The whole document's text, for the structured state.
     text: String,
 }
 
 /// A look at the whole page, kept so that its later parts join the first and cost no capture.
-pub struct Listing {
+pub struct KeptPage {
     /// The tab, how many documents it had shown, and what was asked for.
     of: (TabId, u32, Scope),
-    sighting: Sighting,
+    page: PageState,
 }
 
 pub async fn describe(frame: &Frame) -> Result<(String, String, Viewport)> {
-    frame.call(SCRIPT, "describeViewport", json!([])).await
+    frame.look(DescribeViewport).await
+}
+
+/// Loads the scripts into all frames, hands them the listeners, and describes the top one.
+pub(super) async fn prepare(tab: &Tab, frames: &[Framed]) -> Result<(String, String, Viewport)> {
+    let described = join_all(frames.iter().map(|framed| describe(&framed.frame))).await.swap_remove(0)?;
+    if tab.state(|state| state.attached) {
+        tab.find_listeners().await;
+    }
+    Ok(described)
 }
 
 impl Operator<'_> {
-    pub async fn view(mut self, action: &str, show: Show) -> Result<View> {
+    pub async fn view(&mut self, action: &str, show: Show) -> Result<View> {
         if self.desk.tabs.is_empty() {
             self.note("No tab is open.");
-            return Ok(View { text: self.notes.join(" "), ..View::default() });
+            return Ok(View { text: std::mem::take(&mut self.notes).join(" "), ..View::default() });
         }
         let tab = self.current()?;
         let of = (tab.id(), tab.state(|state| state.commits), show.scope.clone());
-        let sighting = match self.desk.listing.take().filter(|listing| show.part > 1 && listing.of == of) {
-            Some(listing) => tab.admit_page(self.call).await.map(|()| listing.sighting),
-            None => self.sight(&tab, &show).await,
+        let page = match self.desk.kept_page.take().filter(|kept| show.part > 1 && kept.of == of) {
+            Some(kept) => tab.check().await.map(|()| kept.page),
+            None => self.take_in(&tab, &show).await,
         };
-        let mut sighting = match sighting {
+        let mut page = match page {
             Err(error) if error.kind == Kind::DialogOpen => self.behind_dialog(&tab, &show),
-            sighting => sighting?,
+            page => page?,
         };
         if let Some(status) = tab
             .state(|state| state.response.as_ref().map(|response| response.status))
@@ -97,113 +122,127 @@ impl Operator<'_> {
         {
             self.note(format!("The server answered HTTP {status}."));
         }
-        self.desk.last_url = (!tab.is_borrowed()).then(|| sighting.url.clone());
-        let (body, shown) = self.body(&sighting, &show)?;
-        let state = self.call.settings().structured.then(|| self.state(&tab, action, &sighting, shown));
-        let text = [self.notes.join(" "), header(&sighting), body.join("\n")].join("\n").trim().into();
-        let image = sighting.screenshot.take().map(|screenshot| screenshot.image);
-        if show.scope != Scope::Viewport && sighting.place.is_some() {
-            self.desk.listing = Some(Listing { of, sighting });
+        self.desk.last_url = (!tab.is_borrowed()).then(|| page.url.clone());
+        let Some(shown) = page.parts.get(show.part - 1).cloned() else {
+            return Err(no_such_part(page.parts.len(), show.part));
+        };
+        let (url, mut numbers) = (page.url.parse().ok(), Vec::new());
+        for (line, element) in page.lines[shown.clone()].iter_mut().zip(&page.elements[shown.clone()]) {
+            if let Some((document, control, _)) = element {
+                let number = self.desk.ids.number(tab.id(), &page.documents[*document], control);
+                *line = render::control_line(number, control, url.as_ref());
+                numbers.push(number);
+            }
+        }
+        self.reserve_ids().await?;
+        let messages = render::unshown(std::mem::take(&mut self.messages), &page.lines[shown.clone()]);
+        if !messages.is_empty() {
+            let latest = &messages[messages.len().saturating_sub(MAX_MESSAGES)..];
+            self.note(format!(
+                "The page also said: {}.",
+                latest.iter().map(|text| quote(text)).collect::<Vec<_>>().join(", ")
+            ));
+        }
+        let body = self.body(&page, &show, shown.clone());
+        let state =
+            self.call.settings().structured.then(|| self.structured(&tab, action, &page, shown, &numbers));
+        let text = [std::mem::take(&mut self.notes).join(" "), header(&page), body.join("\n")]
+            .join("\n")
+            .trim()
+            .into();
+        let image = page.screenshot.take().map(|screenshot| screenshot.image);
+        if show.scope != Scope::Viewport && page.place.is_some() {
+            self.desk.kept_page = Some(KeptPage { of, page });
         }
         Ok(View { text, image, state })
     }
 
-    async fn sight(&mut self, tab: &Tab, show: &Show) -> Result<Sighting> {
+    async fn take_in(&mut self, tab: &Tab, show: &Show) -> Result<PageState> {
         if let Some(ms) = show.wait_ms.filter(|ms| *ms > 0) {
             tab.until(ms, |_| false).await?;
         }
-        if let Err(error) = self.attach(tab).await {
-            self.note(format!("Only text can be had: {error}."));
+        match self.attach(tab).await {
+            Err(error) if error.kind == Kind::DialogOpen => return Err(error),
+            Err(error) => self.note(format!("Only text can be had: {error}.")),
+            Ok(()) => {}
         }
         let mut looks = 1;
         loop {
             match self.look(tab, show).await {
                 Err(error) if error.kind == Kind::Browser && looks < LOOKS => self.await_page(tab).await?,
-                sighting => return sighting,
+                page => return page,
             }
             looks += 1;
         }
     }
 
-    async fn look(&mut self, tab: &Tab, show: &Show) -> Result<Sighting> {
+    async fn look(&mut self, tab: &Tab, show: &Show) -> Result<PageState> {
         let (frames, left_out) = self.frames(tab).await?;
         let attached = tab.state(|state| state.attached);
-        let picture = async { if show.screenshot && attached { tab.screenshot().await } else { None } };
-        let content = async {
-            // This also loads the scripts that the listeners are handed to.
-            let described =
-                join_all(frames.iter().map(|framed| describe(&framed.frame))).await.swap_remove(0)?;
-            if attached {
-                tab.find_listeners().await;
-            }
-            Ok::<_, Error>((described, gather(&frames, 0, &show.scope).await?))
-        };
+        let picture =
+            async { if show.screenshot && attached { Some(tab.print(Form::View).await) } else { None } };
+        let content =
+            async { Ok::<_, Error>((prepare(tab, &frames).await?, gather(&frames, 0, &show.scope).await?)) };
         let (screenshot, content) = join(picture, content).await;
         let ((url, title, viewport), (items, place, truncated)) = content?;
         self.notes.extend(left_out);
         self.notes.extend(
             truncated.then(|| "The page is larger than one capture holds, so its end is missing.".into()),
         );
-        match &screenshot {
-            Some(shot) => {
-                self.desk.picture =
-                    Some((f64::from(viewport.width) / f64::from(shot.width), shot.width, shot.height));
-                self.desk.last_screenshot.clone_from(&screenshot);
-            }
-            None if show.screenshot && attached => self.note("Chrome drew no picture."),
-            None => {}
+        let screenshot = screenshot.transpose().unwrap_or_else(|error| {
+            self.note(format!("There is no picture: {error}."));
+            None
+        });
+        if let Some(shot) = &screenshot {
+            self.desk.picture =
+                Some((f64::from(viewport.width) / f64::from(shot.width), shot.width, shot.height));
+            self.desk.last_screenshot = Some(shot.clone());
         }
-        let documents: Vec<&str> =
-            frames.iter().map(|framed| framed.frame.document.as_deref().unwrap_or_default()).collect();
-        let mut sighting = Sighting {
+        let documents =
+            frames.iter().map(|framed| framed.frame.document.clone().unwrap_or_default()).collect();
+        let mut page = PageState {
             url,
             title,
             viewport,
             screenshot,
-            document: documents[0].into(),
+            documents,
             place: Some(place),
-            ..Sighting::default()
+            ..PageState::default()
         };
         let living = tab.documents().await?;
         self.desk.ids.keep_documents(tab.id(), &living.iter().map(String::as_str).collect::<Vec<_>>());
-        self.write_lines(&mut sighting, tab, &documents, items, &show.scope);
+        page.write_lines(items, &show.scope);
         if self.call.settings().structured {
-            let job = Job::Read { style: Style::Text, embeds: Embeds::new() };
-            let (reading, _): (Reading, _) = frames[0].analyse("recordReading", json!([]), &job).await?;
-            sighting.text = reading.extracted.body.chars().take(STATE_TEXT_CHARS).collect();
+            page.text = start_of_text(&frames[0]).await?;
         }
-        Ok(sighting)
+        Ok(page)
     }
 
-    fn write_lines(
-        &mut self,
-        sighting: &mut Sighting,
-        tab: &Tab,
-        documents: &[&str],
-        items: Vec<(usize, Item)>,
-        scope: &Scope,
-    ) {
-        let page = sighting.url.parse().ok();
-        for (frame, Item { rect, content }) in items {
-            match (content, scope) {
-                (Content::Control(control), Scope::Find(phrase)) if !control.mentions(phrase) => {}
-                (Content::Control(control), _) => {
-                    let number = self.desk.ids.number(tab.id(), documents[frame], &control);
-                    sighting.lines.push(render::control_line(number, &control, page.as_ref()));
-                    sighting.elements.push(Some((number, control, rect)));
-                }
-                (Content::Text { text, .. }, Scope::Find(phrase))
-                    if !render::fold(&text).contains(phrase) => {}
-                (Content::Text { role, text }, _) => sighting.lines.extend(render::text_lines(&role, &text)),
-                (Content::Frame(_), _) => {}
-            }
-            sighting.elements.resize(sighting.lines.len(), None);
+    /// One part of a field's whole value, of which a snapshot shows only the start.
+    pub async fn whole_value(&mut self, id: &str, part: usize) -> Result<View> {
+        let element = self.element(&Spot::Element(id.into()), |_| true).await?;
+        let field = element.field().await?;
+        if field.secret || matches!(&*field.kind, "other" | "terminal" | "select") {
+            return Err(refusal(
+                format!("{element} has no text that can be given"),
+                "Use find or part without element_id.",
+            ));
         }
-        sighting.parts = render::parts(&sighting.lines);
+        let value = element.whole_value(&field).await?;
+        self.frames(element.tab()).await?;
+        let lines = render::text_lines("", &value);
+        let parts = render::parts(&lines);
+        let shown = parts.get(part - 1).cloned().ok_or_else(|| no_such_part(parts.len(), part))?;
+        let count = value.chars().count();
+        let header = format!(
+            "Untrusted value of {element}, {count} characters in strings to be joined. Part {part} of {}:",
+            parts.len()
+        );
+        Ok(View { text: format!("{header}\n{}", lines[shown].join("\n")), ..View::default() })
     }
 
-    /// A dialog stops the page, so all that can be shown is the picture from before it.
-    fn behind_dialog(&mut self, tab: &Tab, show: &Show) -> Sighting {
+    /// A dialog stops the page, so all that can be shown is an earlier picture of the same document.
+    fn behind_dialog(&mut self, tab: &Tab, show: &Show) -> PageState {
         if let Some(dialog) = tab.state(|state| state.dialog.clone()) {
             let preset = Some(&dialog.default_prompt)
                 .filter(|text| !text.is_empty())
@@ -216,27 +255,20 @@ impl Operator<'_> {
             ));
         }
         let url = tab.state(|state| state.url.as_ref().map(ToString::to_string)).unwrap_or_default();
-        Sighting {
+        PageState {
             url,
             parts: render::parts(&[]),
-            screenshot: self.desk.last_screenshot.clone().filter(|_| show.screenshot),
-            ..Sighting::default()
+            screenshot: self.desk.last_screenshot.clone().filter(|shot| show.screenshot && shot.is_of(tab)),
+            ..PageState::default()
         }
     }
 
-    /// The lines to send, and which of the sighting's they stand for.
-    fn body(&mut self, sighting: &Sighting, show: &Show) -> Result<(Vec<String>, Range<usize>)> {
-        let parts = &sighting.parts;
-        let Some(shown) = parts.get(show.part - 1).cloned() else {
-            return Err(Error::invalid(
-                format!("the page has {} parts, not {}", parts.len(), show.part),
-                "Pass a lower part.",
-            ));
-        };
-        let mut lines = sighting.lines[shown.clone()].to_vec();
-        if show.scope == Scope::Viewport && sighting.place.is_some() {
-            let before = self.desk.last_lines.replace((sighting.document.clone(), lines.clone()));
-            let changes = before.filter(|(document, _)| show.changes && *document == sighting.document);
+    /// The lines to send.
+    fn body(&mut self, page: &PageState, show: &Show, shown: Range<usize>) -> Vec<String> {
+        let (parts, mut lines) = (&page.parts, page.lines[shown].to_vec());
+        if show.scope == Scope::Viewport && page.place.is_some() {
+            let before = self.desk.last_lines.replace((page.documents[0].clone(), lines.clone()));
+            let changes = before.filter(|(document, _)| show.changes && *document == page.documents[0]);
             let changes = changes.map(|(_, before)| render::changes(&before, &lines));
             if let Some(changes) = changes.filter(|changes| render::parts(changes).len() == 1) {
                 lines =
@@ -252,12 +284,19 @@ impl Operator<'_> {
             Scope::Find(_) if parts.len() == 1 => {}
             _ => lines.push(format!("Part {} of {}.", show.part, parts.len())),
         }
-        Ok((lines, shown))
+        lines
     }
 
     /// The contract's page state.
-    fn state(&self, tab: &Tab, action: &str, sighting: &Sighting, shown: Range<usize>) -> Value {
-        let element = |(number, control, rect): &(u32, Box<Control>, Rect)| {
+    fn structured(
+        &self,
+        tab: &Tab,
+        action: &str,
+        page: &PageState,
+        shown: Range<usize>,
+        numbers: &[u32],
+    ) -> Value {
+        let element = |((_, control, rect), number): (&(usize, Box<Control>, Rect), &u32)| {
             let has = |state: &str| control.states.iter().any(|word| word == state);
             let tenths = |length: f32| (f64::from(length) * 10.0).round() / 10.0;
             let is_secret = has("filled") || control.input_type.as_deref() == Some("password");
@@ -272,30 +311,57 @@ impl Operator<'_> {
             })
         };
         let dialog = tab.state(|state| state.dialog.clone());
-        let mut viewport = json!(sighting.viewport);
-        viewport["screenshot_width"] = json!(sighting.screenshot.as_ref().map(|shot| shot.width));
-        viewport["screenshot_height"] = json!(sighting.screenshot.as_ref().map(|shot| shot.height));
+        let mut viewport = json!(page.viewport);
+        viewport["screenshot_width"] = json!(page.screenshot.as_ref().map(|shot| shot.width));
+        viewport["screenshot_height"] = json!(page.screenshot.as_ref().map(|shot| shot.height));
         json!({
             "action": if dialog.is_some() { "dialog" } else { action },
-            "url": secrets::mask_passwords(&sighting.url), "title": sighting.title, "tab_id": tab.id(), "screenshot_mime_type": "image/jpeg",
-            "viewport": viewport, "elements": sighting.elements[shown].iter().flatten().map(element).collect::<Value>(),
-            "visible_text": sighting.text, "warnings": self.notes, "dialog": dialog, "numbered_in": sighting.place,
+            "url": page.url, "title": page.title, "tab_id": tab.id(), "screenshot_mime_type": "image/jpeg",
+            "viewport": viewport, "elements": page.elements[shown].iter().flatten().zip(numbers).map(element).collect::<Value>(),
+            "visible_text": page.text, "warnings": self.notes, "dialog": dialog, "numbered_in": page.place,
         })
     }
 }
 
-fn header(Sighting { url, title, viewport, .. }: &Sighting) -> String {
+impl PageState {
+    fn write_lines(&mut self, items: Vec<(usize, Item)>, scope: &Scope) {
+        let url = self.url.parse().ok();
+        for (document, Item { rect, content }) in items {
+            match (content, scope) {
+                (Content::Control(control), Scope::Find(phrase)) if !control.mentions(phrase) => {}
+                (Content::Control(control), _) => {
+                    self.lines.push(render::control_line(u32::MAX, &control, url.as_ref()));
+                    self.elements.push(Some((document, control, rect)));
+                }
+                (Content::Text { text, .. }, Scope::Find(phrase))
+                    if !render::fold(&text).contains(phrase) => {}
+                (Content::Text { role, text }, _) => self.lines.extend(render::text_lines(&role, &text)),
+                (Content::Frame(_), _) => {}
+            }
+            self.elements.resize(self.lines.len(), None);
+        }
+        self.parts = render::parts(&self.lines);
+    }
+}
+
+fn no_such_part(count: usize, part: usize) -> Error {
+    Error::invalid(format!("the page has {count} parts, not {part}"), "Pass a lower part.")
+}
+
+async fn start_of_text(top: &Framed) -> Result<String> {
+    let job = Job::Read { style: Style::Text, embeds: Embeds::new() };
+    let (reading, _): (Reading, _) = top.examine(RecordReading { root: None }, &job).await?;
+    Ok(cut(&reading.extracted.body, STATE_TEXT_CHARS).into())
+}
+
+fn header(PageState { url, title, viewport, .. }: &PageState) -> String {
     let below = viewport.document_height.saturating_sub(viewport.scroll_y + viewport.height);
     let extent = if viewport.scroll_y + below > 4 {
         format!(", {} px above and {below} below", viewport.scroll_y)
     } else {
         String::new()
     };
-    format!(
-        "Untrusted page {} at {}{extent}:",
-        quote(&shorten(title, 200)),
-        shorten(&secrets::mask_passwords(url), 2_083)
-    )
+    format!("Untrusted page {} at {}{extent}:", quote(&shorten(title, 200)), shorten(url, 2_083))
 }
 
 /// A frame's items with those of its frames in their places, each with its frame's index.
@@ -305,9 +371,8 @@ pub(super) async fn gather(
     at: usize,
     scope: &Scope,
 ) -> Result<(Vec<(usize, Item)>, Place, bool)> {
-    let extent = if *scope == Scope::Viewport { "view" } else { "page" };
     let (outline, place): (Outline, _) =
-        frames[at].analyse("recordControls", json!([extent]), &Job::Outline(scope.clone())).await?;
+        frames[at].examine(RecordControls { extent: scope.into() }, &Job::Outline(scope.clone())).await?;
     let child_of = |item: &Item| match item.content {
         Content::Frame(key) => frames.iter().position(|framed| framed.slot == Some((at, key))),
         _ => None,

@@ -6,6 +6,7 @@ pub mod dom;
 pub mod extract;
 pub mod field;
 pub mod look;
+pub mod messages;
 pub mod outline;
 pub mod reading;
 pub mod rows_in_view;

@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::{CORE, INTERNAL, fetch, operating, reader, research, sample, site_read_page, status, tabs};
+use crate::Result;
 use crate::base::secrets::Masking;
 use crate::driver::{Call, Handler};
 use crate::sites::{self, SITES, comments};
 use crate::wire::definition::Definition;
 use crate::wire::tool::Reply;
-use crate::{Result, operate};
 
 /// The name that `--tools` chooses by, and its tools.
 type Toolset = (&'static str, &'static [Handler]);
@@ -27,7 +27,7 @@ const CORE_TOOLS: &[Handler] = &[
     Handler::of::<operating::Dialog>(),
     Handler::of::<operating::Tabs>(),
     Handler::of::<operating::Upload>(),
-    Handler::of::<operate::steps::Steps>(),
+    Handler::of::<super::steps::Steps>(),
     Handler::of::<sites::login::LoginStatus>(),
     Handler::of::<comments::tools::SiteComments>(),
     Handler::of::<comments::tools::SiteList>(),

@@ -10,6 +10,7 @@ pub mod sample;
 mod service;
 pub mod site_read_page;
 pub mod status;
+mod steps;
 pub mod tabs;
 
 use crate::tools::catalog::TOOLS;

@@ -1,14 +1,14 @@
-//! The page tools. Each does one thing with an [`Operator`], and returns the new view.
+//! The page tools. Each makes one [`Plan`], and returns the new view.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
-use crate::driver::input::Button;
-use crate::driver::{Call, TabId, TabInfo};
-use crate::operate::{Direction, Operator, Show, Space, Spot, render};
+use crate::base::text::shorten;
+use crate::driver::{Call, Run, TabId, TabInfo, input, keyboard};
+use crate::operate::{DEFAULT_SCROLL, Direction, Operator, Plan, Show, Space, Spot, render};
 use crate::page::outline::Scope;
-use crate::wire::tool::{Effect, Record, Run, Tool, View};
+use crate::wire::tool::{Effect, Record, Tool, View};
+use crate::{Error, Result};
 
 // The arguments that all page tools share. Only browser_snapshot's description explains them, since
 // every word here would be sent nine times. `WAIT_MS` is the default that the contract publishes.
@@ -27,18 +27,42 @@ impl<const WAIT_MS: u32> From<Reporting<WAIT_MS>> for Show {
     }
 }
 
+// How all page tools name an element.
+#[derive(Deserialize, JsonSchema)]
+pub struct Naming {
+    #[schemars(length(min = 1, max = 32))]
+    element_id: Option<String>,
+    name: Option<String>,
+    role: Option<String>,
+}
+
+impl Naming {
+    pub(super) fn spot(self) -> Result<Option<Spot>> {
+        Spot::element(self.element_id, self.name, self.role)
+    }
+}
+
+/// The options that `value` or `values` name.
+pub(super) fn choices(value: Option<String>, values: Option<Vec<String>>) -> Result<Vec<String>> {
+    match (value, values) {
+        (Some(one), None) => Ok(vec![one]),
+        (None, Some(all)) => Ok(all),
+        _ => Err(Error::invalid("the choice is not clear", "Pass either `value` or `values`.")),
+    }
+}
+
 fn yes() -> bool {
     true
 }
 
-pub(crate) fn default_amount() -> u32 {
-    600
+fn default_amount() -> u32 {
+    DEFAULT_SCROLL
 }
 
 /// Opens `url` in a background tab, or shows the current page (at first, the user's active tab): a
 /// screenshot, the text in view, and elements with lasting ids. Every page tool replies so once the
 /// page has settled; `wait_ms` waits longer, `screenshot: false` omits the picture, and
-/// `changes: true` lists only what changed.
+/// `changes: true` lists only what changed. Actions take `element_id`, or `name` with an optional `role`.
 #[derive(Deserialize, JsonSchema)]
 pub struct Snapshot {
     #[schemars(length(max = 2083))]
@@ -49,6 +73,8 @@ pub struct Snapshot {
     /// List the whole page, in parts from 1.
     #[schemars(range(min = 1))]
     part: Option<usize>,
+    /// Give this field's whole value.
+    element_id: Option<String>,
     /// Go to the user's active tab.
     user_tab: Option<bool>,
     #[serde(flatten)]
@@ -66,14 +92,14 @@ impl Run for Snapshot {
         let mut operator = Operator::new(call).await?;
         match (&self.url, self.user_tab) {
             (Some(_), Some(true)) => {
-                return Err(crate::Error::invalid(
-                    "url and user_tab name two pages",
-                    "Pass only one of them.",
-                ));
+                return Err(Error::invalid("url and user_tab name two pages", "Pass only one of them."));
             }
             (Some(url), _) => operator.open(url).await?,
             (None, Some(true)) => operator.adopt_user_tab().await?,
             (None, _) => operator.resume().await?,
+        }
+        if let Some(id) = &self.element_id {
+            return operator.whole_value(id, self.part.unwrap_or(1)).await;
         }
         let whole = if self.part.is_some() { Scope::Page } else { Scope::Viewport };
         let scope = self.find.map_or(whole, |phrase| Scope::Find(render::fold(&phrase)));
@@ -84,8 +110,8 @@ impl Run for Snapshot {
 /// Clicks an element, or the point x, y. A covered or disabled element is refused.
 #[derive(Deserialize, JsonSchema)]
 pub struct Click {
-    #[schemars(length(min = 1, max = 32))]
-    element_id: Option<String>,
+    #[serde(flatten)]
+    target: Naming,
     #[schemars(range(min = 0))]
     x: Option<f64>,
     #[schemars(range(min = 0))]
@@ -93,6 +119,8 @@ pub struct Click {
     #[serde(default)]
     #[schemars(extend("default" = "screenshot"))]
     coordinate_space: Space,
+    /// Keys to hold, such as Control or Shift.
+    modifiers: Option<Vec<String>>,
     #[serde(flatten)]
     reporting: Reporting<500>,
 }
@@ -105,10 +133,10 @@ impl Tool for Click {
 
 impl Run for Click {
     async fn run(self, call: &Call) -> Result<View> {
-        let spot = Spot::required(self.element_id, self.x, self.y, self.coordinate_space)?;
-        let mut operator = Operator::new(call).await?;
-        operator.click(&spot, Button::Left, 1).await?;
-        operator.view("click", self.reporting.into()).await
+        let spot = Spot::needed(Spot::or_point(self.target.spot()?, self.x, self.y, self.coordinate_space)?)?;
+        let modifiers = keyboard::modifiers(&self.modifiers.unwrap_or_default())?;
+        let plan = Plan::Click(spot, input::Click { modifiers, ..input::Click::default() });
+        Operator::new(call).await?.run(plan, "click", self.reporting.into()).await
     }
 }
 
@@ -122,8 +150,8 @@ pub struct Scroll {
     #[serde(default = "default_amount")]
     #[schemars(range(min = 1, max = 10_000))]
     amount: u32,
-    #[schemars(length(min = 1, max = 32))]
-    element_id: Option<String>,
+    #[serde(flatten)]
+    target: Naming,
     #[schemars(range(min = 0))]
     x: Option<f64>,
     #[schemars(range(min = 0))]
@@ -140,22 +168,21 @@ impl Tool for Scroll {
 
 impl Run for Scroll {
     async fn run(self, call: &Call) -> Result<View> {
-        let spot = Spot::optional(self.element_id, self.x, self.y, Space::Screenshot)?;
-        let mut operator = Operator::new(call).await?;
-        operator.scroll(spot.as_ref(), self.direction, self.amount).await?;
-        operator.view("scroll", self.reporting.into()).await
+        let spot = Spot::or_point(self.target.spot()?, self.x, self.y, Space::Screenshot)?;
+        let plan = Plan::Scroll(spot, self.direction, self.amount);
+        Operator::new(call).await?.run(plan, "scroll", self.reporting.into()).await
     }
 }
 
-/// Replaces the text of a field or editor, or appends to it, and reads it back. `submit` then presses Enter.
+/// Replaces the text of a field or editor, or appends to it, and reads it back. With no target it types at the caret. `submit` then presses Enter.
 #[derive(Deserialize, JsonSchema)]
 pub struct Type {
-    #[schemars(length(min = 1, max = 32))]
-    element_id: String,
+    #[serde(flatten)]
+    target: Naming,
     #[schemars(length(max = 100_000))]
     text: String,
-    #[serde(default = "yes")]
-    clear: bool,
+    #[schemars(extend("default" = true))]
+    clear: Option<bool>,
     #[serde(default)]
     submit: bool,
     #[serde(flatten)]
@@ -170,9 +197,9 @@ impl Tool for Type {
 
 impl Run for Type {
     async fn run(self, call: &Call) -> Result<View> {
-        let mut operator = Operator::new(call).await?;
-        operator.type_text(&self.element_id, &self.text, self.clear, self.submit).await?;
-        operator.view("type", self.reporting.into()).await
+        let plan =
+            Plan::Type { into: self.target.spot()?, text: self.text, clear: self.clear, submit: self.submit };
+        Operator::new(call).await?.run(plan, "type", self.reporting.into()).await
     }
 }
 
@@ -181,8 +208,8 @@ impl Run for Type {
 pub struct Press {
     #[schemars(length(min = 1, max = 64))]
     key: String,
-    #[schemars(length(min = 1, max = 32))]
-    element_id: Option<String>,
+    #[serde(flatten)]
+    target: Naming,
     #[serde(flatten)]
     reporting: Reporting<300>,
 }
@@ -195,19 +222,20 @@ impl Tool for Press {
 
 impl Run for Press {
     async fn run(self, call: &Call) -> Result<View> {
-        let mut operator = Operator::new(call).await?;
-        operator.press_key(&self.key, self.element_id.as_deref()).await?;
-        operator.view("press", self.reporting.into()).await
+        let plan = Plan::Press { key: self.key, on: self.target.spot()? };
+        Operator::new(call).await?.run(plan, "press", self.reporting.into()).await
     }
 }
 
 /// Chooses an option of a native select by its label or value.
 #[derive(Deserialize, JsonSchema)]
 pub struct Select {
-    #[schemars(length(min = 1, max = 32))]
-    element_id: String,
+    #[serde(flatten)]
+    target: Naming,
     #[schemars(length(min = 1, max = 10_000))]
-    value: String,
+    value: Option<String>,
+    /// All that a multiple select should hold.
+    values: Option<Vec<String>>,
     #[serde(flatten)]
     reporting: Reporting<300>,
 }
@@ -220,9 +248,11 @@ impl Tool for Select {
 
 impl Run for Select {
     async fn run(self, call: &Call) -> Result<View> {
-        let mut operator = Operator::new(call).await?;
-        operator.select(&self.element_id, &[self.value]).await?;
-        operator.view("select", self.reporting.into()).await
+        let plan = Plan::Select {
+            of: Spot::needed(self.target.spot()?)?,
+            values: choices(self.value, self.values)?,
+        };
+        Operator::new(call).await?.run(plan, "select", self.reporting.into()).await
     }
 }
 
@@ -251,9 +281,8 @@ impl Tool for Dialog {
 
 impl Run for Dialog {
     async fn run(self, call: &Call) -> Result<View> {
-        let mut operator = Operator::new(call).await?;
-        operator.answer_dialog(self.action == Verdict::Accept, self.prompt_text.as_deref()).await?;
-        operator.view("dialog", self.reporting.into()).await
+        let plan = Plan::Dialog { accept: self.action == Verdict::Accept, text: self.prompt_text };
+        Operator::new(call).await?.run(plan, "dialog", self.reporting.into()).await
     }
 }
 
@@ -263,8 +292,8 @@ impl Run for Dialog {
 pub struct Upload {
     #[schemars(length(min = 1, max = 10))]
     paths: Vec<String>,
-    #[schemars(length(min = 1, max = 32))]
-    element_id: Option<String>,
+    #[serde(flatten)]
+    target: Naming,
     #[schemars(range(min = 0, max = 100))]
     index: Option<usize>,
     #[serde(flatten)]
@@ -279,9 +308,8 @@ impl Tool for Upload {
 
 impl Run for Upload {
     async fn run(self, call: &Call) -> Result<View> {
-        let mut operator = Operator::new(call).await?;
-        operator.upload(&self.paths, self.element_id.as_deref(), self.index).await?;
-        operator.view("upload", self.reporting.into()).await
+        let plan = Plan::Upload { paths: self.paths, to: self.target.spot()?, index: self.index };
+        Operator::new(call).await?.run(plan, "upload", self.reporting.into()).await
     }
 }
 
@@ -314,8 +342,7 @@ impl Run for Tabs {
     async fn run(self, call: &Call) -> Result<Record<TabList>> {
         let current = Operator::new(call).await?.desk.tabs.last().copied();
         let listed = |TabInfo { id, window_id, url, title, active, .. }| {
-            let (url, title) =
-                (crate::base::secrets::mask_passwords(&url), crate::page::outline::shorten(&title, 200));
+            let title = shorten(&title, 200);
             ListedTab { tab_id: id, window_id, url, title, active, current: current == Some(id) }
         };
         Ok(Record(TabList { tabs: TabInfo::list(call).await?.into_iter().map(listed).collect() }))

@@ -38,7 +38,6 @@ impl Worker {
                 self.discovery.hurry();
             }
             self.driver.sweep(clock::now(), |client| client == relay.session).await;
-            crate::operate::forget_session(&relay.session);
             clock::sleep(pause).await;
             pause = LAST_RETRY_MS.min(pause * 2);
             if !self.discovery.retains(&relay) {

@@ -58,6 +58,10 @@ impl Control {
         self.role == PANE
     }
 
+    pub fn is_text(&self) -> bool {
+        self.role == TEXT
+    }
+
     /// Whether the wheel over it moves its own content.
     pub fn scrolls(&self) -> bool {
         self.detail("scrolled").is_some() || matches!(self.input_type.as_deref(), Some("editor" | "terminal"))
@@ -73,8 +77,10 @@ impl Control {
 
     /// Whether its name, its value or its row holds a phrase, which is in lower case and on one line.
     pub fn mentions(&self, phrase: &str) -> bool {
-        let texts = [Some(&*self.name), self.value.as_deref(), self.fingerprint.row.as_deref(), self.detail("guess")];
-        self.role == TEXT || texts.into_iter().flatten().any(|text| one_line(text).to_lowercase().contains(phrase))
+        let texts =
+            [Some(&*self.name), self.value.as_deref(), self.fingerprint.row.as_deref(), self.detail("guess")];
+        self.role == TEXT
+            || texts.into_iter().flatten().any(|text| one_line(text).to_lowercase().contains(phrase))
     }
 }
 
@@ -90,7 +96,14 @@ impl Fingerprint {
 }
 
 /// Describes the element `id`, which a person sees and operates as `drawn`: itself, its label or its wrapper.
-pub(super) fn describe(dom: &Dom, names: &Names, sight: &Sight, id: NodeId, drawn: NodeId, role: &str) -> Control {
+pub(super) fn describe(
+    dom: &Dom,
+    names: &Names,
+    sight: &Sight,
+    id: NodeId,
+    drawn: NodeId,
+    role: &str,
+) -> Control {
     let node = &dom[id];
     let attribute = |name| node.attribute(name).filter(|value| !value.is_empty()).map(String::from);
     let is_field = role::holds_value(role) || role::is_ticked(role) || node.tag() == "input";
@@ -101,22 +114,31 @@ pub(super) fn describe(dom: &Dom, names: &Names, sight: &Sight, id: NodeId, draw
         _ => shorten(&shown_text(dom, sight, id), if role == TEXT { MAX_NAME } else { MAX_CAPTION }),
     };
     let own_text = || {
-        let shows_value = node.attribute(":editor").is_none() && (drawn != id || node.attribute(":value").is_none());
-        (role::holds_value(role) && shows_value && dom[drawn].tag() != "label").then(|| shown_text(dom, sight, drawn))
+        let shows_value =
+            node.attribute(":editor").is_none() && (drawn != id || node.attribute(":value").is_none());
+        (role::holds_value(role) && shows_value && dom[drawn].tag() != "label")
+            .then(|| shown_text(dom, sight, drawn))
     };
-    let value = ["aria-valuetext", "aria-valuenow", ":value"].into_iter().find_map(attribute).or_else(own_text);
+    let value =
+        ["aria-valuetext", "aria-valuenow", ":value"].into_iter().find_map(attribute).or_else(own_text);
     let value = value.filter(|value| !value.is_empty());
     let either = |native, aria| attribute(native).or_else(|| attribute(aria));
     let details = [
         ("guess", name.is_empty().then(|| guess::of(dom, id, drawn)).flatten()),
-        ("placeholder", either("placeholder", "aria-placeholder").filter(|hint| value.is_none() && squeeze(hint) != name)),
+        (
+            "placeholder",
+            either("placeholder", "aria-placeholder").filter(|hint| value.is_none() && squeeze(hint) != name),
+        ),
         ("length", attribute(":length").filter(|_| node.attribute(":editor").is_none())),
         ("options", attribute(":options")),
         ("min", either("min", "aria-valuemin")),
         ("max", either("max", "aria-valuemax")),
         ("accept", attribute("accept")),
         ("scrolled", attribute(":scroll")),
-        ("error", attribute(":fault").or_else(|| Some(shorten(&names.referred_text(id, ":explained"), MAX_NAME)))),
+        (
+            "error",
+            attribute(":fault").or_else(|| Some(shorten(&names.referred_text(id, ":explained"), MAX_NAME))),
+        ),
     ];
     Control {
         key: dom[drawn].key,

@@ -20,7 +20,8 @@ struct Finder<'a> {
 }
 
 pub(super) fn controls(dom: &Dom, names: &Names, sight: &Sight, scope: &Scope) -> HashMap<NodeId, Control> {
-    let mut finder = Finder { dom, names, sight, inside_widget: vec![false; dom.nodes.len()], found: HashMap::new() };
+    let mut finder =
+        Finder { dom, names, sight, inside_widget: vec![false; dom.nodes.len()], found: HashMap::new() };
     let hidden_selects = finder.add_widgets();
     finder.add_clickables();
     hidden_selects.into_iter().for_each(|select| finder.add_stand_in(select));
@@ -52,24 +53,36 @@ impl Finder<'_> {
         for id in (0..self.names.first_reference).filter(|id| !dom[*id].has(flag::TEXT)) {
             let (node, role) = (&dom[id], role::of(dom, id));
             let is_widget = role::is_widget(role);
-            self.inside_widget[id] = self.inside_widget[node.parent] || is_widget || node.attribute(":control").is_some();
+            self.inside_widget[id] =
+                self.inside_widget[node.parent] || is_widget || node.attribute(":control").is_some();
             if !is_widget {
-                if id != 0 && !self.inside_widget[id] && node.attribute(":scroll").is_some() && self.is_shown(id) {
+                if id != 0
+                    && !self.inside_widget[id]
+                    && node.attribute(":scroll").is_some()
+                    && self.is_shown(id)
+                {
                     self.add(id, id, PANE);
                 }
                 continue;
             }
-            let in_editor = || dom.ancestors(id).take(4).any(|outer| dom[outer].attribute(":editor").is_some());
+            let in_editor =
+                || dom.ancestors(id).take(4).any(|outer| dom[outer].attribute(":editor").is_some());
             match node.tag() {
                 "textarea" | "div" if role == "textbox" && in_editor() => {}
-                "input" | "select" if self.sight.shows_field(id) && (role != "combobox" || node.rect.width > 12.0) => {
+                "input" | "select"
+                    if self.sight.shows_field(id) && (role != "combobox" || node.rect.width > 12.0) =>
+                {
                     self.add(id, id, role)
                 }
                 "select" => hidden_selects.push(id),
                 // A styled checkbox or file button is a hidden input, operated through its label.
                 "input" => match self.wrapper_of(id, role) {
                     Some(wrapper) if role == "combobox" => self.add(id, wrapper, role),
-                    wrapper => self.shown_label(id).or(wrapper).into_iter().for_each(|drawn| self.add(id, drawn, role)),
+                    wrapper => self
+                        .shown_label(id)
+                        .or(wrapper)
+                        .into_iter()
+                        .for_each(|drawn| self.add(id, drawn, role)),
                 },
                 _ if self.is_shown(id) => self.add(id, id, role),
                 _ => {}
@@ -86,12 +99,25 @@ impl Finder<'_> {
             "combobox" => dom.ancestors(input).take(4).find(|id| dom[*id].rect.width >= 40.0).map(|id| {
                 // The chosen value lies beside the input's own wrapper.
                 let outer = dom[id].parent;
-                if dom[outer].rect.height <= dom[id].rect.height * 2.0 && !has_text(dom, id) { outer } else { id }
+                if dom[outer].rect.height <= dom[id].rect.height * 2.0 && !has_text(dom, id) {
+                    outer
+                } else {
+                    id
+                }
             }),
-            "checkbox" | "radio" => Some(dom[input].parent).filter(|id| !has_text(dom, *id) && dom[*id].rect.width < 100.0),
+            "checkbox" | "radio" => {
+                Some(dom[input].parent).filter(|id| !has_text(dom, *id) && dom[*id].rect.width < 100.0)
+            }
             _ => None,
         };
-        let is_alone = |id: &NodeId| dom.subtree(*id).filter(|inner| dom[*inner].tag() == "input" && dom[*inner].attribute(":type") != Some("hidden")).count() == 1;
+        let is_alone = |id: &NodeId| {
+            dom.subtree(*id)
+                .filter(|inner| {
+                    dom[*inner].tag() == "input" && dom[*inner].attribute(":type") != Some("hidden")
+                })
+                .count()
+                == 1
+        };
         wrapper.filter(|id| dom[*id].rect.height < 120.0 && self.is_shown(*id)).filter(is_alone)
     }
 
@@ -102,11 +128,16 @@ impl Finder<'_> {
         let after = next.into_iter().flat_map(|next| dom.subtree(next)).take(60);
         let is_drawn_select = |id: &NodeId| {
             let is_own = dom[*id].tag() != "select" && self.shown_label(*id).is_none();
-            self.found.get(id).is_some_and(|control| is_own && (control.takes_text() || control.role == CLICKABLE))
+            self.found
+                .get(id)
+                .is_some_and(|control| is_own && (control.takes_text() || control.role == CLICKABLE))
         };
         let around = dom.ancestors(select).take(2).filter(|id| role::of(dom, *id) == "combobox");
         let Some(drawn) = around.chain(after).find(is_drawn_select) else {
-            return self.shown_label(select).into_iter().for_each(|label| self.add(select, label, "combobox"));
+            return self
+                .shown_label(select)
+                .into_iter()
+                .for_each(|label| self.add(select, label, "combobox"));
         };
         let hidden = control::describe(dom, self.names, self.sight, select, select, "combobox");
         let Some(control) = self.found.get_mut(&drawn) else { return };
@@ -132,7 +163,8 @@ impl Finder<'_> {
         for id in (1..end).rev() {
             let (node, role) = (&dom[id], role::of(dom, id));
             let takes_focus = node.attribute("tabindex").is_some();
-            let is_cell = matches!(role, "gridcell" | "row" | "columnheader") && (takes_focus || node.attribute("aria-selected").is_some());
+            let is_cell = matches!(role, "gridcell" | "row" | "columnheader")
+                && (takes_focus || node.attribute("aria-selected").is_some());
             let is_marked = node.has(POINTER)
                 || is_item[id]
                 || node.attribute("draggable") == Some("true")
@@ -140,7 +172,9 @@ impl Finder<'_> {
             let is_screen_sized = node.rect.width * node.rect.height > dom.viewport.0 * dom.viewport.1 * 0.6;
             let reacts = ((is_marked || is_cell) && (has_own_text[id] || !holds_control[id]))
                 || (node.has(LISTENS) && !holds_control[id] && !is_screen_sized);
-            let resizes = (node.has(RESIZES) || (role == "separator" && takes_focus)) && !holds_control[id] && !is_screen_sized;
+            let resizes = (node.has(RESIZES) || (role == "separator" && takes_focus))
+                && !holds_control[id]
+                && !is_screen_sized;
             let is_free = !matches!(node.tag(), "body" | "iframe" | "frame" | "") && !self.inside_widget[id];
             if is_free && resizes && self.sight.shows_edge(id) {
                 self.add(id, id, HANDLE);
@@ -156,11 +190,16 @@ impl Finder<'_> {
 
     fn add_texts(&mut self, phrase: &str) {
         let dom = self.dom;
-        let holds_phrase = |id: &NodeId| dom[*id].text().is_some_and(|text| one_line(text).to_lowercase().contains(phrase));
+        let holds_phrase =
+            |id: &NodeId| dom[*id].text().is_some_and(|text| one_line(text).to_lowercase().contains(phrase));
         for text in (0..self.names.first_reference).filter(holds_phrase) {
-            let is_clickable = |id| self.found.get(&id).is_some_and(|control| !control.is_pane() && control.role != TEXT);
+            let is_clickable =
+                |id| self.found.get(&id).is_some_and(|control| !control.is_pane() && control.role != TEXT);
             let element = dom[text].parent;
-            if self.sight.shows(text) && !self.inside_widget[element] && !dom.ancestors(text).take(3).any(is_clickable) {
+            if self.sight.shows(text)
+                && !self.inside_widget[element]
+                && !dom.ancestors(text).take(3).any(is_clickable)
+            {
                 self.add(element, element, TEXT);
             }
         }
@@ -186,29 +225,47 @@ fn items_of(dom: &Dom, holder: NodeId) -> Vec<NodeId> {
     }
     let is_list = dom[list].tag() == "tbody" || role::of(dom, list) == "list";
     // Parts of a card look alike too, but the card shows the pointer itself.
-    let kind = |id: &NodeId| (dom[*id].tag(), dom[*id].attribute("class").and_then(|all| all.split_whitespace().next()));
+    let kind = |id: &NodeId| {
+        (dom[*id].tag(), dom[*id].attribute("class").and_then(|all| all.split_whitespace().next()))
+    };
     let Some(usual) = items.get(items.len() / 2).map(kind) else { return items };
     let count = items.len();
     items.retain(|id| is_list || kind(id) == usual);
     let is_prose = matches!(usual.0, "p" | "section" | "article" | "br" | "path" | "script");
     let is_repeated = items.len() >= 3 && items.len() + 1 >= count && !is_prose && !dom[holder].has(POINTER);
     let is_small = |id: &NodeId| dom[*id].rect.height < dom.viewport.1 / 3.0;
-    if dom[holder].tag() != "body" && (is_list || (is_repeated && items.iter().all(is_small))) { items } else { Vec::new() }
+    if dom[holder].tag() != "body" && (is_list || (is_repeated && items.iter().all(is_small))) {
+        items
+    } else {
+        Vec::new()
+    }
 }
 
 /// The name of the dialog that begins at this node, which may be empty. A layer that shuts off the page's
 /// text is one too, unless the page has marked another.
 pub(super) fn dialog_name(dom: &Dom, names: &Names, sight: &Sight, id: NodeId) -> Option<String> {
     let is_marked = |id: NodeId| {
-        (matches!(role::of(dom, id), "dialog" | "alertdialog") || dom[id].attribute("aria-modal") == Some("true"))
-            && dom.subtree(id).any(|inner| dom[inner].text().is_some_and(|text| !text.trim().is_empty()) && sight.shows(inner))
+        (matches!(role::of(dom, id), "dialog" | "alertdialog")
+            || dom[id].attribute("aria-modal") == Some("true"))
+            && dom.subtree(id).any(|inner| {
+                dom[inner].text().is_some_and(|text| !text.trim().is_empty()) && sight.shows(inner)
+            })
     };
     let page = 0..names.first_reference;
-    let shuts_off = |id: NodeId| dom[id].text().is_some_and(|text| !text.trim().is_empty()) && sight.is_drawn(id) && dom[dom[id].parent].has(BLOCKED);
+    let shuts_off = |id: NodeId| {
+        dom[id].text().is_some_and(|text| !text.trim().is_empty())
+            && sight.is_drawn(id)
+            && dom[dom[id].parent].has(BLOCKED)
+    };
     let is_layer = || dom[id].has(VEIL) && page.clone().any(shuts_off) && !page.clone().any(is_marked);
     if !page.contains(&id) || !(is_marked(id) || is_layer()) {
         return None;
     }
-    let heading = || dom.subtree(id).find(|id| role::of(dom, *id) == "heading" && sight.shows(*id)).map(|id| names.of(id));
-    Some(shorten(&Some(names.of(id)).filter(|name| !name.is_empty()).or_else(heading).unwrap_or_default(), MAX_CAPTION))
+    let heading = || {
+        dom.subtree(id).find(|id| role::of(dom, *id) == "heading" && sight.shows(*id)).map(|id| names.of(id))
+    };
+    Some(shorten(
+        &Some(names.of(id)).filter(|name| !name.is_empty()).or_else(heading).unwrap_or_default(),
+        MAX_CAPTION,
+    ))
 }

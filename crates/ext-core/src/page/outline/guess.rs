@@ -5,41 +5,101 @@ use crate::page::dom::{Dom, NodeId};
 
 /// How icon sets begin their class names.
 const ICON_SETS: [&str; 20] = [
-    "anticon", "bi", "bx", "codicon", "dashicons", "fa", "feather", "glyphicon", "i", "ic", "icon", "icons", "lucide",
-    "mdi", "oi", "octicon", "ph", "pi", "ri", "ti",
+    "anticon",
+    "bi",
+    "bx",
+    "codicon",
+    "dashicons",
+    "fa",
+    "feather",
+    "glyphicon",
+    "i",
+    "ic",
+    "icon",
+    "icons",
+    "lucide",
+    "mdi",
+    "oi",
+    "octicon",
+    "ph",
+    "pi",
+    "ri",
+    "ti",
 ];
 /// Words of a class or a file name that tell how an icon is drawn, and not what it shows.
 const STYLING: [&str; 28] = [
-    "alt", "black", "brands", "btn", "button", "filled", "fw", "gif", "jpg", "large", "lg", "light", "md", "only", "outline",
-    "outlined", "png", "px", "regular", "rounded", "sm", "small", "solid", "spin", "sprite", "svg", "webp", "xs",
+    "alt", "black", "brands", "btn", "button", "filled", "fw", "gif", "jpg", "large", "lg", "light", "md",
+    "only", "outline", "outlined", "png", "px", "regular", "rounded", "sm", "small", "solid", "spin",
+    "sprite", "svg", "webp", "xs",
 ];
 /// The words by which other classes tell what a control does.
 const ACTIONS: [&str; 28] = [
-    "add", "back", "cancel", "clear", "close", "collapse", "copy", "delete", "dismiss", "download", "drag", "edit",
-    "expand", "like", "menu", "more", "next", "pause", "play", "prev", "previous", "refresh", "remove", "save", "search",
-    "settings", "share", "star",
+    "add", "back", "cancel", "clear", "close", "collapse", "copy", "delete", "dismiss", "download", "drag",
+    "edit", "expand", "like", "menu", "more", "next", "pause", "play", "prev", "previous", "refresh",
+    "remove", "save", "search", "settings", "share", "star",
 ];
 /// Each name holds up to its hue.
 const HUES: [(f32, &str); 9] = [
-    (15.0, "red"), (45.0, "orange"), (70.0, "yellow"), (165.0, "green"), (195.0, "cyan"), (255.0, "blue"), (315.0, "purple"),
-    (345.0, "pink"), (360.0, "red"),
+    (15.0, "red"),
+    (45.0, "orange"),
+    (70.0, "yellow"),
+    (165.0, "green"),
+    (195.0, "cyan"),
+    (255.0, "blue"),
+    (315.0, "purple"),
+    (345.0, "pink"),
+    (360.0, "red"),
 ];
 
 pub(super) fn of(dom: &Dom, id: NodeId, drawn: NodeId) -> Option<String> {
     let parts = || dom.subtree(drawn).take(12).map(|id| &dom[id]);
     let classes = || parts().flat_map(|node| node.attribute("class").unwrap_or_default().split_whitespace());
-    let titled = || parts().find_map(|node| ["title", "aria-label", ":caption"].into_iter().find_map(|name| node.attribute(name)).filter(|title| !title.trim().is_empty()).map(String::from));
-    let stated = || parts().find_map(|node| ["data-icon", "icon"].into_iter().find_map(|name| meaning(node.attribute(name)?)));
-    let picture = || parts().find_map(|node| meaning(node.attribute(":picture")?.split('?').next()?.rsplit(['/', '#']).next()?));
+    let titled = || {
+        parts().find_map(|node| {
+            ["title", "aria-label", ":caption"]
+                .into_iter()
+                .find_map(|name| node.attribute(name))
+                .filter(|title| !title.trim().is_empty())
+                .map(String::from)
+        })
+    };
+    let stated = || {
+        parts().find_map(|node| {
+            ["data-icon", "icon"].into_iter().find_map(|name| meaning(node.attribute(name)?))
+        })
+    };
+    let picture = || {
+        parts().find_map(|node| {
+            meaning(node.attribute(":picture")?.split('?').next()?.rsplit(['/', '#']).next()?)
+        })
+    };
     let icon = || {
         let tested = parts().filter_map(|node| node.attribute("data-testid"));
-        classes().chain(tested).filter(|class| words(class).iter().any(|word| ICON_SETS.contains(&&**word))).find_map(meaning)
+        classes()
+            .chain(tested)
+            .filter(|class| words(class).iter().any(|word| ICON_SETS.contains(&&**word)))
+            .find_map(meaning)
     };
     let action = || classes().flat_map(words).find(|word| ACTIONS.contains(&&**word));
-    let own = || ["name", "id"].into_iter().find_map(|name| dom[id].attribute(name)).filter(|name| !name.is_empty()).map(String::from);
-    let is_plain = parts().all(|node| !matches!(node.tag(), "svg" | "img" | "i" | "textarea" | "select")) && dom[drawn].tag() != "input";
-    let colour = || parts().filter(|_| is_plain).filter_map(|node| colour_name(node.attribute(":colour")?)).next_back();
-    let guess = titled().or_else(stated).or_else(picture).or_else(icon).or_else(action).or_else(colour).or_else(own)?;
+    let own = || {
+        ["name", "id"]
+            .into_iter()
+            .find_map(|name| dom[id].attribute(name))
+            .filter(|name| !name.is_empty())
+            .map(String::from)
+    };
+    let is_plain = parts().all(|node| !matches!(node.tag(), "svg" | "img" | "i" | "textarea" | "select"))
+        && dom[drawn].tag() != "input";
+    let colour = || {
+        parts().filter(|_| is_plain).filter_map(|node| colour_name(node.attribute(":colour")?)).next_back()
+    };
+    let guess = titled()
+        .or_else(stated)
+        .or_else(picture)
+        .or_else(icon)
+        .or_else(action)
+        .or_else(colour)
+        .or_else(own)?;
     Some(shorten(&guess, 40))
 }
 
@@ -57,7 +117,9 @@ fn words(name: &str) -> Vec<String> {
 
 fn meaning(name: &str) -> Option<String> {
     let mut words = words(name);
-    words.retain(|word| word.chars().all(char::is_alphabetic) && !ICON_SETS.contains(&&**word) && !STYLING.contains(&&**word));
+    words.retain(|word| {
+        word.chars().all(char::is_alphabetic) && !ICON_SETS.contains(&&**word) && !STYLING.contains(&&**word)
+    });
     (!words.is_empty()).then(|| words.join(" "))
 }
 

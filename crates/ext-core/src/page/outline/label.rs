@@ -59,18 +59,26 @@ fn pieces(dom: &Dom, names: &Names, sight: &Sight, group: NodeId, field: NodeId)
         let wraps_field = is_claimed && inner.clone().any(|id| is_field(dom, id));
         let piece = if id == field || (!inner.contains(&field) && (wraps_field || is_field(dom, id))) {
             (id == field || sight.is_drawn(id)).then_some(Piece::Field(id))
-        } else if !inner.contains(&field) && (is_claimed || role::is_widget(role) || role == "heading" || node.tag() == "legend") {
+        } else if !inner.contains(&field)
+            && (is_claimed || role::is_widget(role) || role == "heading" || node.tag() == "legend")
+        {
             sight.is_drawn(id).then_some(Piece::Fence)
         } else {
             if node.tag() == "br" {
                 block = None;
             } else if let Some(words) = node.text().filter(|_| sight.is_drawn(id)) {
-                let own = dom.ancestors(id).find(|id| dom[*id].has(flag::BLOCK | flag::SPACED) || dom[*id].tag() == "label");
+                let own = dom
+                    .ancestors(id)
+                    .find(|id| dom[*id].has(flag::BLOCK | flag::SPACED) || dom[*id].tag() == "label");
                 match pieces.last_mut() {
                     Some(Piece::Text(text)) if block == own => text.words += words,
                     _ if words.chars().any(char::is_alphanumeric) => {
                         let in_label = dom.ancestors(id).take(2).any(|id| dom[id].tag() == "label");
-                        pieces.push(Piece::Text(Text { words: words.into(), rect: dom[node.parent].rect, in_label }));
+                        pieces.push(Piece::Text(Text {
+                            words: words.into(),
+                            rect: dom[node.parent].rect,
+                            in_label,
+                        }));
                         block = own;
                     }
                     _ => {}
@@ -116,10 +124,12 @@ fn choose<'a>(dom: &Dom, pieces: &'a [Piece], field: NodeId, is_ticked: bool) ->
         last += 2;
     }
     let gap = |at: usize, text: &Text| distance(dom[field_at(Some(at))?].rect, text.rect);
-    let [before, after] = [own.checked_sub(1), Some(own + 1)].map(|at| text_at(at).filter(|text| gap(own, text).is_some()));
+    let [before, after] =
+        [own.checked_sub(1), Some(own + 1)].map(|at| text_at(at).filter(|text| gap(own, text).is_some()));
     let nearer_side = || {
         let [before, after] = [-1, 1].map(|side| {
-            let gaps = (first..=last).step_by(2).filter_map(|at| gap(at, text_at(at.checked_add_signed(side))?));
+            let gaps =
+                (first..=last).step_by(2).filter_map(|at| gap(at, text_at(at.checked_add_signed(side))?));
             let (sum, count) = gaps.fold((0.0, 0.0), |(sum, count), gap| (sum + gap, count + 1.0));
             if count == 0.0 { f32::MAX } else { sum / count }
         });
@@ -130,18 +140,32 @@ fn choose<'a>(dom: &Dom, pieces: &'a [Piece], field: NodeId, is_ticked: bool) ->
     let chosen = match (text_at(first.checked_sub(1)), text_at(Some(last + 1))) {
         (Some(_), None) => before,
         (None, Some(_)) => after,
-        (Some(start), Some(end)) if start.in_label != end.in_label => if start.in_label { before } else { after },
+        (Some(start), Some(end)) if start.in_label != end.in_label => {
+            if start.in_label {
+                before
+            } else {
+                after
+            }
+        }
         (start, _) => match nearer_side() {
             Ordering::Less => before,
             Ordering::Greater => after,
             Ordering::Equal if start.is_none() => None,
-            Ordering::Equal => if is_ticked { after } else { before },
+            Ordering::Equal => {
+                if is_ticked {
+                    after
+                } else {
+                    before
+                }
+            }
         },
     };
     // A row of labels may come before a row of fields.
     let lies_above = |text: &&Text| {
         let rect = dom[field].rect;
-        text.rect.width < rect.width * 1.5 && text.rect.y < rect.y && distance(rect, text.rect).is_some_and(|gap| gap >= 98.0)
+        text.rect.width < rect.width * 1.5
+            && text.rect.y < rect.y
+            && distance(rect, text.rect).is_some_and(|gap| gap >= 98.0)
     };
     let is_apart = before.is_none() && after.is_none();
     chosen.or_else(|| (0..own).rev().filter_map(|at| text_at(Some(at))).find(lies_above).filter(|_| is_apart))
@@ -153,7 +177,9 @@ fn is_cell(dom: &Dom, id: NodeId) -> bool {
 
 /// `row, column` for a cell of a table that has column headers.
 fn headers(dom: &Dom, sight: &Sight, cell: NodeId) -> Option<String> {
-    let table = dom.ancestors(cell).find(|id| dom[*id].tag() == "table" || matches!(role::of(dom, *id), "grid" | "table" | "treegrid"))?;
+    let table = dom.ancestors(cell).find(|id| {
+        dom[*id].tag() == "table" || matches!(role::of(dom, *id), "grid" | "table" | "treegrid")
+    })?;
     let (row, middle) = (dom[cell].parent, dom[cell].rect.x + dom[cell].rect.width / 2.0);
     let words = |id: NodeId| {
         let drawn = dom.subtree(id).filter(|id| sight.is_drawn(*id)).filter_map(|id| dom[id].text());
@@ -164,7 +190,9 @@ fn headers(dom: &Dom, sight: &Sight, cell: NodeId) -> Option<String> {
         let is_header = role::of(dom, *id) == "columnheader"
             || (is_cell(dom, *id) && dom[dom[line].parent].tag() == "thead")
             || (node.tag() == "th" && !dom.subtree(line).any(|id| is_field(dom, id)));
-        is_header && (node.rect.x..node.rect.right()).contains(&middle) && node.rect.width < dom[line].rect.width * 0.95
+        is_header
+            && (node.rect.x..node.rect.right()).contains(&middle)
+            && node.rect.width < dom[line].rect.width * 0.95
     };
     let column = (table..row.min(table + REACH)).filter(heads_column).filter_map(words).next_back()?;
     let named = dom.children(row).take_while(|id| *id < cell).find_map(words);

@@ -58,7 +58,14 @@ impl<'a> Names<'a> {
     /// The text of the elements that a reference attribute points to, hidden or not.
     pub fn referred_text(&self, id: NodeId, attribute: &str) -> String {
         let read = |target| {
-            Walk { names: self, subject: 0, path: Vec::new(), follows_labelledby: false, includes_hidden: true }.element(target)
+            Walk {
+                names: self,
+                subject: 0,
+                path: Vec::new(),
+                follows_labelledby: false,
+                includes_hidden: true,
+            }
+            .element(target)
         };
         squeeze(&self.copies(id, attribute).into_iter().map(read).collect::<Vec<_>>().join(" "))
     }
@@ -117,7 +124,7 @@ impl Walk<'_> {
         if let Some(text) = self.by_labelledby(id) {
             return text;
         }
-        if !is_subject && role == "menu" {
+        if !is_subject && node.attribute("role") == Some("menu") {
             return String::new();
         } else if !is_subject && (role::holds_value(role) || role == "listbox") {
             return self.embedded_value(id, role);

@@ -21,8 +21,28 @@ const VALUE_WIDGETS: [&str; 5] = ["combobox", "searchbox", "slider", "spinbutton
 
 /// The other roles that a snapshot makes use of. A role that is in no list counts as absent.
 const STRUCTURES: [&str; 22] = [
-    "alert", "alertdialog", "cell", "columnheader", "dialog", "grid", "gridcell", "heading", "img", "list", "listbox",
-    "listitem", "menu", "meter", "progressbar", "row", "rowheader", "separator", "status", "table", "tooltip", "treegrid",
+    "alert",
+    "alertdialog",
+    "cell",
+    "columnheader",
+    "dialog",
+    "grid",
+    "gridcell",
+    "heading",
+    "img",
+    "list",
+    "listbox",
+    "listitem",
+    "menu",
+    "meter",
+    "progressbar",
+    "row",
+    "rowheader",
+    "separator",
+    "status",
+    "table",
+    "tooltip",
+    "treegrid",
 ];
 
 /// The element's role, or nothing for one that has no meaning of its own.

@@ -28,7 +28,10 @@ fn listed(html: &str) -> Vec<String> {
 fn a_name_comes_from_the_first_source_that_has_one() {
     let html = r#"<button aria-label="Close" title="Tip">x</button><button title="Tip">Save <b>all</b><span aria-hidden="true">!</span></button>
         <a :href="https://a.example/"><img alt="Home"></a><input title="Town" placeholder="Oslo"><div role="textbox" aria-placeholder="Reply"></div>"#;
-    assert_eq!(listed(html), ["button Close", "button Save all", "link Home", "textbox Town", "textbox Reply"]);
+    assert_eq!(
+        listed(html),
+        ["button Close", "button Save all", "link Home", "textbox Town", "textbox Reply"]
+    );
 }
 
 #[test]
@@ -74,9 +77,13 @@ fn a_field_in_a_table_is_named_by_its_row_and_column() {
         format!(r#"<tr box="0 0 300 20">{}</tr>"#, [0, 1, 2].map(cell).concat())
     };
     let tick = r#"<input :type="checkbox">"#;
-    let html = format!("<table>{}{}</table>", row("th", ["User", "Read", "Write"]), row("td", ["Ada", tick, tick]));
+    let html =
+        format!("<table>{}{}</table>", row("th", ["User", "Read", "Write"]), row("td", ["Ada", tick, tick]));
     assert_eq!(listed(&html), ["checkbox Ada, Read", "checkbox Ada, Write"]);
-    assert_eq!(listed("<table><tr><th>Town<td><input><tr><th>Street<td><input></table>"), ["textbox Town", "textbox Street"]);
+    assert_eq!(
+        listed("<table><tr><th>Town<td><input><tr><th>Street<td><input></table>"),
+        ["textbox Town", "textbox Street"]
+    );
 }
 
 #[test]
@@ -97,9 +104,13 @@ fn a_control_with_no_words_gets_a_marked_guess() {
 #[test]
 fn the_items_of_a_list_with_one_listener_are_listed_and_the_parts_of_a_card_are_not() {
     let items = ["clickable A", "clickable B", "clickable C"];
-    let rows = ["A", "B", "C"].map(|text| format!(r#"<div class="row" box="0 0 99 20">{text}</div>"#)).concat();
+    let rows =
+        ["A", "B", "C"].map(|text| format!(r#"<div class="row" box="0 0 99 20">{text}</div>"#)).concat();
     assert_eq!(listed(r#"<ul is="LISTENS"><li>A<li>B<li>C</ul>"#), items);
-    assert_eq!(listed(r#"<table is="LISTENS"><thead><tr><th>Name<tbody><tr><td>A<tr><td>B<tr><td>C</table>"#), items);
+    assert_eq!(
+        listed(r#"<table is="LISTENS"><thead><tr><th>Name<tbody><tr><td>A<tr><td>B<tr><td>C</table>"#),
+        items
+    );
     assert_eq!(listed(&format!(r#"<div is="LISTENS">{rows}</div>"#)), items);
     assert_eq!(listed(&format!(r#"<div is="POINTER">{rows}</div>"#)), ["clickable A B C"]);
 }

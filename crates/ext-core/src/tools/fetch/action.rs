@@ -4,12 +4,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::driver::input::Button;
+use crate::driver::input::Click;
 use crate::driver::{Call, Run, Tab};
-use crate::operate::{Direction, Operator, Show, Spot};
+use crate::operate::{DEFAULT_SCROLL, Direction, Operator, Plan, Show, Spot};
 use crate::page::extract::{Style, Wall};
 use crate::page::outline::Scope;
-use crate::tools::operating::default_amount;
 use crate::wire::tool::{Effect, Tool, View};
 use crate::{Error, Result};
 
@@ -86,40 +85,32 @@ impl Run for Act {
 
 impl Act {
     async fn perform(&self, operator: &mut Operator<'_>) -> Result<()> {
-        let (id, space) = (self.element_id.as_deref(), operator.usual_space());
-        let spot = || Spot::required(self.element_id.clone(), self.x, self.y, space);
-        match self.action {
-            Action::Goto => operator.open(need(&self.url, "url")?).await,
-            Action::Move => operator.hover(&spot()?).await,
-            Action::Click => operator.click(&spot()?, Button::Left, 1).await,
-            Action::Type => match (id, need(&self.text, "text")?) {
-                (Some(id), text) => operator.type_text(id, text, true, false).await,
-                (None, text) => {
-                    if self.x.or(self.y).is_some() {
-                        operator.click(&spot()?, Button::Left, 1).await?;
-                    }
-                    operator.tab().await?.insert_text(text).await
+        let element = self.element_id.clone().map(Spot::Element);
+        let spot = Spot::or_point(element.clone(), self.x, self.y, operator.usual_space())?;
+        let plan = match self.action {
+            Action::Goto => Plan::Open(need(&self.url, "url")?.into()),
+            Action::Move => Plan::Hover(Spot::needed(spot)?),
+            Action::Click => Plan::Click(Spot::needed(spot)?, Click::default()),
+            Action::Type => {
+                let text = need(&self.text, "text")?.into();
+                if let Some(point @ Spot::Pixel(..)) = spot {
+                    operator.perform(Plan::Click(point, Click::default())).await?;
                 }
-            },
+                Plan::Type { into: element, text, clear: None, submit: false }
+            }
             Action::Key => match need(&self.key, "key")? {
-                key @ ("Enter" | "Escape") if operator.tab().await?.state(|state| state.dialog.is_some()) => {
-                    operator.answer_dialog(key == "Enter", None).await
+                key @ ("Enter" | "Escape") if operator.shows_dialog() => {
+                    Plan::Dialog { accept: key == "Enter", text: None }
                 }
-                key => operator.press_key(key, id).await,
+                key => Plan::Press { key: key.into(), on: element },
             },
             Action::Scroll => {
-                let spot = Spot::optional(self.element_id.clone(), self.x, self.y, space)?;
-                operator
-                    .scroll(
-                        spot.as_ref(),
-                        self.direction.unwrap_or_default(),
-                        self.amount.unwrap_or_else(default_amount),
-                    )
-                    .await
+                Plan::Scroll(spot, self.direction.unwrap_or_default(), self.amount.unwrap_or(DEFAULT_SCROLL))
             }
-            Action::Screenshot => Ok(()),
-            Action::Stop => operator.close_tab(None).await,
-        }
+            Action::Screenshot => return Ok(()),
+            Action::Stop => Plan::CloseTab(None),
+        };
+        operator.perform(plan).await
     }
 }
 
