@@ -17,7 +17,11 @@ const rig = sharedRig({
 });
 const ok = (tool, args) => rig.client.ok(tool, args);
 const input = (file) => readFileSync(new URL(`../../cases/sites/${file}`, import.meta.url), "utf8");
-const serve = (url, file) => rig.web.route(url, (file.endsWith(".json") ? json : page)(input(file)));
+function serve(url, file) {
+  const reply = (file.endsWith(".json") ? json : page)(input(file));
+  // Some inputs never read the body that they fetch, and Chrome then loads none that is marked no-store.
+  rig.web.route(url, { ...reply, headers: { ...reply.headers, "cache-control": "no-cache" } });
+}
 const texts = ({ items }) => items.map((item) => item.text);
 
 describe("at the default pace", { concurrency: 3 }, () => {
@@ -123,7 +127,7 @@ describe("at the default pace", { concurrency: 3 }, () => {
     serve("https://www.reddit.com/r/tea/comments/1tea001/", "reddit-collapsed.html");
     serve("https://www.reddit.com/svc/shreddit/more-comments/tea/t3_1tea001", "reddit-more.html");
     const result = await ok("site_comments", { url: "https://www.reddit.com/r/tea/comments/1tea001/" });
-    assert.deepEqual([result.fetched, result.complete], [3, true]);
+    assert.deepEqual([result.fetched, result.complete, result.warnings], [3, true, []]);
   });
 
   test("Google is asked where a token leads, and a page that is not understood comes with the error", async () => {

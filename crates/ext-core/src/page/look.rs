@@ -19,7 +19,7 @@ impl Script {
         "page/lists.js",
     ]);
     pub const LISTS: Self =
-        Self(&["page/recorder.js", "page/document.js", "page/tree.js", "page/scroll.js", "page/lists.js"]);
+        Self(&["page/recorder.js", "page/document.js", "page/tree.js", "page/scroll.js", "page/survey.js"]);
     pub const WASM: Self = Self(&["pkg/ext_core.js", "page/wasm.js"]);
     /// The functions of `MAIN_WORLD`. They run among the page's own scripts, which can tamper with their results.
     pub const MAIN_WORLD: Self = Self(&[]);
