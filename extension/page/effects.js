@@ -6,7 +6,7 @@
  * @property {Set<Animation>} earlier The animations that were running before.
  * @property {number} framesAsked
  * @property {Messages} messages
- * @property {{changes: number, scrolls: number, leaving: boolean, links: string[]}} seen
+ * @property {{changes: number, scrolls: number, leaving: boolean, links: object[]}} seen
  */
 /** @type {Watch | undefined} */
 var watch;
@@ -43,14 +43,16 @@ function beginWatch() {
   addEventListener("click", (event) => holdBackNewTab(event, seen.links), { signal });
 }
 
-/** Notes a link to a new tab for the worker to open, unless the page has handled the click. @param {MouseEvent} event @param {string[]} links */
+/** Notes a link to a new tab for the worker to open, unless the page has handled the click. @param {MouseEvent} event @param {object[]} links */
 function holdBackNewTab(event, links) {
   const link = event.composedPath().find((part) => part instanceof HTMLAnchorElement);
   const target = link?.target || document.querySelector("base[target]")?.getAttribute("target");
   if (event.defaultPrevented || !link || target?.toLowerCase() !== "_blank") return;
   if (!link.href.startsWith("http") || link.hasAttribute("download") || link.relList.contains("opener")) return;
   event.preventDefault();
-  links.push(link.href);
+  const metas = [...document.querySelectorAll('meta[name="referrer" i]')].map((meta) => meta.getAttribute("content"));
+  const policies = [...metas, link.referrerPolicy, link.relList.contains("noreferrer") ? "no-referrer" : ""];
+  links.push({ url: link.href, from: location.href, policies: policies.filter(Boolean) });
 }
 
 /** What has happened since the watch began, once the page has drawn another frame. */

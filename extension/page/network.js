@@ -34,8 +34,6 @@ function fileText() {
 /** @param {number} startChars */
 function fileSoFar(startChars) {
   if (!["application/json", "text/plain"].includes(document.contentType)) return null;
-  // Chrome would take many seconds to lay out a large file.
-  if (document.contentType !== "text/plain") document.documentElement?.style.setProperty("display", "none");
   const nodes = fileNodes();
   return {
     length: nodes.reduce((sum, node) => sum + node.length, 0),

@@ -238,7 +238,7 @@ const { open, click, call, fails, steps } = driver(rig);
 
 test("reports a download", async () => {
   const file = rig.web.serve({ headers: { "content-disposition": 'attachment; filename="report.csv"' }, body: "a,b" });
-  assert.match(await click(await open(`<a href="${file}">Export</a>`), "Export"), /began to download "report\.csv"/);
+  assert.match(await click(await open(`<a href="${file}">Export</a>`), "Export"), /Downloaded ".*report\.csv"/);
   await until(() => existsSync(join(rig.chrome.downloads, "report.csv")));
 });
 

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { driver, idOf, resultOf } from "../support/pages.js";
 import { Rig } from "../support/rig.js";
@@ -96,6 +97,19 @@ for (const [where, window] of [
     assert.deepEqual(await activeTabs(), ["Inbox", "browser-mcp"]);
   });
 }
+
+test("a popup is pictured and takes input, and one that closes itself gives back its opener", async () => {
+  for (const name of ["popup.html", "popup-window.html"])
+    rig.web.route(`https://site.test/${name}`, readFileSync(new URL(`pages/${name}`, import.meta.url)));
+  const view = await look({ url: "https://site.test/popup.html" });
+  const { content, text } = await rig.client.call("browser_click", { element_id: idOf(view, "Sign in") });
+  assert.equal(content[0].type, "image");
+  assert.match(await type(text, "Account", "team42", { screenshot: false }), /"account:team42"/);
+  await steps({ action: "close_tab" });
+  const popup = await click(view, "Sign in", { screenshot: false });
+  assert.match(await click(popup, "guest", { screenshot: false }), /popup closed[^]*"signed in:guest"/);
+  assert.match(await click(view, "Use the last account"), /popup closed[^]*"signed in:known"/);
+});
 
 test("everything works with all of Chrome minimised", async () => {
   await rig.chrome.inWorker(async () =>

@@ -147,3 +147,25 @@ test("typing recovers when a password manager's frame throws the debugger out", 
   assert.match(await type(view, "Name", "Ada"), /"Name" = "Ada"/);
   assert.equal(resultOf(await click(view, "Go")), "hit");
 });
+
+test("a popup is a page however it gets its content, and may close itself after a redirect", async (t) => {
+  const { open, serve, click, steps } = await newDriver(t);
+  const markup = "'<button onclick=textContent=7>Go</button>'";
+  for (const start of [
+    `window.open("").document.write(${markup})`,
+    `window.open(URL.createObjectURL(new Blob([${markup}], { type: "text/html" })))`,
+  ]) {
+    const popup = await click(
+      await open(`<button id="b">Open</button><script>on("#b", "click", () => ${start})</script>`),
+      "Open",
+    );
+    assert.match(await click(popup, "Go"), /button "7"/);
+    await steps({ action: "close_tab" });
+  }
+  const callback = serve(`<script>opener.postMessage("ok"); close()</script>`);
+  const consent = serve(`<a href="${callback}">Allow</a>`, { origin: "https://other.test" });
+  const profile = rig.web.serve("Ada");
+  const view = await open(`<button onclick="window.open('${consent}')">Sign in</button>
+    <script>onmessage = () => fetch("${profile}").then((reply) => reply.text()).then(report)</script>`);
+  assert.equal(resultOf(await click(await click(view, "Sign in"), "Allow")), "Ada");
+});

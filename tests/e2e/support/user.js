@@ -8,7 +8,14 @@ export const PASSING = "onfetch = (event) => event.respondWith(fetch(event.reque
 
 /** Opens a tab as the user would, and resolves with its target once it has loaded. */
 export async function userTab(rig, url) {
-  const target = await rig.chrome.send("Target.createTarget", { url });
+  // The debugging pipe would open it in the extension's own window, if that is the latest.
+  const targetId = await rig.chrome.inWorker(async () => {
+    const windowId = Math.min(...(await chrome.windows.getAll()).map(({ id }) => id));
+    const { id } = await chrome.tabs.create({ windowId, url: "about:blank" });
+    return (await chrome.debugger.getTargets()).find(({ tabId }) => tabId === id).id;
+  });
+  const target = { targetId };
+  await rig.chrome.attached(target, (send) => send("Page.navigate", { url }));
   const loaded = () => location.href !== "about:blank" && document.readyState === "complete";
   await until(() => rig.chrome.evaluate(target, loaded).catch(() => false), `${url} to load`);
   return target;

@@ -5,15 +5,15 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::log::{Details, is_same_document};
-use super::state::{ABORTED, TOP_FRAME, TabState};
+use super::state::{ABORTED, FrameId, TOP_FRAME, TabState};
 use super::{Cdp, TabId, Watched, clock};
 
 /// What an event means for the tab's owner.
 pub enum News {
     /// The page has opened this tab.
     Opened(TabId),
-    /// The top frame has a new document.
-    Committed,
+    /// A frame has a new document, which may stand for a file.
+    Committed { frame: FrameId, is_file: bool },
     /// The tab is of no more use: it crashed, or Chrome discarded it and gave it this new id.
     Lost { successor: Option<TabId> },
 }
@@ -136,7 +136,7 @@ fn on_navigation(state: &mut TabState, step: &str, details: Details, now: f64) -
     None
 }
 
-fn on_commit(state: &mut TabState, frame: i64, url: Url) -> Option<News> {
+fn on_commit(state: &mut TabState, frame: FrameId, url: Url) -> Option<News> {
     if frame == TOP_FRAME {
         state.frames.clear();
         state.broken.clear();
@@ -154,7 +154,7 @@ fn on_commit(state: &mut TabState, frame: i64, url: Url) -> Option<News> {
         state.files.extend((!response.is_shown()).then_some(frame));
     }
     if frame != TOP_FRAME {
-        return None;
+        return Some(News::Committed { frame, is_file: state.files.contains(&frame) });
     }
     state.commits += 1;
     (state.navigating, state.parsed, state.loaded) = (false, false, false);
@@ -166,7 +166,10 @@ fn on_commit(state: &mut TabState, frame: i64, url: Url) -> Option<News> {
     state.requests.clear();
     state.log.redirects.clear();
     state.downloads.expected.clear();
-    Some(News::Committed)
+    Some(News::Committed {
+        frame,
+        is_file: state.response.as_ref().is_some_and(|response| !response.is_shown()),
+    })
 }
 
 fn on_dialog(tab: &Watched, details: Value) {

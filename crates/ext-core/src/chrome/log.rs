@@ -211,6 +211,14 @@ impl Watched {
         }
     }
 
+    /// Counts the exchanges that have a response as ended. One whose body the page never reads stays open.
+    pub fn end_answered(&self) {
+        self.update(|TabState { log, .. }| {
+            log.ended
+                .extend(log.open.extract_if(|_, exchange| exchange.status != 0).map(|(_, exchange)| exchange))
+        });
+    }
+
     /// The exchanges that have ended since the last time, in that order.
     pub fn take_exchanges(&self) -> Vec<Exchange> {
         self.update(|state| state.log.ended.drain(..).collect())

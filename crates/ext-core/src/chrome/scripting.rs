@@ -40,6 +40,16 @@ bind! { ["chrome", "webNavigation"]:
     fn get_all_frames = getAllFrames(details: Value) -> Option<Vec<ListedFrame>>;
 }
 
+bind! { ["chrome", "scripting"]:
+    fn insert_css = insertCSS(injection: Value) -> ();
+}
+
+/// Chrome takes seconds for each megabyte to lay out a file's bytes, and begins when they have come.
+pub fn hide_text(tab_id: TabId, frame: FrameId) {
+    let target = Destination::Frame { tab_id, frame_ids: [frame] };
+    insert_css(json!({"target": target, "css": "body > pre:first-child { display: none }"}));
+}
+
 bind! { ["host"]:
     pub fn inject = inject(into: &Destination, files: &[&str]) -> ();
     /// Runs a script that does nothing.

@@ -54,7 +54,7 @@ struct Seen {
     changes: u32,
     scrolls: u32,
     leaving: bool,
-    links: Vec<String>,
+    links: Vec<super::Link>,
     /// The captures of what the page has announced, or has shown and taken away again.
     messages: Vec<String>,
     moving: bool,
@@ -76,7 +76,7 @@ pub struct Effects {
     /// Whether the action left its document, or a dialog blocks it.
     pub interrupted: bool,
     /// The links that would have opened in a new tab.
-    pub links: Vec<String>,
+    pub links: Vec<super::Link>,
     pub messages: Vec<String>,
     pub still_busy: bool,
 }
@@ -91,7 +91,7 @@ impl Watch {
         let watch =
             Self { tab, url, frames, began, commits, expects_navigation: false, expects_scroll: false };
         watch.tab.hold_back_file_choosers(true);
-        watch.tab.begin_action(watch.tab.call()).await?;
+        watch.tab.begin_action().await?;
         Ok(watch)
     }
 

@@ -185,7 +185,9 @@ impl Tab {
     pub async fn admit_page(&self, call: &Call) -> Result<()> {
         let (shown, failure) = self.state(|state| (state.url.clone(), state.failure.clone()));
         // A hop that a rule blocked may show only as a failure.
-        if let Some(blocked) = failure.and_then(|(url, _)| url.parse().ok()) {
+        if let Some(blocked) =
+            failure.and_then(|(url, _)| url.parse().ok().filter(|_| url.starts_with("http")))
+        {
             self.update(|state| state.hops.entry(TOP_FRAME).or_default().push(blocked));
         }
         self.admit_frame(call, TOP_FRAME, shown.filter(|url| url.as_str() != "about:blank")).await
@@ -194,7 +196,10 @@ impl Tab {
     /// Also fails for a document that cannot be read, since it broke off or is a file in a frame.
     pub(super) async fn admit_frame(&self, call: &Call, frame: FrameId, shown: Option<Url>) -> Result<()> {
         let hops = self.update(|state| state.hops.remove(&frame)).unwrap_or_default();
-        for url in hops.iter().chain(&shown) {
+        // A blob holds what a page of its origin has made.
+        let maker =
+            shown.as_ref().filter(|url| url.scheme() == "blob").and_then(|url| url.path().parse().ok());
+        for url in hops.iter().chain(maker.as_ref().or(shown.as_ref())) {
             self.admit(call, url).await?;
         }
         let (broken, is_file) = self.state(|state| {

@@ -36,16 +36,12 @@ impl crate::chrome::TabState {
 }
 
 impl Tab {
-    fn targets(&self) -> Vec<CdpSession> {
-        self.state(|state| [None].into_iter().chain(state.nodes.children.iter().cloned().map(Some)).collect())
-    }
-
     /// While this is on, no native file picker opens.
     pub fn hold_back_file_choosers(&self, on: bool) {
         if on {
             self.update(|state| state.nodes.chooser = None);
         }
-        for target in self.targets() {
+        for target in self.sessions() {
             self.post_to(&target, Cdp::InterceptFileChooser, json!({"enabled": on}));
         }
     }
@@ -55,7 +51,7 @@ impl Tab {
     pub async fn find_listeners(&self) {
         clock::within(
             LISTENERS_MS,
-            join_all(self.targets().iter().map(|target| self.find_listeners_in(target))),
+            join_all(self.sessions().iter().map(|target| self.find_listeners_in(target))),
         )
         .await;
     }

@@ -41,7 +41,7 @@ pub use handler::{Handler, Run};
 pub use navigation::{Link, load_error};
 pub use network::{Fetched, Request};
 pub use page::{Browser, Go, LeftTab, Millis, Page, Until};
-pub use picture::{Form, Picture, Picture as Screenshot};
+pub use picture::{Form, Picture};
 pub use root::Driver;
 pub use store::{Held, Owner, Stored};
 pub use tab::{Purpose, Tab};

@@ -18,7 +18,7 @@ const COMMIT_MS: u32 = 30_000;
 const CONFIRM_MS: u32 = 2_000;
 
 /// A link that a page wants opened in a new tab.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Link {
     pub url: String,
     /// The address of the document that holds it.

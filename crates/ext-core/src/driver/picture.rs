@@ -132,8 +132,4 @@ impl Tab {
         self.attach().await?;
         Ok(self.query::<Captured>(method, options).await?.data)
     }
-
-    pub async fn screenshot(&self) -> Option<Picture> {
-        self.picture(Form::View).await.ok()
-    }
 }

@@ -13,7 +13,8 @@ use super::{Client, downloads};
 use crate::base::policy::{HostList, Policy};
 use crate::chrome::downloads::DownloadId;
 use crate::chrome::events::{self, News};
-use crate::chrome::{TabId, tabs, task};
+use crate::chrome::state::TOP_FRAME;
+use crate::chrome::{TabId, scripting, tabs, task};
 use crate::{Error, Kind, Result};
 
 pub struct Driver {
@@ -140,9 +141,14 @@ impl Driver {
                 self.adopt_popup(&tab, popup);
                 false
             }
-            Some(News::Committed) => {
-                holder.takes_bytes().then(|| downloads::forbid(&tab));
-                self.enforce_after(0);
+            Some(News::Committed { frame, is_file }) => {
+                if is_file && holder.takes_bytes() {
+                    scripting::hide_text(id, frame);
+                }
+                if frame == TOP_FRAME {
+                    holder.takes_bytes().then(|| downloads::forbid(&tab));
+                    self.enforce_after(0);
+                }
                 false
             }
             Some(News::Lost { successor }) => {

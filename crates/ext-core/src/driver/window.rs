@@ -93,7 +93,8 @@ impl Tab {
 
     /// Until [`Self::end_action`] or the end of the call, what the tab opens and downloads is ours,
     /// and the policy holds even in a user's tab.
-    pub async fn begin_action(&self, call: &Call) -> Result<()> {
+    pub async fn begin_action(&self) -> Result<()> {
+        let call = self.call();
         let keeps_downloads = call.may_write && self.purpose() != Some(Purpose::Site);
         self.update(|state| {
             state.acting = Some(call.serial);
@@ -144,7 +145,8 @@ impl Tab {
     }
 
     /// The popups that this tab has opened since the last time. Some may have closed again.
-    pub async fn take_popups(&self, call: &Call) -> Result<Vec<Self>> {
+    pub async fn take_popups(&self) -> Result<Vec<Self>> {
+        let call = self.call();
         let ids = self.update(|state| std::mem::take(&mut state.popups));
         if !ids.is_empty() {
             try_join(tabs::windows_settled(), call.driver.enforce()).await?;

@@ -1,12 +1,15 @@
 //! Operating a page: each client has one current tab, and its calls on it run in order.
 
+mod downloads;
 mod effects;
 mod fields;
 mod ids;
+mod logs;
 mod pages;
 mod passage;
 mod plan;
 mod pointer;
+mod popups;
 pub mod render;
 mod state;
 mod synthetic;

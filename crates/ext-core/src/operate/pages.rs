@@ -158,7 +158,7 @@ impl Operator<'_> {
         let tab = self.call.open_blank(url, Purpose::Work).await?;
         self.take(&tab);
         let loaded = self.load(&tab, url).await;
-        if loaded.is_err() && tab.state(|state| state.commits == 0) {
+        if tab.state(|state| state.commits == 0 && (loaded.is_err() || state.failure.is_some())) {
             self.desk.drop_tab(tab.id());
             tab.close().await;
         }
@@ -170,6 +170,7 @@ impl Operator<'_> {
         drop(self.attach(tab).await);
         match tab.go(Go::Url(url.clone())).await {
             Err(error) if error.kind == Kind::DialogOpen => Ok(()),
+            Err(error) if error.kind == Kind::Download && self.call.has_downloads() => Ok(()),
             Err(error) => Err(error),
             Ok(()) => self.await_page(tab).await,
         }

@@ -53,6 +53,7 @@ pub enum Plan {
         gone: bool,
         ms: u32,
     },
+    WaitDownload(u32),
     Dialog {
         accept: bool,
         text: Option<String>,
@@ -116,6 +117,7 @@ impl Operator<'_> {
             Plan::Scroll(spot, direction, amount) => self.scroll(spot.as_ref(), direction, amount).await,
             Plan::Upload { paths, to, index } => self.upload(&paths, to.as_ref(), index).await,
             Plan::Wait { text, gone, ms } => self.wait_for(&text, gone, ms).await,
+            Plan::WaitDownload(ms) => self.await_downloads(ms).await,
             Plan::Dialog { accept, text } => self.answer_dialog(accept, text.as_deref()).await,
             Plan::Resize { width, height } => self.resize(width, height).await,
             Plan::Open(link) => self.open(&link).await,

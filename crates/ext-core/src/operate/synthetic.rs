@@ -69,10 +69,10 @@ impl Operator<'_> {
     /// Clicks an element, or with `text` types into it, and says what came of that.
     pub async fn touch(&mut self, tab: &Tab, reference: &str, text: Option<&str>) -> Result<String> {
         let element = self.referred_to(tab, reference).await?;
-        tab.begin_action(self.call).await?;
+        tab.begin_action().await?;
         let outcome = send_events(&element, text).await;
         tab.end_action();
-        for popup in tab.take_popups(self.call).await? {
+        for popup in tab.take_popups().await? {
             popup.hand_over().await?;
         }
         // This toolset has its own names for an element and a snapshot.

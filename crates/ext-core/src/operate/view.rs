@@ -10,7 +10,7 @@ use super::render::{self, quote};
 use super::{Operator, Spot};
 use crate::base::text::{cut, shorten};
 use crate::driver::actionable::{RecordControls, refusal};
-use crate::driver::{Form, Frame, Framed, Page, Picture, Place, Script, Tab, TabId};
+use crate::driver::{Browser, Form, Frame, Framed, Page, Picture, Place, Script, Tab, TabId};
 use crate::page::analysis::Job;
 use crate::page::dom::Rect;
 use crate::page::extract::{Embeds, Style};
@@ -102,6 +102,23 @@ pub(super) async fn prepare(tab: &Tab, frames: &[Framed]) -> Result<(String, Str
 
 impl Operator<'_> {
     pub async fn view(&mut self, action: &str, show: Show) -> Result<View> {
+        let saved = self.report_downloads().await?;
+        let mut view = loop {
+            let shown = self.desk.tabs.last().and_then(|id| self.call.kept(*id));
+            match (self.view_current(action, show.clone()).await, shown) {
+                (Err(error), Some(tab)) if self.has_closed_itself(&tab, &error).await => {
+                    self.return_from(&tab).await?
+                }
+                (view, _) => break view?,
+            }
+        };
+        if !saved.is_empty() && self.call.settings().structured {
+            view.state.get_or_insert_default()["downloads"] = json!(saved);
+        }
+        Ok(view)
+    }
+
+    async fn view_current(&mut self, action: &str, show: Show) -> Result<View> {
         if self.desk.tabs.is_empty() {
             self.note("No tab is open.");
             return Ok(View { text: std::mem::take(&mut self.notes).join(" "), ..View::default() });
@@ -122,6 +139,7 @@ impl Operator<'_> {
         {
             self.note(format!("The server answered HTTP {status}."));
         }
+        self.note_new_errors(&tab).await;
         self.desk.last_url = (!tab.is_borrowed()).then(|| page.url.clone());
         let Some(shown) = page.parts.get(show.part - 1).cloned() else {
             return Err(no_such_part(page.parts.len(), show.part));

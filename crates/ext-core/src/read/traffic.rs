@@ -10,6 +10,7 @@ const MAX_TOTAL_CHARS: usize = 2_500_000;
 
 pub async fn report(tab: &Tab, warnings: &mut Vec<String>) -> Result<String> {
     let (mut entries, mut room) = (Vec::new(), MAX_TOTAL_CHARS);
+    tab.end_answered();
     for exchange in tab.log().await? {
         let initiator = match exchange.initiator {
             Initiator::Document => continue,

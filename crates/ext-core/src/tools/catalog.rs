@@ -27,6 +27,7 @@ const CORE_TOOLS: &[Handler] = &[
     Handler::of::<operating::Dialog>(),
     Handler::of::<operating::Tabs>(),
     Handler::of::<operating::Upload>(),
+    Handler::of::<super::logs::Logs>(),
     Handler::of::<super::steps::Steps>(),
     Handler::of::<sites::login::LoginStatus>(),
     Handler::of::<comments::tools::SiteComments>(),

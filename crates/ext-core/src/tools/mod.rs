@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod fetch;
+mod logs;
 pub mod operating;
 pub mod reader;
 pub mod reading;

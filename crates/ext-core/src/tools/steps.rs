@@ -76,6 +76,7 @@ enum Action {
     Scroll,
     WaitFor,
     WaitGone,
+    WaitDownload,
     AcceptDialog,
     DismissDialog,
     Resize,
@@ -140,6 +141,7 @@ impl Step {
                     (matches!(action, Action::WaitGone), self.timeout_ms.unwrap_or(DEFAULT_WAIT_MS));
                 Plan::Wait { text: phrase(text)?, gone, ms }
             }
+            Action::WaitDownload => Plan::WaitDownload(self.timeout_ms.unwrap_or(3 * DEFAULT_WAIT_MS)),
             Action::AcceptDialog => Plan::Dialog { accept: true, text },
             Action::DismissDialog => Plan::Dialog { accept: false, text },
             Action::Resize => {
