@@ -119,7 +119,7 @@ impl Tab {
                 Ok(body)
             }
             _ => {
-                self.admit(self.call(), &response.url).await?;
+                self.admit(&response.url).await?;
                 let failed = |cause| {
                     Error::new(
                         Kind::Network,

@@ -210,7 +210,7 @@ impl Tab {
         let listed = scripting::frames(self.id()).await?;
         let top = listed.iter().find(|frame| frame.frame_id == TOP_FRAME);
         if let Some(url) = top.filter(|top| top.url != "about:blank").and_then(|top| top.url.parse().ok()) {
-            self.admit_frame(call, TOP_FRAME, Some(url)).await?;
+            self.admit_frame(TOP_FRAME, Some(url)).await?;
         }
         let document = top.map(|top| top.document_id.clone());
         let (top, description) = Frame { document, ..self.top() }.describe(&listed).await?;
@@ -236,7 +236,7 @@ impl Tab {
             let room = MAX_FRAMES + 1 - frames.len();
             let is_over_limit = children.len() > room;
             children.truncate(room);
-            let entered = join_all(children.iter().map(|child| self.enter(call, child, &listed))).await;
+            let entered = join_all(children.iter().map(|child| self.enter(child, &listed))).await;
             let mut refusals = Vec::new();
             for outcome in entered {
                 match outcome {
@@ -276,15 +276,10 @@ impl Tab {
         Ok((frames, left_out))
     }
 
-    async fn enter(
-        &self,
-        call: &Call,
-        child: &ListedFrame,
-        listed: &[ListedFrame],
-    ) -> Result<(Framed, Description)> {
+    async fn enter(&self, child: &ListedFrame, listed: &[ListedFrame]) -> Result<(Framed, Description)> {
         // Other schemes, such as about:srcdoc, hold what the parent put there.
         let url = Url::parse(&child.url).ok().filter(|url| url.scheme().starts_with("http"));
-        self.admit_frame(call, child.frame_id, url).await?;
+        self.admit_frame(child.frame_id, url).await?;
         let frame =
             Frame { tab: self.clone(), id: child.frame_id, document: Some(child.document_id.clone()) };
         clock::within(CHILD_MS, frame.describe(listed))

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::net::IpAddr;
 use std::rc::Rc;
 
-use futures_util::future::join_all;
+use futures_util::future::{join_all, try_join};
 use futures_util::lock::Mutex;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -162,8 +162,16 @@ impl Driver {
 }
 
 impl Call {
+    /// The tab of `taking`, if the policy admits the address that it is for. A plainly wrong one opens no tab.
+    pub(super) async fn admitted(&self, url: &Url, taking: impl Future<Output = Result<Tab>>) -> Result<Tab> {
+        self.settings().policy.check(url)?;
+        let (tab, ()) = try_join(taking, self.admit(url)).await?;
+        tab.trust(url);
+        Ok(tab)
+    }
+
     /// Applies the whole URL policy, with the relay resolving the host's name.
-    pub async fn admit(&self, url: &Url) -> Result<()> {
+    async fn admit(&self, url: &Url) -> Result<()> {
         match self.settings().policy.check(url)? {
             Verdict::Allowed => Ok(()),
             Verdict::Resolve(host) => {
@@ -177,12 +185,12 @@ impl Call {
 impl Tab {
     /// Fails if the policy refuses the page or a hop that led to it, or if the page did not load.
     pub async fn check(&self) -> Result<()> {
-        self.admit_page(self.call()).await?;
+        self.admit_page().await?;
         load_error(self).filter(|_| self.state(TabState::shows_error_page)).map_or(Ok(()), Err)
     }
 
     /// Checks the top document's address and every hop that led to it.
-    pub async fn admit_page(&self, call: &Call) -> Result<()> {
+    pub(super) async fn admit_page(&self) -> Result<()> {
         let (shown, failure) = self.state(|state| (state.url.clone(), state.failure.clone()));
         // A hop that a rule blocked may show only as a failure.
         if let Some(blocked) =
@@ -190,17 +198,17 @@ impl Tab {
         {
             self.update(|state| state.hops.entry(TOP_FRAME).or_default().push(blocked));
         }
-        self.admit_frame(call, TOP_FRAME, shown.filter(|url| url.as_str() != "about:blank")).await
+        self.admit_frame(TOP_FRAME, shown.filter(|url| url.as_str() != "about:blank")).await
     }
 
     /// Also fails for a document that cannot be read, since it broke off or is a file in a frame.
-    pub(super) async fn admit_frame(&self, call: &Call, frame: FrameId, shown: Option<Url>) -> Result<()> {
+    pub(super) async fn admit_frame(&self, frame: FrameId, shown: Option<Url>) -> Result<()> {
         let hops = self.update(|state| state.hops.remove(&frame)).unwrap_or_default();
         // A blob holds what a page of its origin has made.
         let maker =
             shown.as_ref().filter(|url| url.scheme() == "blob").and_then(|url| url.path().parse().ok());
         for url in hops.iter().chain(maker.as_ref().or(shown.as_ref())) {
-            self.admit(call, url).await?;
+            self.admit(url).await?;
         }
         let (broken, is_file) = self.state(|state| {
             (state.broken.get(&frame).filter(|_| !state.navigating).cloned(), state.files.contains(&frame))
@@ -217,7 +225,8 @@ impl Tab {
     }
 
     /// As [`Call::admit`], resolving each name once in the tab's life.
-    pub async fn admit(&self, call: &Call, url: &Url) -> Result<()> {
+    pub(super) async fn admit(&self, url: &Url) -> Result<()> {
+        let call = self.call();
         if self.state(|state| state.admitted_hosts.contains(host_of(url))) {
             return call.settings().policy.check(url).map(drop);
         }
@@ -227,7 +236,7 @@ impl Tab {
     }
 
     /// Notes that the URL's host has passed [`Call::admit`].
-    pub fn trust(&self, url: &Url) {
+    fn trust(&self, url: &Url) {
         // A host that passed by the allow list has not been resolved, and may leave that list.
         if !self.call().settings().policy.allowed.contains(host_of(url)) {
             self.update(|state| state.admitted_hosts.insert(host_of(url).into()));
@@ -237,13 +246,13 @@ impl Tab {
     /// Fails if a picture of the tab would show a frame that the policy refuses.
     pub(super) async fn admit_picture(&self) -> Result<()> {
         let call = self.call();
-        self.admit_page(call).await?;
+        self.admit_page().await?;
         let listed = scripting::frames(self.id()).await?;
         let refusal = async |frame: &ListedFrame| {
             let url = Url::parse(&frame.url)
                 .ok()
                 .filter(|url| url.scheme().starts_with("http") && !frame.error_occurred)?;
-            Some((frame.frame_id, self.admit(call, &url).await.err()?))
+            Some((frame.frame_id, self.admit(&url).await.err()?))
         };
         let refused: Vec<_> = join_all(listed.iter().map(refusal)).await.into_iter().flatten().collect();
         let drawn = if refused.is_empty() { Vec::new() } else { self.frames(call).await?.0 };

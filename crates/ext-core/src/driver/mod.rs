@@ -38,7 +38,7 @@ pub use client::Client;
 pub use frame::{Frame, Framed, Place};
 pub use glance::{Glance, PageText};
 pub use handler::{Handler, Run};
-pub use navigation::{Link, load_error};
+pub use navigation::Link;
 pub use network::{Fetched, Request};
 pub use page::{Browser, Go, LeftTab, Millis, Page, Until};
 pub use picture::{Form, Picture};

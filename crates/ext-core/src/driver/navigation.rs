@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Call, Go, Purpose, Tab};
+use super::{Go, Purpose, Tab};
 use crate::base::policy::host_of;
 use crate::base::text::{cut, one_line};
 use crate::chrome::state::{ABORTED, TOP_FRAME};
@@ -81,12 +81,8 @@ impl Tab {
             let message = format!("there is no page to go {way} to");
             return Err(Error::new(Kind::NoEffect, message, "Open an address with browser_snapshot."));
         };
-        self.admit(self.call(), &url).await?;
+        self.admit(&url).await?;
         self.send(Cdp::GoToHistoryEntry, json!({"entryId": entry["id"]})).await
-    }
-
-    pub async fn navigate(&self, _: &Call, url: &Url) -> Result<()> {
-        self.load(url, None).await
     }
 
     /// As [`Go::Url`], with the referrer that a click on the link would send.
@@ -98,7 +94,7 @@ impl Tab {
     /// Returns once the new document has begun to arrive.
     async fn load(&self, url: &Url, link: Option<&Link>) -> Result<()> {
         let call = self.call();
-        self.admit(call, url).await?;
+        self.admit(url).await?;
         call.stage(format!("Loading {}", host_of(url)));
         let keeps_downloads = call.may_write && self.purpose() == Some(Purpose::Work);
         let (commits, before) = self.update(|state| {
@@ -125,7 +121,7 @@ impl Tab {
             let message = format!("{} did not answer within {} s", host_of(url), COMMIT_MS / 1000);
             return Err(Error::new(Kind::Timeout, message, "Check the address, or try again later."));
         }
-        self.admit_page(call).await?;
+        self.admit_page().await?;
         if self.state(|state| state.failure.is_some()) {
             self.await_downloads().await;
         }
@@ -189,7 +185,7 @@ impl Tab {
 }
 
 /// Why the tab's latest navigation gave no page, if it did not.
-pub fn load_error(tab: &Tab) -> Option<Error> {
+pub(super) fn load_error(tab: &Tab) -> Option<Error> {
     let (failure, response) = tab.state(|state| (state.failure.clone(), state.response.clone()));
     let broken = tab.state(|state| state.url.clone().zip(state.broken.get(&TOP_FRAME).cloned()));
     match (failure, response) {

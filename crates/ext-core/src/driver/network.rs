@@ -56,7 +56,7 @@ looks! { in SCRIPT;
 impl Tab {
     pub(super) async fn fetch(&self, request: &Request) -> Result<Fetched> {
         let url = &request.url;
-        self.admit(self.call(), url).await?;
+        self.admit(url).await?;
         let mut fetched = self.look(GetHere { request, max_chars: BODY_CHARS }).await?.ok_or_else(|| {
             let message = format!("the page's request for {} failed or was refused", url.path());
             Error::new(Kind::Network, message, "Try again in a moment.")
@@ -77,7 +77,7 @@ impl Tab {
 
     /// As [`Page::body`], but a host that the policy refuses is an error.
     pub async fn body_or_refusal(&self, exchange: &Exchange) -> Result<Option<Vec<u8>>> {
-        self.admit(self.call(), &exchange.url).await?;
+        self.admit(&exchange.url).await?;
         Ok(self.recorded_body(exchange).await)
     }
 
@@ -88,12 +88,12 @@ impl Tab {
             // A sandboxed frame has no origin, so the place of the script stands in for it.
             let source = Url::parse(&message.origin).or_else(|_| Url::parse(&message.place));
             if let Ok(source) = source
-                && self.admit(self.call(), &source).await.is_ok()
+                && self.admit(&source).await.is_ok()
             {
                 admitted.push(message);
             }
         }
-        self.admit_page(self.call()).await?;
+        self.admit_page().await?;
         Ok(admitted)
     }
 }

@@ -191,7 +191,7 @@ impl Page for Tab {
     async fn look<L: Look>(&self, look: L) -> Result<L::Output> {
         let top = self.top();
         let seen = self.on_final_document(LOOK_MS, || top.look(look.clone())).await;
-        self.admit_page(self.call()).await?;
+        self.admit_page().await?;
         seen
     }
 

@@ -5,7 +5,6 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use futures_channel::oneshot;
-use futures_util::future::try_join;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
@@ -57,11 +56,7 @@ impl Call {
     /// Opens an inactive tab for `url`, and leaves it blank for what must be set up before the page
     /// comes. It closes when the call ends, unless it is kept.
     pub(super) async fn blank_for(&self, url: &Url, purpose: Purpose) -> Result<Tab> {
-        // Refuse by spelling first, so that a plainly wrong address opens no tab.
-        self.settings().policy.check(url)?;
-        let (tab, ()) = try_join(self.create(purpose), self.admit(url)).await?;
-        tab.trust(url);
-        Ok(tab)
+        self.admitted(url, self.create(purpose)).await
     }
 
     pub(super) async fn create(&self, purpose: Purpose) -> Result<Tab> {

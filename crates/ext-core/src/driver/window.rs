@@ -69,7 +69,7 @@ impl Tab {
         let no_page = || {
             Error::new(Kind::NoPage, "the user's tab shows no web page", "Pass the url of the page to open.")
         };
-        call.admit(&url.ok_or_else(no_page)?).await?;
+        let url = url.ok_or_else(no_page)?;
         if call.driver.owners.find(info.id).is_some() {
             return Err(Error::new(
                 Kind::NoPage,
@@ -77,7 +77,7 @@ impl Tab {
                 "Pass its url, to open it in a tab of your own.",
             ));
         }
-        let tab = call.hold(info.id, Purpose::User, true);
+        let tab = call.admitted(&url, async { Ok(call.hold(info.id, Purpose::User, true)) }).await?;
         tab.resume().await;
         tab.thaw(info).await?;
         Ok(tab)

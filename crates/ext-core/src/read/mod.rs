@@ -117,7 +117,7 @@ pub async fn content(
     needs_text: bool,
 ) -> Result<PageText> {
     let mut page = settled(tab, style, wait_ms).await?;
-    tab.admit_page(tab.call()).await?;
+    tab.check().await?;
     refuse_obstacle(tab, asked, &mut page, needs_text)?;
     Ok(page)
 }

@@ -70,10 +70,7 @@ impl Tab {
     /// scrolls. Says whether it finished loading.
     pub(super) async fn await_usable(&self, limit_ms: u32) -> Result<bool> {
         let deadline = Deadline::after(limit_ms);
-        self.admit_page(self.call()).await?;
-        crate::driver::load_error(self)
-            .filter(|_| self.state(|state| state.shows_error_page()))
-            .map_or(Ok(()), Err)?;
+        self.check().await?;
         self.on_final_document(limit_ms, || async {
             let is_loaded = self.await_load().await?;
             let rule = &mut Usable { deadline, activity: Activity::default() };

@@ -7,7 +7,8 @@ mod idle;
 pub(super) use self::changed::Changed;
 pub use self::content::Content;
 use self::idle::Idle;
-use super::{Tab, Until, load_error};
+use super::navigation::load_error;
+use super::{Tab, Until};
 use crate::base::text::one_line;
 use crate::chrome::TabState;
 use crate::chrome::clock::{self, Deadline};
@@ -76,7 +77,7 @@ impl Tab {
                     return outcome;
                 }
             }
-            self.admit_page(self.call()).await?;
+            self.admit_page().await?;
             load_error(self).map_or(Ok(()), Err)?;
             if deadline.passed() {
                 let hint = "Open it with browser_snapshot to see where it goes.";
