@@ -1,5 +1,6 @@
 //! Which collection a call asks for, and the way to its page.
 
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::source::{At, Source, Subject};
@@ -10,14 +11,16 @@ use crate::sites::convert::url;
 use crate::sites::{Parsed, Site, Visit};
 use crate::{Error, Result};
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Aim {
+    #[serde(with = "by_id")]
     pub site: &'static Site,
     wanted: Wanted,
     /// A canonical address, or a short link.
     start: Url,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Wanted {
     Comments,
     Saved,
@@ -81,21 +84,17 @@ impl Aim {
         })
     }
 
-    /// Tells this collection from all others, except for its subject.
-    pub fn kind(&self) -> String {
-        format!("{} {:?}", self.site.id, self.wanted)
+    pub fn is_list(&self) -> bool {
+        self.wanted != Wanted::Comments
     }
 
-    pub fn start(&self) -> &Url {
-        &self.start
-    }
-
-    /// Whether this names the subject of a session that began at `first`, perhaps by another link.
-    pub fn names(&self, first: &Url, subject: &Subject) -> bool {
+    /// Whether this names the subject of a session that began with `first`, perhaps by another link.
+    pub fn names(&self, first: &Self, subject: &Subject) -> bool {
         let id = subject.id.as_str();
         let has_id =
             segments(&self.start).contains(&id) || parameter(&self.start, "v").is_some_and(|v| v == id);
-        [first, &subject.url].contains(&&self.start) || (self.wanted == Wanted::Comments && has_id)
+        let is_there = [&first.start, &subject.url].contains(&&self.start) || (!self.is_list() && has_id);
+        is_there && (self.site.id, self.wanted) == (first.site.id, first.wanted)
     }
 
     /// Opens the page in the site's turn. The address in the result is the one that chose the source.
@@ -117,5 +116,21 @@ impl Aim {
         self.source_at(address)
             .map(|(source, _)| source)
             .ok_or_else(|| Error::internal("no source reads the page"))
+    }
+}
+
+/// A stored site is its id.
+mod by_id {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use crate::sites::{Site, named};
+
+    pub fn serialize<S: Serializer>(site: &&Site, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(site.id)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<&'static Site, D::Error> {
+        named(&String::deserialize(from)?).map_err(D::Error::custom)
     }
 }

@@ -63,6 +63,8 @@ pub struct Batch {
     pub total: Option<u64>,
     /// The start of the same items in another order, for when the first ends short of the total.
     pub other_order: Option<Link>,
+    /// The site shows only some of a comment's replies, and offers no page with the others.
+    pub hides_replies: bool,
 }
 
 /// One page's place in a stream. `to` is `None` on the last page.
@@ -141,6 +143,8 @@ pub struct Collector {
     open: BTreeMap<String, Stream>,
     finished: BTreeSet<String>,
     other_order: Option<Link>,
+    /// How many direct replies each comment is said to have, where the site hides some.
+    reply_counts: BTreeMap<String, u64>,
     /// Whether the limit made us drop an item.
     cut: bool,
 }
@@ -156,6 +160,7 @@ impl Collector {
             open: BTreeMap::from([(TOP.into(), Stream::default())]),
             finished: BTreeSet::new(),
             other_order: None,
+            reply_counts: BTreeMap::new(),
             cut: false,
         }
     }
@@ -163,6 +168,9 @@ impl Collector {
     pub fn absorb(&mut self, batch: Batch) {
         self.pages += 1;
         self.total = batch.total.or(self.total);
+        let answered = batch.items.iter().filter(|item| batch.hides_replies && item.reply_count > Some(0));
+        self.reply_counts
+            .extend(answered.map(|item| (item.id.clone(), item.reply_count.unwrap_or_default())));
         batch.items.into_iter().for_each(|item| self.keep(item));
         batch.links.into_iter().for_each(|link| self.join(link));
         self.other_order = self.other_order.take().or(batch.other_order);
@@ -230,7 +238,12 @@ impl Collector {
     pub fn undelivered_bytes(&self) -> usize {
         const NAMES_AND_NUMBERS: usize = 300;
         let bytes = |Entry { item, .. }: &Entry| {
-            item.text.len() + item.title.len() + item.url.len() + NAMES_AND_NUMBERS
+            [&item.text, &item.title, &item.url]
+                .into_iter()
+                .chain(&item.pictures)
+                .map(String::len)
+                .sum::<usize>()
+                + NAMES_AND_NUMBERS
         };
         self.undelivered.iter().map(bytes).sum()
     }
@@ -244,8 +257,17 @@ impl Collector {
         self.total.is_some_and(|total| total.saturating_sub(self.count() as u64) > (total / 10).max(5))
     }
 
+    /// How many comments have more replies than were shown.
+    pub fn hidden_threads(&self) -> usize {
+        let mut lacking: BTreeMap<_, _> = self.reply_counts.iter().map(|(id, count)| (id, *count)).collect();
+        for parent in self.seen.values().flatten() {
+            lacking.entry(parent).and_modify(|count| *count = count.saturating_sub(1));
+        }
+        lacking.values().filter(|count| **count > 0).count()
+    }
+
     pub fn is_complete(&self) -> bool {
-        self.is_read_to_the_end() && !self.is_well_short()
+        self.is_read_to_the_end() && !self.is_well_short() && self.hidden_threads() == 0
     }
 
     pub fn is_limited(&self) -> bool {

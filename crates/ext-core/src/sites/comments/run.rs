@@ -93,10 +93,9 @@ async fn work<B: Browser>(browser: &B, order: &Order) -> Result<(Held<Kept>, Res
         let (visit, address, subject) = aim.open(browser).await?;
         let mut collector = Collector::new(order.limit.unwrap_or(DEFAULT_LIMIT));
         collector.total = subject.total;
-        let (id, kind, asked) = (session::new_id(browser).await?, aim.kind(), aim.start().clone());
+        let (id, asked) = (session::new_id(browser).await?, aim.clone());
         let (tab, trail, is_over, rested_at) = (None, Trail::default(), false, None);
-        let mut session =
-            Session { id, kind, asked, address, subject, tab, collector, trail, is_over, rested_at };
+        let mut session = Session { id, asked, address, subject, tab, collector, trail, is_over, rested_at };
         let ending = walk(visit, &mut session, order, deadline).await?;
         let mut held = session::hold(browser, &session.id).await?;
         held.0 = Some(session);
@@ -104,7 +103,7 @@ async fn work<B: Browser>(browser: &B, order: &Order) -> Result<(Held<Kept>, Res
     };
     let mut held = session::hold(browser, id).await?;
     let session = held.resume(id, browser.now())?;
-    if session.kind != aim.kind() || !aim.names(&session.asked, &session.subject) {
+    if !aim.names(&session.asked, &session.subject) {
         let message = format!("this session collects from another post or list, at {}", session.subject.url);
         return Err(Error::invalid(message, "Name what its first call named, or leave `session_id` out."));
     }
@@ -172,6 +171,12 @@ fn warning(Session { collector, trail, is_over, .. }: &Session, ending: &Result<
         Some(format!("Collecting stopped early: {error}. {}", error.hint))
     } else if !is_over || collector.is_limited() {
         None
+    } else if collector.is_read_to_the_end() && collector.hidden_threads() > 0 {
+        Some(format!(
+            "{} comments have more replies than the post's page shows, as their `reply_count` tells. Each one's own \
+             link gives them: put its `comment_id` in place of the post's id.",
+            collector.hidden_threads()
+        ))
     } else if collector.is_read_to_the_end() {
         (count < total).then(|| format!("The site counts {total}, but lists only {count} to this account."))
     } else {

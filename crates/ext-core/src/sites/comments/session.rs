@@ -6,6 +6,7 @@ use futures_util::future::{Either, select};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::aim::Aim;
 use super::collector::Collector;
 use super::source::Subject;
 use super::walk::Trail;
@@ -15,15 +16,13 @@ use crate::{Error, Kind, Result};
 /// After this long without a call, the session ends and its tab closes.
 pub const IDLE_MS: u32 = 5 * 60_000;
 /// A call that was just cancelled lets go of its session within this time.
-const HANDING_OVER: Millis = 1_000;
+const HANDING_OVER: Millis = 3_000;
 
 #[derive(Serialize, Deserialize)]
 pub struct Session {
     pub id: String,
-    /// The site, and whether these are comments or which list.
-    pub kind: String,
     /// As the first call named it, which may be by a short link.
-    pub asked: Url,
+    pub asked: Aim,
     /// The canonical address, which chooses the source.
     pub address: Url,
     pub subject: Subject,
@@ -68,6 +67,11 @@ pub async fn hold(browser: &impl Browser, id: &str) -> Result<Held<Kept>> {
             Err(Error::invalid("another call is working on this session", "Wait for its result."))
         }
     }
+}
+
+/// What the session's first call asked for.
+pub async fn aim_of(browser: &impl Browser, id: &str) -> Result<Aim> {
+    Ok(hold(browser, id).await?.resume(id, browser.now())?.asked.clone())
 }
 
 impl Kept {

@@ -150,3 +150,25 @@ fn a_list_must_be_named_in_one_way() {
     }
     assert_eq!(page.logged("open"), [""; 0]);
 }
+
+#[test]
+fn a_list_goes_on_by_its_session_alone_and_a_refused_folder_costs_only_itself() {
+    let page = Mock::showing(Screen::html(case!("zhihu-answer.html"))).serving(|Request { url, .. }| {
+        let from: usize = parameter(url, "offset").map_or(0, |offset| offset.parse().unwrap());
+        let answer = |id| json!({"content": {"type": "answer", "id": id, "content": "茶".repeat(800)}});
+        let (data, is_end): (Value, _) = match url.path().rsplit_once("/v4/")?.1 {
+            "people/lin/collections" => (json!([{"id": 1}, {"id": 2}]), true),
+            "collections/1/items" => ((from..from + 20).map(answer).collect(), from > 0),
+            _ => return None,
+        };
+        Some(json!({"data": data, "paging": {"is_end": is_end, "next": "?offset=20"}}))
+    });
+    let first = page.call::<SiteList>(json!({"url": "zhihu.com/people/lin/collections"})).unwrap();
+    let rest = page.call::<SiteList>(json!({"session_id": first["session_id"], "delivered": 20})).unwrap();
+    assert_has(
+        &rest,
+        json!({"platform": "zhihu", "complete": false, "items": {"length": 20, "0": {"id": "20"}}}),
+    );
+    let last = page.call::<SiteList>(json!({"session_id": rest["session_id"], "delivered": 40})).unwrap();
+    assert_has(&last, json!({"session_id": null, "complete": false, "warnings": {"length": 1}}));
+}

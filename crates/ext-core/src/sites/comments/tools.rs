@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::aim::{Aim, Wanted};
 use super::report::{AsShown, Comment, Listed, Report};
 use super::run::{DEFAULT_LIMIT, Order, collect};
+use super::session::aim_of;
 use crate::driver::{Browser, Millis};
 use crate::sites::{self, Site, SiteTool};
 use crate::wire::tool::{Delivery, Effect, Tool};
@@ -54,9 +55,12 @@ fn default_budget() -> f64 {
 }
 
 impl Part {
+    fn session_id(&self) -> Option<String> {
+        self.session_id.as_deref().map(str::trim).filter(|id| !id.is_empty()).map(String::from)
+    }
+
     fn order(self, aim: Aim, limit: Option<usize>) -> Order {
-        let Self { session_id, time_budget_seconds, delivered, to_file, .. } = self;
-        let session_id = session_id.map(|id| id.trim().to_owned()).filter(|id| !id.is_empty());
+        let (session_id, Self { time_budget_seconds, delivered, to_file, .. }) = (self.session_id(), self);
         Order { aim, session_id, limit, budget: (time_budget_seconds * 1000.0) as Millis, delivered, to_file }
     }
 }
@@ -138,18 +142,25 @@ impl SiteTool for SiteList {
     const TIME_LIMIT_MS: u32 = TIME_LIMIT_MS;
 
     async fn read(self, browser: &impl Browser) -> Result<Self::Output> {
-        let aim = match (self.url.filter(|url| !url.trim().is_empty()), &self.platform, self.list) {
-            (Some(url), _, None) => Aim::linked_list(&url)?,
-            (None, Some(platform), Some(Named::Saved)) => {
+        let unnamed = || {
+            Error::invalid(
+                "the arguments do not name one list",
+                "Pass either `url`, or both `platform` and `list`.",
+            )
+        };
+        let url = self.url.filter(|url| !url.trim().is_empty());
+        let aim = match (url, &self.platform, self.list, self.part.session_id()) {
+            (Some(url), _, None, _) => Aim::linked_list(&url)?,
+            (None, Some(platform), Some(Named::Saved), _) => {
                 Aim::named_list(sites::named(platform)?, Wanted::Saved)?
             }
-            (None, Some(platform), Some(Named::Hot)) => {
+            (None, Some(platform), Some(Named::Hot), _) => {
                 Aim::named_list(sites::named(platform)?, Wanted::Hot)?
             }
-            _ => {
-                let hint = "Pass either `url`, or both `platform` and `list`, also with a `session_id`.";
-                return Err(Error::invalid("the arguments do not name one list", hint));
+            (None, _, None, Some(id)) => {
+                Some(aim_of(browser, &id).await?).filter(Aim::is_list).ok_or_else(unnamed)?
             }
+            _ => return Err(unnamed()),
         };
         collect(browser, self.part.order(aim, self.max_items), |site, _| Platform { platform: site.id }).await
     }

@@ -49,6 +49,7 @@ fn read(response: &Response, post: &Subject) -> Reading {
     page(|batch| {
         let instructions = timeline::instructions(response.json())?;
         let slots = timeline::slots(instructions);
+        batch.hides_replies = true;
         for slot in &slots {
             let is_reply = slot.entry_id.starts_with("conversationthread-")
                 || (slot.entry_id.starts_with("tweet-") && slot.post().at(ANSWERED) == post.key.as_str());

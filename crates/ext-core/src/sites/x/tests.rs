@@ -210,3 +210,14 @@ fn lists_an_author_s_posts_and_the_bookmarks() {
         );
     }
 }
+
+#[test]
+fn replies_that_only_their_own_page_shows_leave_the_collection_incomplete() {
+    let html = case!("x-web-post.html")
+        .replace(r#"1143,\"quote_count\":0,\"reply_count\":0"#, r#"1143,\"reply_count\":4"#);
+    let result = Mock::showing(Screen::html(html))
+        .call::<SiteComments>(json!({"url": format!("x.com/i/status/{WATER}")}))
+        .unwrap();
+    assert_has(&result, json!({"complete": false, "fetched": 2, "session_id": null}));
+    assert!(result.text("warnings.0").unwrap().starts_with("1 comments have more replies"));
+}

@@ -90,7 +90,7 @@ fn question(state: &Value, id: &str, question: &Value) -> String {
     }
     if let Some(total) = question.count("answer_count").filter(|total| *total > shown) {
         sections.push(format!(
-            "[The page holds {shown} of {total} answers; {} are not included.]",
+            "[The page holds {shown} of {total} answers; {} are not included. site_list collects them.]",
             total - shown
         ));
     }
