@@ -6,7 +6,7 @@ type Row = [number, number, string, [string, string][]?, Box?, number?];
 
 /** The exports of ext-core, so that the source is checked without a build. */
 declare const wasm_bindgen: {
-  (options: { module_or_path: string | Promise<ArrayBuffer> }): Promise<unknown>;
+  (options: { module_or_path: string | Promise<ArrayBuffer | WebAssembly.Module> }): Promise<unknown>;
   analyse(job: string, capture: string): string;
   onDownload(item: unknown): Promise<void>;
   onTabEvent(tabId: number, name: string, details: unknown): void;
