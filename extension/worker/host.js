@@ -6,15 +6,6 @@ function toJson(value) {
 }
 
 var host = {
-  /** @param {string} name @param {string} values */
-  async invoke(name, values) {
-    const path = name.split(".");
-    const method = path.pop() ?? "";
-    /** @type {any} */
-    const owner = path.reduce((/** @type {any} */ parent, part) => parent[part], path.length ? chrome : host);
-    return toJson(await owner[method](...JSON.parse(values)));
-  },
-
   /** @param {() => void} work */
   attempt: (work) => work(),
   randomId: () =>

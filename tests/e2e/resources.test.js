@@ -51,6 +51,15 @@ test("a ready tab that the user sends somewhere is left to them", async () => {
   assert.equal((await tabs()).find((tab) => tab.id === id).url, url);
 });
 
+test("a client past its limit of tabs is refused a new one, and another client is not", async (t) => {
+  const [client, url] = [await rig.relay(), rig.web.page("<button>Go</button>")];
+  t.after(() => client.close());
+  const open = (count) => ({ steps: Array(count).fill({ action: "new_tab", url }), screenshot: false });
+  for (const count of [12, 12]) assert.ok(!(await client.call("browser_steps", open(count))).isError);
+  assert.match((await client.call("browser_steps", open(1))).text, /24 tabs open, and the limit is 24/);
+  assert.match((await read(url)).content, /Go/);
+});
+
 test("a large PDF leaves no memory in the worker", async () => {
   const small = await printedPdf(rig, "Annual report");
   const trailer = small.subarray(small.lastIndexOf("startxref"));

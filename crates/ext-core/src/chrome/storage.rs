@@ -17,8 +17,6 @@ pub enum Area {
     Local,
 }
 
-pub const SESSION: Area = Area::Session;
-
 bind! { ["chrome", "storage", "session"]:
     fn session_get = get(key: Option<&str>) -> HashMap<String, String>;
     fn session_set = set(items: HashMap<&str, &str>) -> ();

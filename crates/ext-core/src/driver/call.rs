@@ -70,14 +70,6 @@ impl Call {
         join(released, store.writes_of(self.serial)).await.1
     }
 
-    /// Waits until all of this client's calls that asked earlier have ended, in whatever way.
-    pub async fn turn(&self) {
-        let line = format!("pages/{}", self.client.id);
-        if !self.driver.turns.is_in(&line, self.serial) {
-            self.driver.turns.take(line, 1, self.serial).await.keep_for_call();
-        }
-    }
-
     pub(super) fn is_running(&self) -> bool {
         self.client.running.borrow().contains_key(&self.id)
     }
@@ -85,10 +77,6 @@ impl Call {
     /// Names the relay, for as long as it runs. State of one relay is never shown to another.
     pub fn client_id(&self) -> &str {
         &self.client.id
-    }
-
-    pub fn session_id(&self) -> &str {
-        self.client_id()
     }
 
     pub fn settings(&self) -> &Settings {

@@ -2,7 +2,7 @@
 
 use futures_util::future::join_all;
 use schemars::JsonSchema;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
@@ -83,33 +83,16 @@ looks! { in Script::WASM;
 impl Frame {
     /// Calls a page function once, in this frame.
     pub async fn look<L: Look>(&self, look: L) -> Result<L::Output> {
-        self.call(L::SCRIPT, L::FUNCTION, look.arguments()).await
+        self.tab.expect(CALL_MS, self.send(&look)).await
     }
 
     /// As [`Self::look`], but sent at once and not waited for.
     pub fn tell<L: Look>(&self, look: L) {
-        self.post(L::SCRIPT, L::FUNCTION, look.arguments());
+        drop(self.send(&look));
     }
 
-    pub async fn call<T: DeserializeOwned>(
-        &self,
-        script: Script,
-        function: &str,
-        arguments: Value,
-    ) -> Result<T> {
-        self.tab.expect(CALL_MS, scripting::call(&self.destination(), script.0, function, &arguments)).await
-    }
-
-    pub async fn call_main<T: DeserializeOwned>(&self, function: &str, arguments: Value) -> Result<T> {
-        self.call(Script::MAIN_WORLD, function, arguments).await
-    }
-
-    pub fn post(&self, script: Script, function: &str, arguments: Value) {
-        drop(scripting::call::<IgnoredAny>(&self.destination(), script.0, function, &arguments));
-    }
-
-    pub fn post_main(&self, function: &str, arguments: Value) {
-        self.post(Script::MAIN_WORLD, function, arguments);
+    fn send<L: Look>(&self, look: &L) -> impl Future<Output = Result<L::Output>> + use<L> {
+        scripting::call(&self.destination(), L::SCRIPT.0, L::FUNCTION, &look.arguments())
     }
 
     fn destination(&self) -> Destination<'_> {
@@ -146,23 +129,14 @@ impl Framed {
         recorder: L,
         job: &Job,
     ) -> Result<(T, Place)> {
-        self.analyse(L::FUNCTION, recorder.arguments(), job).await
-    }
-
-    pub async fn analyse<T: DeserializeOwned>(
-        &self,
-        recorder: &str,
-        arguments: Value,
-        job: &Job,
-    ) -> Result<(T, Place)> {
         let job = serde_json::to_string(job)?;
         if self.place == Place::ContentScript {
-            let here = AnalyseHere { job: &job, recorder, arguments: &arguments };
+            let here = AnalyseHere { job: &job, recorder: L::FUNCTION, arguments: &recorder.arguments() };
             if let Some(outcome) = self.frame.look(here).await? {
                 return Ok((serde_json::from_str::<Result<T>>(&outcome)??, Place::ContentScript));
             }
         }
-        let capture: String = self.frame.call(Script::READING, recorder, arguments).await?;
+        let capture = self.frame.look(recorder).await?;
         Ok((serde_json::from_str::<Result<T>>(&analysis::analyse(&job, &capture))??, Place::Worker))
     }
 }

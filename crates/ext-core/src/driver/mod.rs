@@ -24,7 +24,6 @@ mod picture;
 mod ready;
 mod root;
 mod rules;
-pub mod settle;
 mod store;
 pub mod tab;
 mod turns;

@@ -133,14 +133,6 @@ impl Call {
 }
 
 impl Tab {
-    pub async fn open(call: &Call) -> Result<Self> {
-        call.create(Purpose::Read).await
-    }
-
-    pub fn kept(call: &Call, id: TabId) -> Option<Self> {
-        call.find_kept(id)
-    }
-
     pub fn call(&self) -> &Call {
         &self.call
     }
@@ -150,10 +142,6 @@ impl Tab {
         self.call.driver.owners.update(self.id(), |holder| {
             (holder.call, holder.idle_at) = (None, Some(clock::now() + f64::from(idle_ms)))
         });
-    }
-
-    pub fn keep(&self, idle_ms: u32) {
-        self.keep_for(idle_ms);
     }
 
     /// Closes the tab now, or lets go of it if it is the user's.

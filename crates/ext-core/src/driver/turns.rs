@@ -23,7 +23,7 @@ struct Ticket {
 /// A place in a line. It is given up on drop, and at the latest when its call ends.
 pub struct Turn {
     turns: Turns,
-    number: Option<u64>,
+    number: u64,
 }
 
 impl Turns {
@@ -36,7 +36,7 @@ impl Turns {
             tickets.open.push(Ticket { number, line: line.clone(), call: Some(call), waker: None });
             number
         };
-        let turn = Turn { turns: self.clone(), number: Some(number) };
+        let turn = Turn { turns: self.clone(), number };
         std::future::poll_fn(|context| {
             let mut tickets = self.0.borrow_mut();
             let in_line = tickets.open.iter_mut().filter(|ticket| ticket.line == line);
@@ -50,10 +50,6 @@ impl Turns {
         })
         .await;
         turn
-    }
-
-    pub fn is_in(&self, line: &str, call: u64) -> bool {
-        self.0.borrow().open.iter().any(|ticket| ticket.call == Some(call) && ticket.line == line)
     }
 
     pub fn end_call(&self, call: u64) {
@@ -71,19 +67,13 @@ impl Turn {
     /// From now on, only dropping it gives it up.
     pub fn outlive_call(&self) {
         let open = &mut self.turns.0.borrow_mut().open;
-        open.iter_mut()
-            .filter(|ticket| Some(ticket.number) == self.number)
-            .for_each(|ticket| ticket.call = None);
-    }
-
-    pub fn keep_for_call(mut self) {
-        self.number = None;
+        open.iter_mut().filter(|ticket| ticket.number == self.number).for_each(|ticket| ticket.call = None);
     }
 }
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        self.turns.give_up(|ticket| Some(ticket.number) == self.number);
+        self.turns.give_up(|ticket| ticket.number == self.number);
     }
 }
 

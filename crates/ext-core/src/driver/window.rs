@@ -55,11 +55,6 @@ impl TabInfo {
 }
 
 impl Tab {
-    /// As [`Self::open`], but in our own window, and downloads work.
-    pub async fn open_for_work(call: &Call) -> Result<Self> {
-        call.create(Purpose::Work).await
-    }
-
     /// Takes up one of the user's tabs, which is never closed. Its address must pass the policy.
     pub async fn borrow(call: &Call, info: &TabInfo) -> Result<Self> {
         if let Some(tab) = call.kept(info.id) {

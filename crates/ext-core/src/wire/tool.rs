@@ -7,7 +7,6 @@ use serde_json::Value;
 
 use super::schema;
 use crate::Result;
-pub use crate::driver::Run;
 
 /// A tool's definition. The type's fields are the arguments, and its doc comments become the
 /// descriptions that the model reads. Limits given with `#[schemars(range(..), length(..))]` are

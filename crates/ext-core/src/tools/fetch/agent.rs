@@ -91,7 +91,6 @@ impl Run for Agent {
     async fn run(self, call: &Call) -> Result<Record<Report>> {
         let deadlines = [THINKING_MS, ACTING_MS].map(Deadline::after);
         call.ask::<()>(Question::NeedModel).await?;
-        call.turn().await;
         let mut kept = call.state::<Pursuit>(Owner::Client).await?;
         let mut pursuit = std::mem::take(&mut *kept);
         let now_at = page_of(call).await;
