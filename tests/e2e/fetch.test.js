@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
-import { test } from "node:test";
+import { before, test } from "node:test";
 import { sharedRig } from "./support/rig.js";
 import { TRANSPORTS, overStdio } from "./support/shell.js";
+import { until } from "./support/wait.js";
 import { html } from "./support/web.js";
 
 const rig = sharedRig({ env: { BROWSER_MCP_TOOLS: "fetch" } });
@@ -193,13 +194,24 @@ test("neither a step nor the model touches a bot check", async () => {
   assert.ok(!rig.web.requests.some(({ url }) => url.endsWith("/solved")));
 });
 
+/** A run whose model answers its second request only when told to. It waits beside the other tests. */
+const slowRun = new Promise((resolve) => {
+  before(async () => {
+    let answer;
+    const slowAnswer = new Promise((resolve) => (answer = resolve));
+    const click = (page) => JSON.stringify({ action: "click", element_id: idOf(page, "Look up") });
+    await until(() => rig.chrome);
+    const { env, requests } = scriptedModel(click, () => slowAnswer);
+    const [client, task] = [await rig.relay({ env }), { url: rig.web.page(FORM), goal: "Find the tide" }];
+    const reply = client.ok("browser_agent", task);
+    reply.catch(() => {});
+    resolve({ client, task, requests, answer, reply });
+  });
+});
+
 test("browser_agent replies before a client gives up, and the same call goes on with the run", async () => {
-  let answer;
-  const slowAnswer = new Promise((resolve) => (answer = resolve));
-  const click = (page) => JSON.stringify({ action: "click", element_id: idOf(page, "Look up") });
-  const { env, requests } = scriptedModel(click, () => slowAnswer);
-  const [client, task] = [await rig.relay({ env }), { url: rig.web.page(FORM), goal: "Find the tide" }];
-  const first = await client.ok("browser_agent", task);
+  const { client, task, requests, answer, reply } = await slowRun;
+  const first = await reply;
   assert.deepEqual([first.outcome, first.steps.length], ["out_of_time", 1]);
   assert.match(first.detail, /same url and goal/);
 

@@ -171,12 +171,14 @@ test("names a missing key, a refused key and an unknown backend", async () => {
   for (const [env, cause, hint] of [
     [{ BROWSER_BACKEND: "Exa" }, "Exa API key not provided", /EXA_API_KEY/],
     [{ BROWSER_BACKEND: "exa", EXA_API_KEY: "s3cret" }, `Exa error 401: {"error":"Bad [masked]"}`, /EXA_API_KEY/],
-    [{ BROWSER_BACKEND: "lycos" }, "Invalid tool backend: lycos", /youcom/],
   ]) {
     const error = await (await overStdio(rig, await throughProxy(env))).fails("search", { query: "q" });
     assert.equal(error.message, `Error during search for \`q\`: ${cause}`);
     assert.match(error.hint, hint);
   }
+  const misspelt = rig.spawn({ env: { BROWSER_BACKEND: "lycos" } });
+  await misspelt.exited;
+  assert.match(misspelt.stderr, /BROWSER_BACKEND is "lycos"[^]*youcom/);
 });
 
 test(
