@@ -8,6 +8,7 @@ type Row = [number, number, string, [string, string][]?, Box?, number?];
 declare const wasm_bindgen: {
   (options: { module_or_path: string | Promise<ArrayBuffer | WebAssembly.Module> }): Promise<unknown>;
   analyse(job: string, capture: string): string;
+  answerRequest(tabId: number, done: boolean): Promise<void>;
   onDownload(item: unknown): Promise<void>;
   onTabEvent(tabId: number, name: string, details: unknown): void;
   panelState(): string;
@@ -15,6 +16,7 @@ declare const wasm_bindgen: {
   setDenied(list: string): string | undefined;
   setPaused(paused: boolean): void;
   start(version: string, buildId: string): Promise<void>;
+  userRequests(): Promise<string>;
 };
 
 /** The pages that the service worker can reach. */

@@ -11,6 +11,7 @@ importScripts(
   "worker/downloads.js",
   "worker/timers.js",
   "worker/windows.js",
+  "worker/asking.js",
   "worker/user-tabs.js",
 );
 
@@ -22,9 +23,11 @@ const core = (async () => {
 })();
 
 chrome.runtime.onMessage.addListener((message, sender, respond) => {
-  // Content scripts live in pages, so only the popup is heard.
-  if (sender.url !== chrome.runtime.getURL("popup/popup.html")) return false;
+  // Content scripts live in pages, so only our own pages are heard.
+  if (!sender.url?.startsWith(chrome.runtime.getURL("popup/"))) return false;
   void core.then(async () => {
+    if (message.answer) await wasm_bindgen.answerRequest(message.answer.tab, message.answer.done);
+    if (message.requests) return respond(await wasm_bindgen.userRequests());
     if (typeof message.paused === "boolean") wasm_bindgen.setPaused(message.paused);
     respond(
       typeof message.denied === "string" ? wasm_bindgen.setDenied(message.denied) : await wasm_bindgen.panelState(),

@@ -51,6 +51,7 @@ pub enum Kind {
     Ambiguous,
     NoEffect,
     DialogOpen,
+    UserHasTab,
     DebuggerDetached,
     FileRefused,
 

@@ -1,5 +1,6 @@
 //! Chrome's APIs, events, storage and clock. Nothing here decides.
 
+pub mod asking;
 mod binding;
 mod body;
 pub mod clock;

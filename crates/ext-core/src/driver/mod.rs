@@ -2,6 +2,7 @@
 
 mod act;
 pub mod actionable;
+mod asking;
 pub mod call;
 mod client;
 mod downloads;
@@ -32,6 +33,7 @@ mod wait;
 pub mod window;
 
 pub use act::{Input, Locator};
+pub use asking::Ending;
 pub use call::Call;
 pub use client::Client;
 pub use frame::{Frame, Framed, Place};

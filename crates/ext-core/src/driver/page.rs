@@ -38,7 +38,7 @@ pub trait Browser {
     /// A tab that this client has kept. A restarted worker has it too, but detached.
     fn kept(&self, tab: TabId) -> Option<Self::Page>;
 
-    /// Whether a tab that was handed over is still open at the same address.
+    /// Whether a tab that was handed over is still open at the same address, and the user has not called it done.
     async fn is_untouched(&self, tab: &LeftTab) -> bool;
 
     /// Waits for the state to be free, and locks it. Holding the same state twice never ends.
@@ -155,7 +155,8 @@ impl Browser for Call {
     }
 
     async fn is_untouched(&self, tab: &LeftTab) -> bool {
-        address_of(tab.id).await.is_some_and(|url| url == tab.url)
+        self.driver.requests.done.get() != Some(tab.id)
+            && address_of(tab.id).await.is_some_and(|url| url == tab.url)
     }
 
     async fn state_of<T: Stored>(&self, owner: Owner, name: &str) -> Result<Held<T>> {

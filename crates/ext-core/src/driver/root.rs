@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::asking::Requests;
 use super::gate::Gate;
 use super::owners::Owners;
 use super::store::{ChromeStorage, Store};
@@ -22,6 +23,7 @@ pub struct Driver {
     pub(super) store: Rc<Store>,
     pub(super) turns: Turns,
     pub(super) gate: Gate,
+    pub(super) requests: Requests,
     /// The downloads that actions have begun, each with its client, until a reply takes them up.
     pub(super) downloads: RefCell<Vec<(String, DownloadId)>>,
     clients: RefCell<Vec<Rc<Client>>>,
@@ -38,12 +40,14 @@ impl Driver {
         let store = Store::new(ChromeStorage, turns.clone());
         store.restore().await?;
         let (gate, downloads, clients, calls) = Default::default();
-        let denied = denied.into();
+        let (denied, requests) = (denied.into(), Requests::default());
+        requests.restore().await?;
         Ok(Rc::new_cyclic(|this| Self {
             owners: Owners::new(this),
             store,
             turns,
             gate,
+            requests,
             downloads,
             clients,
             denied,
@@ -79,6 +83,7 @@ impl Driver {
     /// Releases the tabs and the state that have been idle for too long, or whose client is gone.
     pub async fn sweep(&self, now: f64, is_gone: impl Fn(&str) -> bool) {
         self.store.sweep(now, &is_gone);
+        self.requests.sweep(now, &is_gone);
         self.owners
             .release(&|holder| holder.idle_at.is_some_and(|at| at < now) || is_gone(&holder.client))
             .await;

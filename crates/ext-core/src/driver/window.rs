@@ -32,7 +32,9 @@ impl TabInfo {
                 .owners
                 .find(tab.id)
                 .is_some_and(|(owner, _)| owner.client != call.client_id() && !owner.borrowed);
-            !is_anothers && tab.url.parse().is_ok_and(|url| call.settings().policy.check(&url).is_ok())
+            !is_anothers
+                && !call.driver.requests.has_tab(tab.id)
+                && tab.url.parse().is_ok_and(|url| call.settings().policy.check(&url).is_ok())
         });
         Ok(tabs)
     }
@@ -57,6 +59,7 @@ impl TabInfo {
 impl Tab {
     /// Takes up one of the user's tabs, which is never closed. Its address must pass the policy.
     pub async fn borrow(call: &Call, info: &TabInfo) -> Result<Self> {
+        call.need_tab_back(info.id)?;
         if let Some(tab) = call.kept(info.id) {
             return Ok(tab);
         }

@@ -1,5 +1,6 @@
 //! Operating a page: each client has one current tab, and its calls on it run in order.
 
+mod asking;
 mod downloads;
 mod effects;
 mod fields;

@@ -40,6 +40,7 @@ impl Operator<'_> {
     pub(super) fn current(&mut self) -> Result<Tab> {
         let none = || Error::new(Kind::NoPage, "no page is open", "Call browser_snapshot with a url first.");
         let id = *self.desk.tabs.last().ok_or_else(none)?;
+        self.call.need_tab_back(id)?;
         let Some(tab) = self.living(id) else {
             self.desk.drop_tab(id);
             let message = "the current tab was closed, or was released after being idle; nothing was done";

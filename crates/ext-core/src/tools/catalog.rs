@@ -29,6 +29,8 @@ const CORE_TOOLS: &[Handler] = &[
     Handler::of::<operating::Upload>(),
     Handler::of::<super::logs::Logs>(),
     Handler::of::<super::steps::Steps>(),
+    Handler::of::<super::save::Save>(),
+    Handler::of::<super::ask_user::AskUser>(),
     Handler::of::<sites::login::LoginStatus>(),
     Handler::of::<comments::tools::SiteComments>(),
     Handler::of::<comments::tools::SiteList>(),

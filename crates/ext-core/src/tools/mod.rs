@@ -1,5 +1,6 @@
 //! Which tools a server offers, and the toolsets that stand in for other browser servers.
 
+pub mod ask_user;
 pub mod catalog;
 pub mod fetch;
 mod logs;
@@ -8,6 +9,7 @@ pub mod reader;
 pub mod reading;
 pub mod research;
 pub mod sample;
+mod save;
 mod service;
 pub mod site_read_page;
 pub mod status;

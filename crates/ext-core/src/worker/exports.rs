@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 use super::Worker;
 use super::panel::{self, Panel};
 use crate::chrome::task;
-use crate::driver::Driver;
+use crate::driver::{Driver, Ending};
 use crate::wire::protocol::Identity;
 
 thread_local! {
@@ -53,6 +53,19 @@ pub async fn on_download(download: JsValue) {
 #[wasm_bindgen(js_name = panelState)]
 pub async fn panel_state() -> Option<String> {
     Some(worker()?.panel_state().await.to_string())
+}
+
+/// The open requests for the user's turn, as JSON.
+#[wasm_bindgen(js_name = userRequests)]
+pub async fn user_requests() -> Option<String> {
+    Some(worker()?.driver.requests().await.to_string())
+}
+
+#[wasm_bindgen(js_name = answerRequest)]
+pub async fn answer_request(tab: i32, done: bool) {
+    if let Some(worker) = worker() {
+        worker.driver.end_request(tab, if done { Ending::Done } else { Ending::Cancelled }).await;
+    }
 }
 
 #[wasm_bindgen(js_name = setDenied)]

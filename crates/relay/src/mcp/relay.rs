@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ext_core::base::policy::Policy;
+use ext_core::tools::ask_user::AskUser;
 use ext_core::tools::catalog;
 use ext_core::tools::reading::ReadPage;
 use ext_core::tools::site_read_page::SiteReadPage;
@@ -13,7 +14,7 @@ use ext_core::wire::definition::Definition;
 use ext_core::wire::limits::REPLY_BYTES;
 use ext_core::wire::schema;
 use ext_core::wire::tool::{Reply, Shelf, Tool, View};
-use ext_core::{Error, Result};
+use ext_core::{Error, Kind, Result};
 use futures_util::future::{BoxFuture, FutureExt};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -137,7 +138,10 @@ impl Relay {
                 gate.check(&arguments)?;
                 let output_file = self.receipts.prepare(&mut arguments, &gate).await?;
                 let stopped = self.bridge.as_ref().map_err(Clone::clone)?.next_stop();
-                let reply = self.in_worker(client, name, arguments, progress).await?;
+                let reply = self
+                    .in_worker(client, name, arguments, progress)
+                    .await
+                    .map_err(|error| self.offer_help(error))?;
                 self.finish(reply, output_file, size, progress, stopped).await
             }
         }
@@ -155,6 +159,17 @@ impl Relay {
         let link = self.link(CONNECT_TIME).await?;
         progress.stage("Working");
         link.call(client, name, arguments, progress).await
+    }
+
+    /// Only this side knows whether the client is offered the tool that gets past a wall.
+    fn offer_help(&self, mut error: Error) -> Error {
+        let mut offered = self.config.toolsets.tools(self.config.settings.permissions);
+        if matches!(error.kind, Kind::LoginRequired | Kind::Challenge)
+            && offered.any(|tool| tool.name == AskUser::NAME)
+        {
+            error.hint += " browser_ask_user brings the page before them, and waits.";
+        }
+        error
     }
 
     /// The host lists as the user has them now.

@@ -222,12 +222,13 @@ impl<'b, B: Browser> Visit<'b, B> {
 
     /// The error for `obstacle`, after leaving the tab to the user and pausing the site as needed.
     pub async fn stop(&self, obstacle: Obstacle) -> Error {
-        let error = self.site.error(&obstacle);
+        let mut error = self.site.error(&obstacle);
         // If the tab has gone meanwhile, the obstacle is still the thing to report.
         let tab = match (obstacle, &self.page) {
             (Obstacle::Challenge(_) | Obstacle::Consent, Some(page)) => page.hand_over().await.ok(),
             _ => None,
         };
+        error.hint.extend(tab.as_ref().map(|tab| format!(" Its tab_id is {}.", tab.id)));
         if matches!(error.kind, Kind::Challenge | Kind::RateLimited) {
             pace::pause(self.browser, self.site, &error, tab).await.ok();
         }
