@@ -6,7 +6,7 @@ use crate::base::text::one_line;
 use crate::page::dom::{Dom, NodeId, flag};
 
 /// From this weight on, a block's own text reads as a paragraph and not as a label.
-const PARAGRAPH: u32 = 60;
+pub const PARAGRAPH: u32 = 60;
 
 /// Amounts of text, in the unit of [`weight`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,8 +16,6 @@ pub struct Mass {
     pub linked: u32,
     /// The part that is in paragraphs or code.
     pub prose: u32,
-    /// The part that is in table cells, and neither prose nor linked.
-    pub tabular: u32,
 }
 
 impl Mass {
@@ -31,7 +29,6 @@ impl std::ops::AddAssign for Mass {
         self.text += other.text;
         self.linked += other.linked;
         self.prose += other.prose;
-        self.tabular += other.tabular;
     }
 }
 
@@ -39,7 +36,6 @@ pub fn share(part: u32, whole: u32) -> f32 {
     part as f32 / whole.max(1) as f32
 }
 
-#[derive(Clone)]
 pub struct Measured<'a> {
     pub dom: &'a Dom,
     embeds: &'a Embeds,
@@ -93,10 +89,6 @@ impl<'a> Measured<'a> {
 
     pub fn is_main(&self, id: NodeId) -> bool {
         self.dom[id].tag() == "main" || self.dom[id].attribute("role") == Some("main")
-    }
-
-    pub fn contains(&self, outer: NodeId, inner: Option<NodeId>) -> bool {
-        inner.is_some_and(|inner| self.dom.subtree(outer).contains(&inner))
     }
 
     pub fn embed(&self, id: NodeId) -> Option<&'a str> {
@@ -163,7 +155,6 @@ impl<'a> Measured<'a> {
     }
 
     /// Removes each node that is not marked in `kept`.
-    #[allow(dead_code)]
     pub fn retain(&mut self, kept: &[bool]) {
         self.shown.iter_mut().zip(kept).for_each(|(shown, kept)| *shown &= kept);
         self.measure();
@@ -192,8 +183,6 @@ impl<'a> Measured<'a> {
             {
                 own.prose = own.text - own.linked;
                 self.mass[id].prose += own.prose;
-            } else if matches!(node.tag(), "td" | "th") {
-                self.mass[id].tabular += own.text - own.linked;
             }
             if id > 0 {
                 let mass = self.mass[id];

@@ -12,14 +12,12 @@ mod signs;
 mod wall;
 mod writer;
 
-mod page {
-    pub use super::measured::{Measured as Page, *};
-}
-
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::content::training;
 use self::markdown::Dialect;
 use self::measured::Measured;
 pub use self::signs::{Landmark, cite};

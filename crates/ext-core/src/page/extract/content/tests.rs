@@ -133,3 +133,202 @@ fn only_a_product_loses_its_shelf_of_cards() {
     check(&page("Product", "JUNK"), "one two three");
     check(&page("QAPage", "Answer"), "one two three Answer");
 }
+
+/// `count` items, with each `#` replaced by the item's number.
+fn numbered(item: &str, count: usize) -> String {
+    (1..=count).map(|number| item.replace('#', &number.to_string())).collect()
+}
+
+/// Some content between a site's menu and its footer, neither of which says what it is by its tag.
+fn on_a_site(content: &str) -> String {
+    let menu = numbered("<li><a href=/m#>JUNK #</a>", 12);
+    format!(
+        "<div class=site-header><ul class=menu>{menu}</ul></div>{content}\
+         <div class=site-footer><ul>{menu}</ul><p>© 2024 JUNK. All rights reserved.</div>"
+    )
+}
+
+#[test]
+fn no_result_is_lost_beside_a_few_long_ones() {
+    let top = numbered("<div class=hit><a href=/t#>Top #</a><p>summary…</div>", 2);
+    for (open, item, close) in [
+        ("<ul>", "<li><a href=/r#>Quay gauge #</a> (report, 20#)", "</ul>"),
+        ("<div>", "<div class=row><a href=/r#>Quay gauge #</a></div>", "</div>"),
+        ("<div>", "<article><h3><a href=/r#>Quay gauge #</a></h3><div>Report</div></article>", "</div>"),
+        ("<table>", "<tr><td><a href=/r#>Quay gauge #</a><td>20#", "</table>"),
+        ("", "<p><a href=/r#>Quay gauge #</a></p>", ""),
+    ] {
+        let results =
+            format!("<h1>Search: tide gauge</h1><div>{top}</div>{open}{}{close}", numbered(item, 17));
+        for wrapper in ["main", "div"] {
+            check(
+                &on_a_site(&format!("<{wrapper}>{results}</{wrapper}>")),
+                &format!("Top Top{}", numbered(" /r#)", 17)),
+            );
+        }
+    }
+}
+
+#[test]
+fn a_product_keeps_its_price_and_stock() {
+    for offer in [
+        "<form><p class=price>€249.00<p class=stock>Only 3 left</p><input><button>Add to cart</button></form>",
+        "<form class=cart><span>249.00 kr</span><div>Only 3 left</div><select></select><input></form>",
+        "<aside class=buy-box><div>$249.00</div><div>Only 3 left</div><button>Buy now</button></aside>",
+        "<div class=product-actions><b>£249.00</b><p>Only 3 left</p><button>Add to basket</button></div>",
+    ] {
+        let text = "<div class=description><p>one…<p>two…<p>three…</div>";
+        for kinds in ["Product", "WebPage"] {
+            let page = |content| {
+                format!(
+                    "<html :kinds={kinds}>{}",
+                    on_a_site(&format!("<main><h1>Gauge</h1>{content}</main>"))
+                )
+            };
+            check(&page(format!("{offer}{text}")), "249.00 left one three");
+            check(&page(format!("{text}{offer}")), "one three 249.00 left");
+        }
+    }
+}
+
+#[test]
+fn a_section_of_the_text_is_not_further_reading() {
+    let cited = "<p>The <a href=/1>estuary survey of 1998</a> first tied lag to silt, and the \
+        <a href=/2>two-well trial</a> measured it, but needed a diver for every reading.";
+    for heading in [
+        "Related work",
+        "Related studies",
+        "Recommended settings",
+        "Most popular methods",
+        "Comments",
+        "相关工作",
+    ] {
+        for (open, close) in
+            [("<section>", "</section>"), ("<section class=related-work>", "</section>"), ("", "")]
+        {
+            let page = format!(
+                "<article>{ARTICLE}</p>{open}<h2>{heading}</h2>{cited}</p>{close}<h2>Method</h2><p>four…</article>\
+                 <div><h2>Related posts</h2><ul><li><a href=/a>JUNK for winter</a><li><a href=/b>JUNK roof</a></ul></div>"
+            );
+            check(&page, &format!("three {heading} estuary Method four"));
+        }
+    }
+}
+
+#[test]
+fn a_list_of_links_in_the_text_stays() {
+    let list =
+        "<ul><li><a href=/1>Silt in the pipe</a><li><a href=/2>Weed</a><li>Ice<li><a href=/3>Wire</a></ul>";
+    for part in [
+        format!("<p>The causes are:</p>{list}<p>four…"),
+        format!("<p>The causes are:</p><div>{list}</div>"),
+        format!("<p>There are four causes.</p>{list}<p>four…"),
+        format!("<h2>The causes</h2>{list}<h2>Cure</h2><p>four…"),
+        format!("<section><h2>The causes</h2>{list}</section><section><h2>Cure</h2><p>four…</section>"),
+    ] {
+        check(
+            &on_a_site(&format!("<article>{ARTICLE}</p>{part}</article>")),
+            "three causes Silt Weed Ice Wire",
+        );
+    }
+}
+
+#[test]
+fn a_topic_in_a_name_does_not_make_clutter() {
+    for part in [
+        "<p id=gdpr-retention>Records are erased after 18 months, unless a fee is still unpaid on that day.</p>",
+        "<table class=cookie-table><tr><th>Cookie<th>Kept for<tr><td>berth_id<td>18 months</table>",
+        "<div class=cookies-used><h2>What we store</h2><p>One cookie is kept for 18 months.</p></div>",
+        "<section id=login-help><h2>If you are locked out</h2><p>Accounts close after 18 months.</p></section>",
+        "<p class=share-price>The shares have doubled in 18 months.</p>",
+        "<ul class=legal-grounds><li>A contract, for 18 months<li>Your consent</ul>",
+    ] {
+        let banner = "<div class=cookie-banner>JUNK uses cookies. <button>Accept</button></div>";
+        check(&format!("<main>{ARTICLE}</p>{part}<p>four…</main>{banner}"), "three 18 months four");
+    }
+}
+
+#[test]
+fn the_way_to_the_next_page_stays() {
+    for pager in [
+        "<nav class=pagination><span>1</span> <a href=?page=2>2</a> <a href=?page=3>3</a> <a href=?page=2>Next</a></nav>",
+        "<ul class=pager><li>1<li><a href=?page=2>2</a></ul>",
+        "<div><b>1</b> <a href=?page=2>2</a> <a href=?page=3>3</a></div>",
+        "<nav><a href=?page=2 rel=next>›</a></nav>",
+        "<div class=nav-links><a href=?page=2>« Older posts</a></div>",
+        "<div><a href=?page=2>下一页</a></div>",
+    ] {
+        for text in [ARTICLE, "<p>one three…"] {
+            check(
+                &format!("<nav><a href=/>JUNK</a></nav><article>{text}</article>{pager}"),
+                "one three ?page=2)",
+            );
+        }
+    }
+    check(
+        &format!("<article>{ARTICLE}</article><nav><a href=/JUNK>7</a> <a href=/JUNK>8</a></nav>"),
+        "one three",
+    );
+}
+
+#[test]
+fn pages_without_paragraphs_keep_their_text() {
+    for (open, item, close) in [
+        (
+            "<div>",
+            "<div class=mail><div>Sender</div><div><a href=/#>Invoice of the week #.</a></div><div>9:#</div></div>",
+            "</div>",
+        ),
+        (
+            "<form>",
+            "<div><label>Length of the boat at berth #.</label><input></div>",
+            "<button>Save</button></form>",
+        ),
+        (
+            "<table><tr><th>Job<th>State",
+            "<tr><td><a href=/#>Nightly build of the branch #.</a><td>failed",
+            "</table>",
+        ),
+        ("<div>", "<div class=tile><span>Orders in the region #.</span><div>4#</div></div>", "</div>"),
+        ("<ul>", "<li><a href=/#>Chapter on the care of boats #.</a>", "</ul>"),
+        ("<div>", "<div><a href=/#>港口潮位观测报告第 #.</a><span>2024-05-01</span></div>", "</div>"),
+    ] {
+        let content = format!("{open}{}{close}", numbered(item, 50));
+        for (before, after) in [
+            ("<main><h1>Overview</h1>", "</main>"),
+            ("<div>", "</div>"),
+            ("<main><h1>Overview</h1><p>note…</p>", "</main>"),
+        ] {
+            check(&on_a_site(&format!("{before}{content}{after}")), numbered("#. ", 50).trim());
+        }
+    }
+}
+
+#[test]
+fn a_reply_keeps_its_author_and_date() {
+    let reply = "<div class=comment><div><a href=/u#>writer#</a></div><div class=time># days ago</div>\
+        <div><p>reply#…</div><div class=actions><a href=/r>Reply</a></div></div>";
+    let page = format!(
+        "<html :kinds=DiscussionForumPosting><main><h1>Why?</h1><p>question…</p>{}</main>",
+        numbered(reply, 4)
+    );
+    check(&page, &format!("question{}", numbered(" writer# days reply#", 4)));
+}
+
+#[test]
+fn a_manual_keeps_all_of_its_sections() {
+    let entry = "<section><h2>option#</h2><dl><dt><code>--flag#</code><dd>Turns it on.</dl><pre>run #;</pre>\
+        <p>See <a href=/#>the reference</a>.</section>";
+    let page = format!("<div class=document><section>{ARTICLE}</section>{}</div>", numbered(entry, 12));
+    check(&on_a_site(&page), &format!("three{}", numbered(" option# --flag# Turns #; reference", 12)));
+}
+
+#[test]
+fn a_large_loss_is_told_with_its_size_and_headings() {
+    let teasers = numbered("<div><h3><a href=/#>Another story, number #</a></h3><p>In brief</div>", 30);
+    let page = read(&format!("<article>{ARTICLE}</article><aside><h2>More stories</h2>{teasers}</aside>"));
+    let warning = "Left out as not the main content: 39% of the visible text (1024 characters), under the headings \
+        \"More stories\" (1024). Read the page in text mode (extract: \"text\") to get it.";
+    assert_eq!(page.warnings, [warning]);
+    assert!(read(&format!("<nav><a href=/>Home</a></nav>{ARTICLE}")).warnings.is_empty());
+}
