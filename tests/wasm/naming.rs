@@ -1,0 +1,60 @@
+//! Which elements are controls, and what each is called.
+
+use ext_core::page::outline::Scope;
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+use crate::frame::show;
+
+async fn names(html: &str) -> Vec<String> {
+    let controls = show(html).await.controls(Scope::Page).await;
+    controls.iter().map(|control| format!("{} {}", control.role, control.name)).collect()
+}
+
+#[test]
+async fn names_the_controls_in_view() {
+    let html = r#"<label>Key <input type="password" value="hunter2"></label><i id="n" hidden>Send</i>
+        <button aria-labelledby="n">x</button><button style="display:block;margin-top:9000px">Far</button>"#;
+    let page = show(html).await;
+    let controls = async |scope| -> Vec<String> {
+        let controls = page.controls(scope).await;
+        controls.iter().map(|control| format!("{} {} {:?}", control.role, control.name, control.value)).collect()
+    };
+    assert_eq!(controls(Scope::Viewport).await, ["textbox Key None", "button Send None"]);
+    assert_eq!(controls(Scope::Page).await[2..], ["button Far None"]);
+}
+
+#[test]
+async fn a_name_keeps_generated_text() {
+    let html = "<style>button::before { content: 'Add ' } button::after { content: ' now' }</style><button>berth</button>";
+    assert_eq!(names(html).await, ["button Add berth now"]);
+}
+
+#[test]
+async fn a_link_is_named_by_its_picture() {
+    assert_eq!(names("<a href=/><img alt=Harbour width=40 height=40></a>").await, ["link Harbour"]);
+}
+
+#[test]
+async fn a_label_names_its_field_within_a_shadow_tree() {
+    let html = "<label for=a>Outside</label><div><template shadowrootmode=open><label for=a>Inside</label><input id=a></template></div>";
+    assert_eq!(names(html).await, ["textbox Inside"]);
+}
+
+#[test]
+async fn hidden_and_inert_controls_have_no_id() {
+    let html = "<button hidden>A</button><div inert><button>B</button></div><button style=visibility:hidden>C</button><button>D</button>";
+    assert_eq!(names(html).await, ["button D"]);
+}
+
+#[test]
+async fn a_modal_dialog_leaves_only_its_own_controls() {
+    assert_eq!(names("<button>Behind</button><dialog id=d><button>Yes</button></dialog><script>d.showModal()</script>").await, ["button Yes"]);
+}
+
+#[test]
+async fn states_and_values_are_the_live_ones() {
+    let page = show("<input id=a type=checkbox aria-label=Power><input id=b value=old aria-label=Boat>").await;
+    page.eval("a.click(), b.value = 'Tern'").await;
+    let controls = page.controls(Scope::Page).await;
+    assert_eq!((&*controls[0].states[0], controls[1].value.as_deref()), ("checked", Some("Tern")));
+}
