@@ -62,7 +62,7 @@ impl SizeGate<'_> {
         cut: Cut,
     ) -> Result<Value> {
         let mut about = self.record(about, ABOUT_BYTES);
-        let outline = about.get_mut("outline").map(Value::take);
+        let outline = about.as_object_mut().and_then(|fields| fields.shift_remove("outline"));
         let room = REPLY_BYTES - NOTE_BYTES - outline.as_ref().map_or(0, |outline| outline.to_string().len());
         let id = self.store.add_cut(shelf, about, text, cut);
         let mut slice = json!(self.store.slice(shelf, &id, Wanted { offset: cut.start, max_chars, room })?);
