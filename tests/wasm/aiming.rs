@@ -30,7 +30,10 @@ async fn names_the_layer_that_covers_an_element() {
 
 #[test]
 async fn finds_the_part_that_is_not_covered() {
-    assert_eq!(hit(&format!("{BUTTON}<div style='position:fixed;left:0;top:0;width:70px;height:40px'></div>")).await, "a");
+    assert_eq!(
+        hit(&format!("{BUTTON}<div style='position:fixed;left:0;top:0;width:70px;height:40px'></div>")).await,
+        "a"
+    );
 }
 
 #[test]
@@ -46,7 +49,10 @@ async fn scrolls_an_element_out_from_a_pane_and_a_fixed_header() {
 async fn tells_hidden_disabled_and_gone_apart() {
     assert_eq!(aim("<button id=a hidden>Pay</button>").await, "hidden");
     assert_eq!(aim(&format!("<fieldset disabled>{BUTTON}</fieldset>")).await, "disabled");
-    assert_eq!(show(BUTTON).await.eval("{ const old = key('a'); a.remove(); aim(old, 'click', null) }").await, "gone");
+    assert_eq!(
+        show(BUTTON).await.eval("{ const old = key('a'); a.remove(); aim(old, 'click', null) }").await,
+        "gone"
+    );
 }
 
 #[test]
@@ -72,17 +78,24 @@ async fn an_element_that_has_moved_since_is_not_pressed() {
 #[test]
 async fn an_element_that_slides_in_is_moving() {
     let page = show(BUTTON).await;
-    assert_eq!(page.eval(&format!("a.animate({{ translate: ['0px', '90px'] }}, 2000), {AIM}")).await, "moving");
+    assert_eq!(
+        page.eval(&format!("a.animate({{ translate: ['0px', '90px'] }}, 2000), {AIM}")).await,
+        "moving"
+    );
 }
 
 #[test]
 async fn locates_the_nth_drawn_match_by_its_text() {
     let page = show("<b hidden>Like</b><b>Like</b><b>Liked</b><b id=a> Li ke</b>").await;
-    assert_eq!(page.eval("[locate('b', 'Like', 1) === key('a'), locate('b', 'Like', 2)]").await, json!([true, null]));
+    assert_eq!(
+        page.eval("[locate('b', 'Like', 1) === key('a'), locate('b', 'Like', 2)]").await,
+        json!([true, null])
+    );
 }
 
 #[test]
 async fn a_point_in_a_frame_is_taken_through_its_border_and_padding() {
-    let page = show("<iframe id=a style='display:block;margin:20px;border:3px solid;padding:7px'></iframe>").await;
+    let page =
+        show("<iframe id=a style='display:block;margin:20px;border:3px solid;padding:7px'></iframe>").await;
     assert_eq!(page.eval("project(key('a'), { x: 5, y: 6 })").await, json!({"at": {"x": 35, "y": 36}}));
 }

@@ -16,7 +16,10 @@ async fn a_label_stands_for_its_field() {
 async fn entering_a_field_focuses_it_and_selects_its_text() {
     let page = show("<input id=a value=Tern>").await;
     assert_eq!(page.eval("enterField(key('a'), 'all')").await, true);
-    assert_eq!(page.eval("[document.activeElement.id, a.selectionStart, a.selectionEnd]").await, json!(["a", 0, 4]));
+    assert_eq!(
+        page.eval("[document.activeElement.id, a.selectionStart, a.selectionEnd]").await,
+        json!(["a", 0, 4])
+    );
 }
 
 #[test]
@@ -34,7 +37,9 @@ async fn a_field_that_the_page_replaced_is_read_at_the_focus() {
 
 #[test]
 async fn the_boxes_of_a_code_are_known_from_the_first() {
-    let page = show("<div><input id=a maxlength=1 value=4><input maxlength=1 value=8><input maxlength=1></div>").await;
+    let page =
+        show("<div><input id=a maxlength=1 value=4><input maxlength=1 value=8><input maxlength=1></div>")
+            .await;
     assert_eq!(page.eval("describeField(key('a')).boxes").await, json!(["4", "8", ""]));
 }
 
@@ -48,15 +53,22 @@ async fn a_picker_keeps_its_value_when_it_refuses_another() {
 #[test]
 async fn choosing_options_tells_the_page_once() {
     let page = show("<select id=a multiple onchange='document.title += 1'><option selected>A<option>B<option hidden>C</select>").await;
-    assert_eq!(page.eval("describeField(key('a')).options.map((option) => option.hidden)").await, json!([false, false, true]));
-    let after = "chooseOptions(key('a'), [1]), [[...a.selectedOptions].map((option) => option.text), document.title]";
+    assert_eq!(
+        page.eval("describeField(key('a')).options.map((option) => option.hidden)").await,
+        json!([false, false, true])
+    );
+    let after =
+        "chooseOptions(key('a'), [1]), [[...a.selectedOptions].map((option) => option.text), document.title]";
     assert_eq!(page.eval(after).await, json!([["B"], "1"]));
 }
 
 #[test]
 async fn an_upload_is_put_together_from_its_parts() {
     let page = show("<input id=a type=file hidden>").await;
-    page.eval("beginUpload(fileInputs()[0][0]), receivePart(0, btoa('High ')), receivePart(0, btoa('water'))").await;
+    page.eval(
+        "beginUpload(fileInputs()[0][0]), receivePart(0, btoa('High ')), receivePart(0, btoa('water'))",
+    )
+    .await;
     assert_eq!(page.eval("finishUpload([{ name: 'tide.txt', media_type: 'text/plain' }])").await, 1);
     assert_eq!(page.eval("a.files[0].text()").await, "High water");
 }

@@ -33,17 +33,20 @@ impl Frame {
     }
 
     async fn examine<T: serde::de::DeserializeOwned>(&self, recorder: &str, job: &Job) -> T {
-        let outcome = analyse(&serde_json::to_string(job).unwrap(), self.eval(recorder).await.as_str().unwrap());
+        let outcome =
+            analyse(&serde_json::to_string(job).unwrap(), self.eval(recorder).await.as_str().unwrap());
         serde_json::from_str::<Result<T>>(&outcome).unwrap().unwrap()
     }
 
     pub async fn read(&self, style: Style) -> String {
-        let reading: Reading = self.examine("recordReading()", &Job::Read { style, embeds: Embeds::new() }).await;
+        let reading: Reading =
+            self.examine("recordReading()", &Job::Read { style, embeds: Embeds::new() }).await;
         reading.extracted.body
     }
 
     pub async fn controls(&self, scope: Scope) -> Vec<Control> {
-        let recorder = if matches!(scope, Scope::Page) { "recordControls('page')" } else { "recordControls('view')" };
+        let recorder =
+            if matches!(scope, Scope::Page) { "recordControls('page')" } else { "recordControls('view')" };
         let outline: Outline = self.examine(recorder, &Job::Outline(scope)).await;
         let control = |content| if let Content::Control(control) = content { Some(*control) } else { None };
         outline.items.into_iter().filter_map(|item| control(item.content)).collect()

@@ -17,7 +17,10 @@ async fn names_the_controls_in_view() {
     let page = show(html).await;
     let controls = async |scope| -> Vec<String> {
         let controls = page.controls(scope).await;
-        controls.iter().map(|control| format!("{} {} {:?}", control.role, control.name, control.value)).collect()
+        controls
+            .iter()
+            .map(|control| format!("{} {} {:?}", control.role, control.name, control.value))
+            .collect()
     };
     assert_eq!(controls(Scope::Viewport).await, ["textbox Key None", "button Send None"]);
     assert_eq!(controls(Scope::Page).await[2..], ["button Far None"]);
@@ -48,12 +51,19 @@ async fn hidden_and_inert_controls_have_no_id() {
 
 #[test]
 async fn a_modal_dialog_leaves_only_its_own_controls() {
-    assert_eq!(names("<button>Behind</button><dialog id=d><button>Yes</button></dialog><script>d.showModal()</script>").await, ["button Yes"]);
+    assert_eq!(
+        names(
+            "<button>Behind</button><dialog id=d><button>Yes</button></dialog><script>d.showModal()</script>"
+        )
+        .await,
+        ["button Yes"]
+    );
 }
 
 #[test]
 async fn states_and_values_are_the_live_ones() {
-    let page = show("<input id=a type=checkbox aria-label=Power><input id=b value=old aria-label=Boat>").await;
+    let page =
+        show("<input id=a type=checkbox aria-label=Power><input id=b value=old aria-label=Boat>").await;
     page.eval("a.click(), b.value = 'Tern'").await;
     let controls = page.controls(Scope::Page).await;
     assert_eq!((&*controls[0].states[0], controls[1].value.as_deref()), ("checked", Some("Tern")));

@@ -71,7 +71,10 @@ async fn a_password_stays_out_after_it_is_shown() {
     assert_eq!(page.read(Style::Text).await, "Hull");
     page.eval("a.type = 'text'").await;
     assert_eq!(page.read(Style::Text).await, "Hull");
-    assert_eq!(page.eval("['tern-1987', 'Hull'].map((text) => pageHtml(9999).includes(text))").await, json!([false, true]));
+    assert_eq!(
+        page.eval("['tern-1987', 'Hull'].map((text) => pageHtml(9999).includes(text))").await,
+        json!([false, true])
+    );
 }
 
 #[test]
@@ -84,8 +87,12 @@ async fn a_label_or_a_placeholder_tells_a_secret_field() {
 
 #[test]
 async fn the_html_holds_no_token_of_a_form() {
-    let page = show("<input type=hidden name=csrf_token value=f00d><input type=hidden name=page value=beef>").await;
-    assert_eq!(page.eval("['f00d', 'beef'].map((text) => pageHtml(9999).includes(text))").await, json!([false, true]));
+    let page =
+        show("<input type=hidden name=csrf_token value=f00d><input type=hidden name=page value=beef>").await;
+    assert_eq!(
+        page.eval("['f00d', 'beef'].map((text) => pageHtml(9999).includes(text))").await,
+        json!([false, true])
+    );
 }
 
 #[test]

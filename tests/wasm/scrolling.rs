@@ -9,8 +9,13 @@ const PANE: &str = "<div id=pane style='width:100px;height:100px;overflow:auto'>
 
 #[test]
 async fn an_element_is_scrolled_by_the_nearest_pane_that_can_move() {
-    let page = show(&format!("{PANE}<div style='height:50px;overflow:hidden'><p id=b style='height:900px'></div>")).await;
-    assert_eq!(page.eval("[scrollerAround(a).id, scrollerAround(b).localName]").await, json!(["pane", "html"]));
+    let page =
+        show(&format!("{PANE}<div style='height:50px;overflow:hidden'><p id=b style='height:900px'></div>"))
+            .await;
+    assert_eq!(
+        page.eval("[scrollerAround(a).id, scrollerAround(b).localName]").await,
+        json!(["pane", "html"])
+    );
 }
 
 #[test]
@@ -20,13 +25,20 @@ async fn the_wheel_turns_over_a_pane_when_the_page_is_fixed() {
 
 #[test]
 async fn scrolling_to_the_end_says_whether_anything_moved() {
-    assert_eq!(show(PANE).await.eval("[scrollToEnd(), pane.scrollTop, scrollToEnd()]").await, json!([true, 800, false]));
+    assert_eq!(
+        show(PANE).await.eval("[scrollToEnd(), pane.scrollTop, scrollToEnd()]").await,
+        json!([true, 800, false])
+    );
 }
 
 #[test]
 async fn a_virtual_list_is_found_and_stepped_through() {
     let rows = "<div style='height:20px'>Row</div>".repeat(6);
-    let list = |height| format!("<div style='height:100px;overflow:auto'><div id=a style='height:{height}px'>{rows}</div></div>");
+    let list = |height| {
+        format!(
+            "<div style='height:100px;overflow:auto'><div id=a style='height:{height}px'>{rows}</div></div>"
+        )
+    };
     assert_eq!(show(&list(120)).await.eval("findVirtualList()").await, json!(null));
     let page = show(&list(5000)).await;
     assert_eq!(page.eval("findVirtualList() === key('a')").await, true);

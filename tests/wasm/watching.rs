@@ -32,7 +32,10 @@ async fn a_watch_sees_changes_and_new_animations_until_it_ends() {
     let page = show("<p id=a>Still").await;
     let signs = "effectsSoFar().then((seen) => seen && [seen.changes > 0, seen.moving])";
     assert_eq!(page.eval(&format!("beginWatch(), {signs}")).await, json!([false, false]));
-    assert_eq!(page.eval(&format!("a.append('!'), a.animate({{ opacity: [1, 0] }}, 2000), {signs}")).await, json!([true, true]));
+    assert_eq!(
+        page.eval(&format!("a.append('!'), a.animate({{ opacity: [1, 0] }}, 2000), {signs}")).await,
+        json!([true, true])
+    );
     assert_eq!(page.eval(&format!("endWatch(), {signs}")).await, json!(null));
 }
 
