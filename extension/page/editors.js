@@ -44,11 +44,11 @@ function editorKind(field) {
 /**
  * Sends a clipboard event with data of its own, which leaves the user's clipboard alone.
  * Returns that data afterwards, or null if the page did not handle the event.
- * @param {Element} field @param {"copy" | "paste"} type @param {string} [text]
+ * @param {Element} field @param {"copy" | "paste"} type @param {Record<string, string>} [data] By media type.
  */
-function exchange(field, type, text) {
+function exchange(field, type, data = {}) {
   const clipboardData = new DataTransfer();
-  if (text) clipboardData.setData("text/plain", text);
+  for (const [kind, content] of Object.entries(data)) clipboardData.setData(kind, content);
   const event = new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true });
   return field.dispatchEvent(event) ? null : clipboardData.getData("text/plain");
 }
@@ -56,7 +56,16 @@ function exchange(field, type, text) {
 /** Says whether the editor took the text. @param {number} key @param {string} text */
 function pasteInto(key, text) {
   const field = fieldOf(key);
-  return Boolean(field && exchange(field, "paste", text) !== null);
+  if (!field || editorKind(field)) return Boolean(field && exchange(field, "paste", { "text/plain": text }) !== null);
+  // From plain text, rich editors would drop the blank lines.
+  const paragraphs = text.split("\n").map((line) => {
+    const paragraph = document.createElement("p");
+    paragraph.style.whiteSpace = "pre-wrap";
+    paragraph.append(line || document.createElement("br"));
+    return paragraph.outerHTML;
+  });
+  const data = { "text/plain": text, "text/html": paragraphs.join("") };
+  return exchange(field, "paste", data) !== null || document.execCommand("insertText", false, text);
 }
 
 /** What is selected in an editor. @param {number} key */

@@ -27,12 +27,14 @@ test("the fourth of 25,000 buttons is clicked, little is stored, and ids outlive
   assert.ok((await rig.chrome.inWorker(() => chrome.storage.session.getBytesInUse())) < 250_000);
   const small = await steps({ action: "close_tab" }, { action: "new_tab", url: serve(button("Keep")) });
   await rig.chrome.stopWorker();
+  await connected(rig.client);
   assert.equal(idOf(await look(), "Keep"), idOf(small, "Keep"));
 });
 
 test("a dialog is answered after the worker has restarted under it", async () => {
   await click(await open(button("Ask", 'report(confirm("Really?"))')), "Ask");
   await rig.chrome.stopWorker();
+  await connected(rig.client);
   assert.match(await look(), /confirm dialog is open: "Really\?"/);
   assert.equal(resultOf(await call("dialog", { action: "accept" })), "true");
   assert.match(await call("click", { name: "Ask" }), /confirm dialog is open/);

@@ -130,11 +130,10 @@ impl Typing<'_> {
                     element.select_all(field).await?;
                 }
                 // Typed text would be indented and have its brackets closed.
-                match !text.is_empty() && element.frame.look(PasteInto { key: element.key, text }).await? {
-                    true => Ok(()),
-                    false => self.insert(text).await,
-                }
+                self.paste().await
             }
+            // Inserted line breaks make no paragraphs in some editors, and Enter would send a message in others.
+            "rich" if text.contains('\n') => self.paste().await,
             _ if field.takes_one_per_box(text) => self.fill_boxes().await,
             _ if field.is_multiline() || !is_short => self.insert(text).await,
             _ => self.fill_line().await,
@@ -160,6 +159,14 @@ impl Typing<'_> {
         match self.element.frame.look(EnterField { key: self.element.key, caret }).await? {
             true => Ok(()),
             false => Err(self.element.takes_no_focus()),
+        }
+    }
+
+    async fn paste(&self) -> Result<()> {
+        let (element, text) = (self.element, &self.text);
+        match !text.is_empty() && element.frame.look(PasteInto { key: element.key, text }).await? {
+            true => Ok(()),
+            false => self.insert(text).await,
         }
     }
 

@@ -76,7 +76,7 @@ impl Operator<'_> {
             Spot::Element(id) => self.element_in(tab, id).await,
             Spot::Named { name, role } => {
                 let (number, found) = self.find_named(&tab, name, role.as_deref(), suits).await?;
-                if found != *name {
+                if bare(&found) != bare(name) {
                     self.note(format!("{} is e{number} {}.", quote(name), quote(&shorten(&found, 80))));
                 }
                 self.element_in(tab, &number.to_string()).await
@@ -173,6 +173,11 @@ impl Operator<'_> {
     }
 }
 
+/// A name without its case, and without the marks that end a label.
+fn bare(name: &str) -> String {
+    fold(name).trim_end_matches([':', '：', '*', ' ']).into()
+}
+
 fn called(control: &Control) -> &str {
     Some(&*control.name).filter(|name| !name.is_empty()).or(control.detail("guess")).unwrap_or_default()
 }
@@ -185,7 +190,6 @@ fn best_matches<'a>(
     role: Option<&str>,
     suits: fn(&Control) -> bool,
 ) -> Vec<usize> {
-    let bare = |text: &str| fold(text).trim_end_matches([':', '：', '*', ' ']).to_owned();
     let wanted = bare(name);
     let rank = |control: &Control| {
         let own = bare(called(control));

@@ -12,9 +12,9 @@ use crate::base::text::{cut, shorten};
 use crate::driver::actionable::{RecordControls, refusal};
 use crate::driver::{Browser, Form, Frame, Framed, Page, Picture, Place, Script, Tab, TabId};
 use crate::page::analysis::Job;
-use crate::page::dom::Rect;
+use crate::page::dom::{Key, Rect};
 use crate::page::extract::{Embeds, Style};
-use crate::page::look::{RecordReading, looks};
+use crate::page::look::looks;
 use crate::page::outline::{Content, Control, Item, Outline, Scope};
 use crate::page::reading::Reading;
 use crate::wire::tool::View;
@@ -46,6 +46,7 @@ impl Default for Show {
 }
 
 looks! { in Script::ACTING;
+    struct RecordStart { root: Option<Key>, max_chars: Option<usize> } = recordReading -> String;
     struct DescribeViewport = describeViewport -> (String, String, Viewport);
 }
 
@@ -366,10 +367,17 @@ fn no_such_part(count: usize, part: usize) -> Error {
     Error::invalid(format!("the page has {count} parts, not {part}"), "Pass a lower part.")
 }
 
+/// Only the start of the document is captured, and more of it where much of that is hidden.
 async fn start_of_text(top: &Framed) -> Result<String> {
-    let job = Job::Read { style: Style::Text, embeds: Embeds::new() };
-    let (reading, _): (Reading, _) = top.examine(RecordReading { root: None }, &job).await?;
-    Ok(cut(&reading.extracted.body, STATE_TEXT_CHARS).into())
+    let (job, mut text) = (Job::Read { style: Style::Text, embeds: Embeds::new() }, String::new());
+    for max_chars in [Some(STATE_TEXT_CHARS * 5 / 4), Some(STATE_TEXT_CHARS * 8), None] {
+        let (reading, _): (Reading, _) = top.examine(RecordStart { root: None, max_chars }, &job).await?;
+        text = cut(&reading.extracted.body, STATE_TEXT_CHARS).into();
+        if !reading.truncated || text.len() < reading.extracted.body.len() {
+            break;
+        }
+    }
+    Ok(text)
 }
 
 fn header(PageState { url, title, viewport, .. }: &PageState) -> String {

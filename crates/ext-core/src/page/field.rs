@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::outline::shorten;
+use crate::base::text::shorten;
 
 /// The input types that take no typed text, each with the form of its value.
 const PICKERS: [(&str, &str); 7] = [

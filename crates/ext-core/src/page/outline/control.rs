@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::name::Names;
-use super::sight::Sight;
 use super::state::{ACTIVE, DISABLED, EDITABLE, FOCUSED};
-use super::{guess, label, role, shorten, squeeze};
-use crate::base::text::one_line;
+use super::visibility::Visibility;
+use super::{guess, label, role, squeeze};
+use crate::base::text::{one_line, shorten};
 use crate::page::dom::{Dom, Key, NodeId, flag};
 
 /// Our own roles: something that only reacts to the mouse, an edge that resizes, a scrolling box, and
@@ -99,7 +99,7 @@ impl Fingerprint {
 pub(super) fn describe(
     dom: &Dom,
     names: &Names,
-    sight: &Sight,
+    visibility: &Visibility,
     id: NodeId,
     drawn: NodeId,
     role: &str,
@@ -109,15 +109,15 @@ pub(super) fn describe(
     let is_field = role::holds_value(role) || role::is_ticked(role) || node.tag() == "input";
     let name = match names.of(id) {
         name if !name.is_empty() => name,
-        _ if is_field => label::beside(dom, names, sight, drawn, role::is_ticked(role)),
+        _ if is_field => label::beside(dom, names, visibility, drawn, role::is_ticked(role)),
         _ if role == PANE => String::new(),
-        _ => shorten(&shown_text(dom, sight, id), if role == TEXT { MAX_NAME } else { MAX_CAPTION }),
+        _ => shorten(&shown_text(dom, visibility, id), if role == TEXT { MAX_NAME } else { MAX_CAPTION }),
     };
     let own_text = || {
         let shows_value =
             node.attribute(":editor").is_none() && (drawn != id || node.attribute(":value").is_none());
         (role::holds_value(role) && shows_value && dom[drawn].tag() != "label")
-            .then(|| shown_text(dom, sight, drawn))
+            .then(|| shown_text(dom, visibility, drawn))
     };
     let value =
         ["aria-valuetext", "aria-valuenow", ":value"].into_iter().find_map(attribute).or_else(own_text);
@@ -186,11 +186,11 @@ fn states(dom: &Dom, id: NodeId) -> Vec<String> {
     states.into_iter().filter(|(_, holds)| *holds).map(|(word, _)| word.into()).collect()
 }
 
-pub(super) fn shown_text(dom: &Dom, sight: &Sight, id: NodeId) -> String {
+pub(super) fn shown_text(dom: &Dom, visibility: &Visibility, id: NodeId) -> String {
     let piece =
         |id: NodeId| match dom[id].text().or(dom[id].attribute("alt").filter(|_| dom.subtree(id).len() == 1))
         {
-            Some(text) if sight.shows(id) => text,
+            Some(text) if visibility.shows(id) => text,
             _ if dom[id].has(flag::BLOCK | flag::SPACED) => " ",
             _ => "",
         };

@@ -4,24 +4,29 @@ use std::collections::HashMap;
 
 use super::control::{self, CLICKABLE, Control, HANDLE, MAX_CAPTION, PANE, TEXT};
 use super::name::Names;
-use super::sight::Sight;
 use super::state::{BLOCKED, LISTENS, POINTER, RESIZES, VEIL};
-use super::{Scope, role, shorten};
-use crate::base::text::one_line;
+use super::visibility::Visibility;
+use super::{Scope, role};
+use crate::base::text::{one_line, shorten};
 use crate::page::dom::{Dom, NodeId, flag};
 
 struct Finder<'a> {
     dom: &'a Dom,
     names: &'a Names<'a>,
-    sight: &'a Sight<'a>,
+    visibility: &'a Visibility<'a>,
     inside_widget: Vec<bool>,
     /// Each control by the node that is drawn for it.
     found: HashMap<NodeId, Control>,
 }
 
-pub(super) fn controls(dom: &Dom, names: &Names, sight: &Sight, scope: &Scope) -> HashMap<NodeId, Control> {
+pub(super) fn controls(
+    dom: &Dom,
+    names: &Names,
+    visibility: &Visibility,
+    scope: &Scope,
+) -> HashMap<NodeId, Control> {
     let mut finder =
-        Finder { dom, names, sight, inside_widget: vec![false; dom.nodes.len()], found: HashMap::new() };
+        Finder { dom, names, visibility, inside_widget: vec![false; dom.nodes.len()], found: HashMap::new() };
     let hidden_selects = finder.add_widgets();
     finder.add_clickables();
     hidden_selects.into_iter().for_each(|select| finder.add_stand_in(select));
@@ -33,18 +38,18 @@ pub(super) fn controls(dom: &Dom, names: &Names, sight: &Sight, scope: &Scope) -
 
 impl Finder<'_> {
     fn add(&mut self, id: NodeId, drawn: NodeId, role: &str) {
-        let describe = || control::describe(self.dom, self.names, self.sight, id, drawn, role);
+        let describe = || control::describe(self.dom, self.names, self.visibility, id, drawn, role);
         self.found.entry(drawn).or_insert_with(describe);
     }
 
     /// A link around floated content has no box of its own.
     fn is_shown(&self, id: NodeId) -> bool {
         let has_area = |id: NodeId| self.dom[id].rect.width > 1.0 && self.dom[id].rect.height > 1.0;
-        self.sight.shows(id) && self.dom.subtree(id).any(has_area)
+        self.visibility.shows(id) && self.dom.subtree(id).any(has_area)
     }
 
     fn shown_label(&self, field: NodeId) -> Option<NodeId> {
-        self.names.originals(field, ":labels").find(|label| self.sight.shows(*label))
+        self.names.originals(field, ":labels").find(|label| self.visibility.shows(*label))
     }
 
     /// Returns the selects that are hidden.
@@ -69,8 +74,13 @@ impl Finder<'_> {
                 || dom.ancestors(id).take(4).any(|outer| dom[outer].attribute(":editor").is_some());
             match node.tag() {
                 "textarea" | "div" if role == "textbox" && in_editor() => {}
+                // It only carries a value for the form.
+                "input"
+                    if role == "textbox"
+                        && node.has(flag::TRANSPARENT)
+                        && node.attribute("aria-hidden") == Some("true") => {}
                 "input" | "select"
-                    if self.sight.shows_field(id) && (role != "combobox" || node.rect.width > 12.0) =>
+                    if self.visibility.shows_field(id) && (role != "combobox" || node.rect.width > 12.0) =>
                 {
                     self.add(id, id, role)
                 }
@@ -139,7 +149,7 @@ impl Finder<'_> {
                 .into_iter()
                 .for_each(|label| self.add(select, label, "combobox"));
         };
-        let hidden = control::describe(dom, self.names, self.sight, select, select, "combobox");
+        let hidden = control::describe(dom, self.names, self.visibility, select, select, "combobox");
         let Some(control) = self.found.get_mut(&drawn) else { return };
         if !hidden.name.is_empty() {
             control.name = hidden.name;
@@ -158,6 +168,12 @@ impl Finder<'_> {
         for list in (1..end).filter(|id| dom[*id].has(LISTENS | POINTER) && !self.inside_widget[*id]) {
             items_of(dom, list).into_iter().for_each(|item| is_item[item] = true);
         }
+        // A label that passes clicks on to its field is no second control.
+        let mut is_label = vec![false; dom.nodes.len()];
+        for (id, _) in self.found.iter().filter(|(_, control)| control.takes_text()) {
+            let labels = self.names.originals(*id, ":labelledby");
+            labels.for_each(|label| is_label[dom.subtree(label)].fill(true));
+        }
         let mut holds_control = vec![false; dom.nodes.len()];
         let mut has_own_text = vec![false; dom.nodes.len()];
         for id in (1..end).rev() {
@@ -175,8 +191,10 @@ impl Finder<'_> {
             let resizes = (node.has(RESIZES) || (role == "separator" && takes_focus))
                 && !holds_control[id]
                 && !is_screen_sized;
-            let is_free = !matches!(node.tag(), "body" | "iframe" | "frame" | "") && !self.inside_widget[id];
-            if is_free && resizes && self.sight.shows_edge(id) {
+            let is_free = !matches!(node.tag(), "body" | "iframe" | "frame" | "")
+                && !self.inside_widget[id]
+                && !is_label[id];
+            if is_free && resizes && self.visibility.shows_edge(id) {
                 self.add(id, id, HANDLE);
             } else if is_free && reacts && self.is_shown(id) {
                 self.add(id, id, if is_cell { role } else { CLICKABLE });
@@ -196,7 +214,7 @@ impl Finder<'_> {
             let is_clickable =
                 |id| self.found.get(&id).is_some_and(|control| !control.is_pane() && control.role != TEXT);
             let element = dom[text].parent;
-            if self.sight.shows(text)
+            if self.visibility.shows(text)
                 && !self.inside_widget[element]
                 && !dom.ancestors(text).take(3).any(is_clickable)
             {
@@ -233,7 +251,11 @@ fn items_of(dom: &Dom, holder: NodeId) -> Vec<NodeId> {
     items.retain(|id| is_list || kind(id) == usual);
     let is_prose = matches!(usual.0, "p" | "section" | "article" | "br" | "path" | "script");
     let is_repeated = items.len() >= 3 && items.len() + 1 >= count && !is_prose && !dom[holder].has(POINTER);
-    let is_small = |id: &NodeId| dom[*id].rect.height < dom.viewport.1 / 3.0;
+    // The rows of a form are no items, though a framework listens above them.
+    let is_small = |id: &NodeId| {
+        dom[*id].rect.height < dom.viewport.1 / 3.0
+            && !dom.subtree(*id).any(|id| role::holds_value(role::of(dom, id)))
+    };
     if dom[holder].tag() != "body" && (is_list || (is_repeated && items.iter().all(is_small))) {
         items
     } else {
@@ -243,18 +265,18 @@ fn items_of(dom: &Dom, holder: NodeId) -> Vec<NodeId> {
 
 /// The name of the dialog that begins at this node, which may be empty. A layer that shuts off the page's
 /// text is one too, unless the page has marked another.
-pub(super) fn dialog_name(dom: &Dom, names: &Names, sight: &Sight, id: NodeId) -> Option<String> {
+pub(super) fn dialog_name(dom: &Dom, names: &Names, visibility: &Visibility, id: NodeId) -> Option<String> {
     let is_marked = |id: NodeId| {
         (matches!(role::of(dom, id), "dialog" | "alertdialog")
             || dom[id].attribute("aria-modal") == Some("true"))
             && dom.subtree(id).any(|inner| {
-                dom[inner].text().is_some_and(|text| !text.trim().is_empty()) && sight.shows(inner)
+                dom[inner].text().is_some_and(|text| !text.trim().is_empty()) && visibility.shows(inner)
             })
     };
     let page = 0..names.first_reference;
     let shuts_off = |id: NodeId| {
         dom[id].text().is_some_and(|text| !text.trim().is_empty())
-            && sight.is_drawn(id)
+            && visibility.is_drawn(id)
             && dom[dom[id].parent].has(BLOCKED)
     };
     let is_layer = || dom[id].has(VEIL) && page.clone().any(shuts_off) && !page.clone().any(is_marked);
@@ -262,7 +284,9 @@ pub(super) fn dialog_name(dom: &Dom, names: &Names, sight: &Sight, id: NodeId) -
         return None;
     }
     let heading = || {
-        dom.subtree(id).find(|id| role::of(dom, *id) == "heading" && sight.shows(*id)).map(|id| names.of(id))
+        dom.subtree(id)
+            .find(|id| role::of(dom, *id) == "heading" && visibility.shows(*id))
+            .map(|id| names.of(id))
     };
     Some(shorten(
         &Some(names.of(id)).filter(|name| !name.is_empty()).or_else(heading).unwrap_or_default(),

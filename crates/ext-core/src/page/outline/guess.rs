@@ -1,6 +1,6 @@
 //! What a control with no name may stand for, from its picture, its classes or its colour.
 
-use super::shorten;
+use crate::base::text::shorten;
 use crate::page::dom::{Dom, NodeId};
 
 /// How icon sets begin their class names.

@@ -5,8 +5,9 @@ use std::cmp::Ordering;
 
 use super::control::MAX_CAPTION;
 use super::name::Names;
-use super::sight::Sight;
-use super::{role, shorten, squeeze};
+use super::visibility::Visibility;
+use super::{role, squeeze};
+use crate::base::text::shorten;
 use crate::page::dom::{Dom, NodeId, Rect, flag};
 
 /// How many nodes before and after a field are looked at, and how many of a table's first for its headers.
@@ -28,14 +29,20 @@ struct Text {
     in_label: bool,
 }
 
-pub(super) fn beside(dom: &Dom, names: &Names, sight: &Sight, field: NodeId, is_ticked: bool) -> String {
+pub(super) fn beside(
+    dom: &Dom,
+    names: &Names,
+    visibility: &Visibility,
+    field: NodeId,
+    is_ticked: bool,
+) -> String {
     let mut label = None;
     for group in dom.ancestors(field).take(5) {
-        let pieces = pieces(dom, names, sight, group, field);
+        let pieces = pieces(dom, names, visibility, group, field);
         if pieces.iter().any(|piece| matches!(piece, Piece::Text(_))) {
             label = choose(dom, &pieces, field, is_ticked).map(|text| text.words.clone());
             break;
-        } else if let Some(headers) = is_cell(dom, group).then(|| headers(dom, sight, group)).flatten() {
+        } else if let Some(headers) = is_cell(dom, group).then(|| headers(dom, visibility, group)).flatten() {
             label = Some(headers);
             break;
         }
@@ -49,7 +56,7 @@ fn is_field(dom: &Dom, id: NodeId) -> bool {
 }
 
 /// The fields and the unclaimed texts of a group, in order.
-fn pieces(dom: &Dom, names: &Names, sight: &Sight, group: NodeId, field: NodeId) -> Vec<Piece> {
+fn pieces(dom: &Dom, names: &Names, visibility: &Visibility, group: NodeId, field: NodeId) -> Vec<Piece> {
     let all = dom.subtree(group);
     let mut id = dom.children(group).find(|child| dom.subtree(*child).end + REACH > field).unwrap_or(all.end);
     let (mut pieces, mut block) = (Vec::new(), None);
@@ -58,15 +65,15 @@ fn pieces(dom: &Dom, names: &Names, sight: &Sight, group: NodeId, field: NodeId)
         let is_claimed = node.attribute(":control").is_some() || names.is_referred_to(id);
         let wraps_field = is_claimed && inner.clone().any(|id| is_field(dom, id));
         let piece = if id == field || (!inner.contains(&field) && (wraps_field || is_field(dom, id))) {
-            (id == field || sight.is_drawn(id)).then_some(Piece::Field(id))
+            (id == field || visibility.is_drawn(id)).then_some(Piece::Field(id))
         } else if !inner.contains(&field)
             && (is_claimed || role::is_widget(role) || role == "heading" || node.tag() == "legend")
         {
-            sight.is_drawn(id).then_some(Piece::Fence)
+            visibility.is_drawn(id).then_some(Piece::Fence)
         } else {
             if node.tag() == "br" {
                 block = None;
-            } else if let Some(words) = node.text().filter(|_| sight.is_drawn(id)) {
+            } else if let Some(words) = node.text().filter(|_| visibility.is_drawn(id)) {
                 let own = dom
                     .ancestors(id)
                     .find(|id| dom[*id].has(flag::BLOCK | flag::SPACED) || dom[*id].tag() == "label");
@@ -176,13 +183,13 @@ fn is_cell(dom: &Dom, id: NodeId) -> bool {
 }
 
 /// `row, column` for a cell of a table that has column headers.
-fn headers(dom: &Dom, sight: &Sight, cell: NodeId) -> Option<String> {
+fn headers(dom: &Dom, visibility: &Visibility, cell: NodeId) -> Option<String> {
     let table = dom.ancestors(cell).find(|id| {
         dom[*id].tag() == "table" || matches!(role::of(dom, *id), "grid" | "table" | "treegrid")
     })?;
     let (row, middle) = (dom[cell].parent, dom[cell].rect.x + dom[cell].rect.width / 2.0);
     let words = |id: NodeId| {
-        let drawn = dom.subtree(id).filter(|id| sight.is_drawn(*id)).filter_map(|id| dom[id].text());
+        let drawn = dom.subtree(id).filter(|id| visibility.is_drawn(*id)).filter_map(|id| dom[id].text());
         Some(squeeze(&drawn.collect::<String>())).filter(|words| !words.is_empty())
     };
     let heads_column = |id: &NodeId| {

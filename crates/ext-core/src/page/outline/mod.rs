@@ -7,9 +7,9 @@ mod label;
 mod lines;
 mod name;
 mod role;
-mod sight;
 #[cfg(test)]
 mod tests;
+mod visibility;
 
 use std::collections::HashMap;
 
@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use self::control::{Control, Fingerprint};
 use self::lines::Writer;
 use self::name::Names;
-use self::sight::Sight;
+use self::visibility::Visibility;
 use super::dom::{Dom, Key, Rect, flag};
 
 /// The bits that `extension/page/controls.js` adds to [`flag`].
@@ -78,8 +78,8 @@ pub enum Content {
 }
 
 pub fn outline(dom: &Dom, scope: &Scope) -> Outline {
-    let (names, sight) = (Names::new(dom), Sight::new(dom, *scope == Scope::Viewport));
-    let mut controls = find::controls(dom, &names, &sight, scope);
+    let (names, visibility) = (Names::new(dom), Visibility::new(dom, *scope == Scope::Viewport));
+    let mut controls = find::controls(dom, &names, &visibility, scope);
     let mut writer = Writer::new(dom);
     // Text that a control's line already gives is not given again.
     let mut spoken = vec![false; dom.nodes.len()];
@@ -93,15 +93,15 @@ pub fn outline(dom: &Dom, scope: &Scope) -> Outline {
         // The cells of a row share a line.
         let starts_line = node.has(flag::BLOCK) && !matches!(node.tag(), "td" | "th");
         blocks[id] = if starts_line { id } else { blocks[node.parent] };
-        if let Some(name) = find::dialog_name(dom, &names, &sight, id) {
+        if let Some(name) = find::dialog_name(dom, &names, &visibility, id) {
             writer.push(node.rect, Content::Text { role: "open dialog".into(), text: name });
         }
         if let Some(control) = controls.remove(&id) {
             writer.push(node.rect, Content::Control(Box::new(control)));
-        } else if spoken[id] || !sight.shows(id) {
+        } else if spoken[id] || !visibility.shows(id) {
             continue;
         } else if let Some(text) = node.text() {
-            writer.write(blocks[id], id, sight.part_in_view(id, text));
+            writer.write(blocks[id], id, visibility.part_in_view(id, text));
         } else if matches!(node.tag(), "iframe" | "frame") {
             writer.push(node.rect, Content::Frame(node.key));
         } else if node.tag() == "img"
@@ -115,7 +115,7 @@ pub fn outline(dom: &Dom, scope: &Scope) -> Outline {
     }
     writer.end_line();
     mark_twins(&mut writer.items);
-    Outline { items: writer.items, viewport: sight::viewport(dom), truncated: dom.truncated }
+    Outline { items: writer.items, viewport: visibility::viewport(dom), truncated: dom.truncated }
 }
 
 /// The fingerprint that the capture's root has now.
@@ -147,13 +147,5 @@ fn mark_twins(items: &mut [Item]) {
 /// Collapses white space, and drops the private-use characters that icon fonts draw.
 fn squeeze(text: &str) -> String {
     let text = text.replace(|c| ('\u{e000}'..='\u{f8ff}').contains(&c), " ");
-    text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// At most `limit` characters, ending in an ellipsis if any were cut.
-pub fn shorten(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some(_) => text.chars().take(limit - 1).chain(['…']).collect(),
-        None => text.into(),
-    }
+    text.replace(['\u{200b}', '\u{feff}'], "").split_ascii_whitespace().collect::<Vec<_>>().join(" ")
 }

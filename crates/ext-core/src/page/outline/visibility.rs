@@ -6,7 +6,7 @@ use crate::page::dom::{Dom, NodeId, Rect, flag};
 /// A text node longer than this is cut to the share of it that is in view.
 const LONG_TEXT: usize = 4_000;
 
-pub struct Sight<'a> {
+pub struct Visibility<'a> {
     dom: &'a Dom,
     seen: Vec<bool>,
     /// For a viewport snapshot, the area in which each node can show.
@@ -22,7 +22,7 @@ impl Rect {
     }
 }
 
-impl<'a> Sight<'a> {
+impl<'a> Visibility<'a> {
     pub fn new(dom: &'a Dom, viewport_only: bool) -> Self {
         Self { dom, seen: dom.seen(), windows: viewport_only.then(|| windows(dom)) }
     }
