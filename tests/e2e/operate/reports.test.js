@@ -8,10 +8,10 @@ import { test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { driver, idOf } from "../support/pages.js";
 import { sharedRig } from "../support/rig.js";
-import { installWorker } from "../support/user.js";
+import { closeTab, installWorker, userTab } from "../support/user.js";
 import { gate } from "../support/wait.js";
 
-const rig = sharedRig({ env: { BROWSER_MCP_STRUCTURED: "1" } });
+const rig = sharedRig({ env: { BROWSER_MCP_STRUCTURED: "1", BROWSER_MCP_TOOLS: "core,tabs" } });
 const { open, click, look, steps } = driver(rig);
 const attached = (name) => ({ "content-type": "text/csv", "content-disposition": `attachment; filename="${name}"` });
 const file = (name, origin) => rig.web.serve({ headers: attached(name), body: "a,b" }, origin);
@@ -20,7 +20,7 @@ const SHA256 = createHash("sha256").update("a,b").digest("hex");
 test("the reply to the action names the file, however the page began the download", async () => {
   await installWorker(rig, "https://passing.test");
   const slow = rig.web.serve(() => pause(1_500, { headers: attached("slow.csv"), body: "a,b" }));
-  const blob = `Object.assign(document.createElement('a'), { href: URL.createObjectURL(new Blob(['a,b'])), download: 'blob.csv' }).click()`;
+  const blob = `Object.assign(document.createElement('a'), { href: window.URL.createObjectURL(new Blob(['a,b'])), download: 'blob.csv' }).click()`;
   for (const [control, name, origin] of [
     [`<a href="${file("link.csv")}">Export</a>`, "link.csv"],
     [`<a href="${file("link.csv")}">Export</a>`, "link (1).csv"],
@@ -42,6 +42,14 @@ test("the reply to the action names the file, however the page began the downloa
   }
   assert.doesNotMatch(await look(), /Downloaded/);
   assert.match(await steps({ action: "open", url: file("opened.csv") }), /Downloaded ".*opened\.csv"/);
+});
+
+test("dom_click names a download in the user's tab", async () => {
+  const user = await userTab(rig, rig.web.page(`<a href="${file("mine.csv")}">Export</a>`, { title: "Mine" }));
+  const tab = (await rig.client.ok("tabs_list")).tabs.find(({ title }) => title === "Mine").id;
+  const ref = /Export.*ref=(\w+)/.exec((await rig.client.call("dom_snapshot", { tab })).text)[1];
+  assert.match((await rig.client.call("dom_click", { tab, ref })).text, /Downloaded ".*mine\.csv"/);
+  await closeTab(rig, user);
 });
 
 test("a long download is running and can be waited for, and a failed one says why", async () => {

@@ -51,6 +51,7 @@ fn claim(state: &TabState, takes_bytes: bool, download: &Download) -> Claim {
     let (from, to) = state.downloads.unguarded;
     let is_unguarded = (from - LAG_MS..to + LAG_MS).contains(&download.began_at);
     match origin {
+        Some(_) if state.acting.is_some() && !state.attached => Claim::Sure,
         _ if !takes_bytes => Claim::None,
         _ if is_unguarded && (origin.is_some() || download.url.starts_with("data:")) => Claim::Sure,
         Some(origin) => Claim::SameOrigin(origin),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-use super::{Call, Tab};
+use super::Tab;
 use crate::chrome::scripting::{self, Destination, ListedFrame};
 use crate::chrome::state::{FrameId, TOP_FRAME};
 use crate::chrome::{TabInfo, clock};
@@ -180,7 +180,7 @@ impl Tab {
 
     /// The top document and the drawn frames that the policy admits, parents first. The second
     /// list names the frames that were left out.
-    pub async fn frames(&self, call: &Call) -> Result<(Vec<Framed>, Vec<String>)> {
+    pub async fn frames(&self) -> Result<(Vec<Framed>, Vec<String>)> {
         let listed = scripting::frames(self.id()).await?;
         let top = listed.iter().find(|frame| frame.frame_id == TOP_FRAME);
         if let Some(url) = top.filter(|top| top.url != "about:blank").and_then(|top| top.url.parse().ok()) {
@@ -191,7 +191,8 @@ impl Tab {
         let (mut frames, mut slots_of, mut left_out) = (vec![top], vec![description.slots], Vec::new());
         // Chrome collapses the element of a frame that a rule blocked, so no slot stands for it.
         for frame in listed.iter().filter(|frame| frame.error_occurred) {
-            let refusal = frame.url.parse().ok().and_then(|url| call.settings().policy.check(&url).err());
+            let refusal =
+                frame.url.parse().ok().and_then(|url| self.call().settings().policy.check(&url).err());
             left_out.extend(
                 refusal.map(|cause| {
                     format!("The frame {:.200} was refused: {cause}. {}", frame.url, cause.hint)
@@ -232,9 +233,9 @@ impl Tab {
                 }));
             }
             left_out.extend(
-                refusals.iter().map(|cause| {
-                    format!("A frame was refused: {cause}. BROWSER_MCP_ALLOW_HOSTS can allow it.")
-                }),
+                refusals
+                    .iter()
+                    .map(|cause| format!("A frame was refused: {cause}. `browser-mcp allow` can allow it.")),
             );
             parent += 1;
         }

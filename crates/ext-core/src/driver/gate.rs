@@ -245,7 +245,6 @@ impl Tab {
 
     /// Fails if a picture of the tab would show a frame that the policy refuses.
     pub(super) async fn admit_picture(&self) -> Result<()> {
-        let call = self.call();
         self.admit_page().await?;
         let listed = scripting::frames(self.id()).await?;
         let refusal = async |frame: &ListedFrame| {
@@ -255,7 +254,7 @@ impl Tab {
             Some((frame.frame_id, self.admit(&url).await.err()?))
         };
         let refused: Vec<_> = join_all(listed.iter().map(refusal)).await.into_iter().flatten().collect();
-        let drawn = if refused.is_empty() { Vec::new() } else { self.frames(call).await?.0 };
+        let drawn = if refused.is_empty() { Vec::new() } else { self.frames().await?.0 };
         let parent =
             |frame: &FrameId| Some(listed.iter().find(|listed| listed.frame_id == *frame)?.parent_frame_id);
         for (frame, cause) in refused {

@@ -50,7 +50,7 @@ impl Tab {
     /// Reads every frame, children first, so that each parent can place their text. `embeds` stand
     /// for elements of the top document.
     pub async fn glance(&self, style: Style, embeds: Embeds) -> Result<Glance> {
-        let (frames, mut warnings) = self.frames(self.call()).await?;
+        let (frames, mut warnings) = self.frames().await?;
         let top = frames[0].clone();
         if !top.media_type.contains("html") {
             let (url, body) = top.frame.look(SourceText { max_chars: TEXT_CHARS * 2 }).await?;

@@ -52,6 +52,6 @@ impl Operator<'_> {
 }
 
 /// The agent must not take this for a failure of the action itself, and repeat it.
-fn after_action(error: Error) -> Error {
+pub(super) fn after_action(error: Error) -> Error {
     Error { message: format!("the action was done, but {}", error.message), ..error }
 }

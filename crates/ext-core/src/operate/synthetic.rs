@@ -70,11 +70,21 @@ impl Operator<'_> {
     pub async fn touch(&mut self, tab: &Tab, reference: &str, text: Option<&str>) -> Result<String> {
         let element = self.referred_to(tab, reference).await?;
         tab.begin_action().await?;
-        let outcome = send_events(&element, text).await;
+        let mut outcome = send_events(&element, text).await;
+        tab.await_downloads().await;
         tab.end_action();
         for popup in tab.take_popups().await? {
-            popup.hand_over().await?;
+            match popup.check().await {
+                Err(refusal) if refusal.kind == Kind::UrlRefused => {
+                    popup.close().await;
+                    outcome = Err(super::effects::after_action(refusal));
+                }
+                _ => drop(popup.hand_over().await?),
+            }
         }
+        self.report_downloads().await?;
+        let outcome =
+            outcome.map(|done| self.notes.drain(..).fold(done, |done, note| format!("{done} {note}")));
         // This toolset has its own names for an element and a snapshot.
         let id = element.to_string();
         let renamed = |text: &str| {

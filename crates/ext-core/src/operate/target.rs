@@ -165,7 +165,7 @@ impl Operator<'_> {
     /// The frames of a tab whose page the policy admits.
     pub(super) async fn frames(&self, tab: &Tab) -> Result<(Vec<Framed>, Vec<String>)> {
         tab.check().await?;
-        tab.frames(self.call).await
+        tab.frames().await
     }
 
     pub(super) async fn all_frames(&self, tab: &Tab) -> Result<Vec<Frame>> {

@@ -76,7 +76,7 @@ pub async fn collect(tab: &Tab, section: Option<&str>, max_pages: Option<u32>) -
 /// The collections of all frames, and whether the page runs scripts.
 async fn look(tab: &Tab, warnings: &mut Vec<String>) -> Result<(Vec<Collection>, bool)> {
     let top = tab.look(RecordRows).await?;
-    let (frames, left_out) = tab.frames(tab.call()).await?;
+    let (frames, left_out) = tab.frames().await?;
     let mut captures = vec![top.capture];
     for framed in &frames[1..] {
         captures.push(framed.frame.look(RecordRows).await?.capture);

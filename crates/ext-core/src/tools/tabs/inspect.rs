@@ -25,7 +25,7 @@ fn text(text: &str) -> View {
 
 /// The top document, once the policy has admitted it. Calls cannot reach one that replaces it.
 async fn document(tab: &Tab) -> Result<Frame> {
-    Ok(tab.frames(tab.call()).await?.0.swap_remove(0).frame)
+    Ok(tab.frames().await?.0.swap_remove(0).frame)
 }
 
 /// Returns a tab's console output and uncaught errors since its last dom_snapshot.
