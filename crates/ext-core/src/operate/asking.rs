@@ -28,6 +28,8 @@ impl Operator<'_> {
                     self.note(format!("The user was not asked, since the page already shows {text:?}."));
                     return self.view("ask_user", Show::default()).await;
                 }
+                // The worker may restart during the wait, and must still know the current tab then.
+                self.desk.save().await?;
                 tab.give_to_user(message).await?;
                 tab.id()
             }
