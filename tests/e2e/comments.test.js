@@ -197,11 +197,11 @@ test("says so when a page is missing or none is understood", async () => {
 });
 
 test("a challenge returns what was gathered, and the session goes on once the user has answered it", async () => {
-  const post = mocks.xhs(rig.web, shape(30, 5, 0));
+  const post = mocks.xhs(rig.web, shape(120, 5, 0, 40));
   const challenge = json({}, { status: 461, origin: "https://www.xiaohongshu.com" });
   post.intercept = (url) => (url.href === post.requests[""][2] ? challenge : undefined);
   const stopped = await rig.client.ok("xhs_comments", { url: post.url, time_budget_seconds: 170 });
-  assert.deepEqual([stopped.fetched, stopped.complete, stopped.stopped_by], [20, false, "challenge"]);
+  assert.deepEqual([stopped.fetched, stopped.complete, stopped.stopped_by], [80, false, "challenge"]);
   const resume = { url: post.url, session_id: stopped.session_id };
   assert.equal((await rig.client.fails("xhs_comments", resume)).kind, "challenge");
 

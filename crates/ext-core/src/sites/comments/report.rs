@@ -30,10 +30,12 @@ pub struct Report<About, Shown> {
     pub items: Vec<Shown>,
 }
 
+/// A field that a site should give, and the test for its absence.
+pub type Expected = (&'static str, fn(&Item) -> bool);
+
 /// A published form of an item.
 pub trait Shown {
-    /// The fields that a site should give, each with the test for its absence.
-    const EXPECTED: &'static [(&'static str, fn(&Item) -> bool)] = &[];
+    const EXPECTED: &'static [Expected] = &[];
 
     fn new(entry: Entry, published_at: String) -> Self;
 }
@@ -60,7 +62,7 @@ pub struct Comment<Likes> {
 }
 
 impl<Likes: From<String>> Shown for Comment<Likes> {
-    const EXPECTED: &'static [(&'static str, fn(&Item) -> bool)] = &[
+    const EXPECTED: &'static [Expected] = &[
         ("author", |item| item.author.is_empty()),
         ("published_at", |item| item.published_ms.is_none() && item.age.is_none()),
         ("likes", |item| item.likes.is_none()),

@@ -83,8 +83,8 @@ pub struct Controls {
     /// The list, which scrolls in its nearest scrollable ancestor-or-self. Without one, the wheel
     /// is turned in the middle of the view.
     pub list: Option<&'static str>,
-    /// Finds what shows the list where it is closed at first: a selector, and the text if that is needed.
-    pub opener: Option<fn(&Seen) -> Option<(String, Option<String>)>>,
+    /// Finds what shows the list where it is closed  at first.
+    pub opener: Option<fn(&Seen) -> Option<Opener>>,
     /// What shows a folded thread that hides an expander.
     pub unfolder: Option<&'static str>,
     /// What loads more replies, or the next page.
@@ -93,6 +93,9 @@ pub struct Controls {
     pub hosts: Option<&'static str>,
     pub label: Label,
 }
+
+/// A selector, and the text if that is needed.
+pub type Opener = (String, Option<String>);
 
 impl Controls {
     /// A list that grows as the page is scrolled.
