@@ -3,7 +3,7 @@
 
 /** What names, labels and placeholders call a secret, with the words of a name set apart. */
 var SECRET_WORDS = new RegExp(
-  String.raw`pass ?(word|code|phrase|wort)|passwd|pwd|^(user |new |old |confirm )?(pass|pw)$|secrets?\b|\bpin\b|\botp\b
+  String.raw`pass ?(word|code|phrase|wort)|passwd|pwd|^(user |new |old |confirm )?(pass|pw)$|secret( key| token| phrase| code| value)?$|\bpin( number| code)?$|\botp\b
   |one.time.(code|pass)|\bcv[vc]|security code|card.?(number|no\b|num\b)|\bcc.(number|csc)|(api|private|access).?(key|token)
   |(seed|recovery) phrase|kennwort|mot de passe|contraseña|\bsenha|wachtwoord|hasło|lösenord|salasana|şifre|пароль
   |密码|密碼|口令|密钥|パスワード|暗証番号|비밀번호|mật khẩu|kata sandi|รหัสผ่าน|كلمة المرور|पासवर्ड`.replace(
@@ -85,6 +85,7 @@ function textsAround(field) {
   let box = field;
   for (let up = box.parentElement, level = 0; up && level < 3; up = up.parentElement, level++) {
     if (up instanceof HTMLFormElement || up.childElementCount > 4 || up === document.body) break;
+    if ((up.textContent ?? "").trim().length > 2 * LONGEST_LABEL) break;
     if (up.querySelectorAll("input:not([type=hidden],[type=checkbox]),textarea,h1,h2").length > 1) break;
     box = up;
   }

@@ -100,6 +100,7 @@ test("tells a secret field by its name, label, placeholder or neighbours, and sh
     `<input name="passengers" @>`,
     `<input name="passport" @>`,
     `<input name="secretary" @>`,
+    `<label>Secret Santa <input @></label>`,
     `<input name="cardName" autocomplete="cc-name" @>`,
     `<label>Password hint <input @></label>`,
     `<p>Reset your password <input name="email" @></p>`,

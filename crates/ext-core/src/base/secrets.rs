@@ -31,11 +31,6 @@ pub fn fit_to_show(text: &str, masking: Masking) -> String {
     address::mask(&text, masking)
 }
 
-/// The gate does this for every tool.
-pub fn mask_passwords(url: &str) -> String {
-    address::mask(url, Masking::Page)
-}
-
 fn is_json_list(text: &str) -> bool {
     text.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[']))
 }

@@ -34,7 +34,7 @@ fn mask_nested(text: &str, masking: Masking, nesting: u32) -> String {
         // Chrome titles a tab that has none with its address, less the scheme and with spaces decoded.
         if masking == Masking::Page && (out.is_empty() || out.ends_with(['"', '\n'])) && is_bare_address(word)
         {
-            end = rest.find(['"', '\n']).unwrap_or(rest.len());
+            end = if out.ends_with('"') { closing_quote(rest) } else { rest.find('\n') }.unwrap_or(rest.len());
             (word, after) = rest.split_at(end);
         }
         if masking == Masking::Traffic || word.contains(['=', '@']) {
@@ -50,6 +50,10 @@ fn mask_nested(text: &str, masking: Masking, nesting: u32) -> String {
     out
 }
 
+fn closing_quote(text: &str) -> Option<usize> {
+    text.match_indices(['"', '\n']).map(|(at, _)| at).find(|at| !text[..*at].ends_with('\\'))
+}
+
 fn is_bare_address(word: &str) -> bool {
     let is_host = |host: &str| {
         host.contains(['.', ':'])
@@ -60,6 +64,7 @@ fn is_bare_address(word: &str) -> bool {
 }
 
 fn mask_word(word: &str, masking: Masking, nesting: u32, out: &mut String) {
+    let in_brackets = word.contains("](") || word.starts_with('(');
     let word = mask_user_info(word, out);
     let signs_in = signs_in(word);
     // Prose and code have `name=value` too, so only what follows a query's start is a parameter.
@@ -67,7 +72,7 @@ fn mask_word(word: &str, masking: Masking, nesting: u32, out: &mut String) {
     for piece in word.split_inclusive(['?', '#', '&', ';']) {
         let pair = piece.strip_suffix(['?', '#', '&', ';']).unwrap_or(piece);
         let (name, value) = pair.split_once('=').unwrap_or(("", pair));
-        let (value, tail) = value.split_at(value_end(value));
+        let (value, tail) = value.split_at(value_end(value, in_brackets));
         out.push_str(&pair[..pair.len() - value.len() - tail.len()]);
         if in_query && is_secret(name, value, masking, signs_in) {
             out.push_str(MASK);
@@ -95,13 +100,13 @@ fn mask_user_info<'a>(word: &'a str, out: &mut String) -> &'a str {
 }
 
 /// A value ends before the bracket or the punctuation of the text around its address.
-fn value_end(value: &str) -> usize {
+fn value_end(value: &str, in_brackets: bool) -> usize {
     let mut depth = 0;
     let closes = |c: char| {
         depth += i32::from(c == '(') - i32::from(c == ')');
-        depth < 0 || matches!(c, '，' | '。' | '】' | '†')
+        depth < 0 && in_brackets || matches!(c, '，' | '。' | '】' | '†')
     };
-    value[..value.find(closes).unwrap_or(value.len())].trim_end_matches(['.', ',', ':', '\'']).len()
+    value[..value.find(closes).unwrap_or(value.len())].trim_end_matches(['.', ',', ':', '\'', ')']).len()
 }
 
 fn signs_in(address: &str) -> bool {

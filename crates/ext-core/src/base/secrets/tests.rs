@@ -48,6 +48,7 @@ fn a_page_address_loses_its_secrets_and_nothing_else() {
             "https://ada:«hunter2»@a.example/",
             "https://a.example/in?next=%2Fhome%3Fpassword%3D«x»&a=b",
             "a.example/home?password=«correct horse»&a=b",
+            "a.example/home?password=«a)b\"c»",
             "Page \"a.example/?password=«a b»\" at https://a.example/?password=«a+b». It moved (to /b?pwd=«c»).",
             "https://a.example/fares?passengers=2&bypass=1&boarding_pass=7&passport=no&compass=n",
             "https://a.example/?xsec_token=AB1&pageToken=2&code=GB&sig=a1&author=b&reset_password_count=1",

@@ -245,6 +245,11 @@ fn lay_out(dom: &mut Dom, row: NodeId, sides: &[std::ops::Range<NodeId>], is_dif
     } else if lines[0].concat().is_empty() && dom.subtree(row).all(|id| dom[id].tag() != "br") {
         edits.add(dom, Place::First, row, "\n");
     }
+    // Both sides of a split diff's empty line hold a line feed.
+    if lines[0].concat().trim().is_empty() {
+        let feeds = dom.nodes[sides[0].clone()].iter_mut().filter(|node| node.seen && node.text() == Some("\n"));
+        feeds.skip(1).for_each(|node| node.seen = false);
+    }
     if let [left, right] = &lines[..] {
         if left == right {
             dom.nodes[sides[1].clone()]
