@@ -3,19 +3,22 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { extname, join } from "node:path";
-import { before, test } from "node:test";
+import { test } from "node:test";
 import katex from "katex";
 import { driver } from "./support/pages.js";
 import { ROOT, sharedRig } from "./support/rig.js";
 
 const rig = sharedRig();
 const TYPES = { ".js": "text/javascript", ".css": "text/css" };
-before(() =>
+
+/** Serves a page that loads libraries from `/node_modules`. */
+function withLibraries(body) {
   rig.web.route(/\/node_modules\/.*\.(js|css)$/, ({ pathname }) => ({
     headers: { "content-type": TYPES[extname(pathname)] },
     body: readFileSync(join(ROOT, pathname)),
-  })),
-);
+  }));
+  return rig.web.page(body);
+}
 
 const source = (name) => readFileSync(join(ROOT, "tests/cases/reading", `${name}.html`), "utf8");
 const serve = (...names) => rig.web.serve(names.map((name) => `<div>${source(name)}</div><hr>`).join(""));
@@ -111,11 +114,11 @@ test("reads the formulas of MathJax and KaTeX from their drawings alone", async 
     const body = `<script>MathJax = { options: { menuOptions: { settings: { assistiveMml: false } } } }</script>
       <script src="/node_modules/mathjax/es5/tex-${output}.js"></script><p>\\(${formulas.join("\\) \\(")}\\)
       \\[\\sum_{i=1}^n\\]`;
-    assertHolds(await read(rig.web.page(body)), [...expected, "$$∑_{i=1}^n$$"]);
+    assertHolds(await read(withLibraries(body)), [...expected, "$$∑_{i=1}^n$$"]);
   }
   const drawn = formulas.map((formula) => katex.renderToString(formula, { output: "html" })).join(" ");
   const stated = katex.renderToString(String.raw`\pi r^2`);
-  const url = rig.web.page(`<link rel="stylesheet" href="/node_modules/katex/dist/katex.css"><p>${drawn} ${stated}`);
+  const url = withLibraries(`<link rel="stylesheet" href="/node_modules/katex/dist/katex.css"><p>${drawn} ${stated}`);
   await assertAllHold(url, [...expected, String.raw`$\pi r^2$`]);
 });
 
@@ -124,5 +127,5 @@ test("reads Prism's code without its line numbers", () => {
   const body = `<link rel="stylesheet" href="/node_modules/prismjs/${files[2]}.css">
     <pre class="line-numbers"><code class="language-python">${CODE}</code></pre>
     ${files.map((file) => `<script src="/node_modules/prismjs/${file}.js"></script>`).join("")}<p>End`;
-  return assertAllHold(rig.web.page(body), [CODE]);
+  return assertAllHold(withLibraries(body), [CODE]);
 });
