@@ -20,7 +20,7 @@ looks! { in Script::READING;
 pub async fn fill(tab: &impl Page, page: &mut PageText) -> Result<()> {
     let markup = tab.look(NoscriptMarkup { max_chars: MAX_MARKUP_CHARS }).await?;
     let document = Document::from(markup);
-    document.select("nav, header, footer, [hidden], [style*=none], [style*=hidden]").remove();
+    document.select("nav, header, footer").remove();
     let body = document.select("body");
     if let Ok(base) = page.url.parse()
         && body.text().split_whitespace().map(str::len).sum::<usize>() >= LEAST_BYTES

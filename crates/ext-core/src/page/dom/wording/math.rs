@@ -199,7 +199,7 @@ impl Formula<'_> {
     /// KaTeX without its MathML stacks the parts of a layout from the bottom up.
     fn katex(&self, id: NodeId) -> Option<String> {
         let dom = self.dom;
-        let kind = dom[id].classes().find(|class| {
+        let kind = dom[id].classes().map(|class| class.trim_start_matches("katex-")).find(|class| {
             matches!(*class, "mfrac" | "msupsub" | "sqrt" | "op-limits" | "mtable" | "accent" | "overline")
         })?;
         let is = |name: &'static str| move |node: &Node| node.classes().any(|class| class == name);
