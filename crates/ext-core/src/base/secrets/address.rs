@@ -34,7 +34,8 @@ fn mask_nested(text: &str, masking: Masking, nesting: u32) -> String {
         // Chrome titles a tab that has none with its address, less the scheme and with spaces decoded.
         if masking == Masking::Page && (out.is_empty() || out.ends_with(['"', '\n'])) && is_bare_address(word)
         {
-            end = if out.ends_with('"') { closing_quote(rest) } else { rest.find('\n') }.unwrap_or(rest.len());
+            end =
+                if out.ends_with('"') { closing_quote(rest) } else { rest.find('\n') }.unwrap_or(rest.len());
             (word, after) = rest.split_at(end);
         }
         if masking == Masking::Traffic || word.contains(['=', '@']) {

@@ -247,7 +247,8 @@ fn lay_out(dom: &mut Dom, row: NodeId, sides: &[std::ops::Range<NodeId>], is_dif
     }
     // Both sides of a split diff's empty line hold a line feed.
     if lines[0].concat().trim().is_empty() {
-        let feeds = dom.nodes[sides[0].clone()].iter_mut().filter(|node| node.seen && node.text() == Some("\n"));
+        let feeds =
+            dom.nodes[sides[0].clone()].iter_mut().filter(|node| node.seen && node.text() == Some("\n"));
         feeds.skip(1).for_each(|node| node.seen = false);
     }
     if let [left, right] = &lines[..] {

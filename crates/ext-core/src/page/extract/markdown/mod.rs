@@ -102,7 +102,8 @@ impl<'a> Markdown<'a> {
             "video" | "audio" => self.media(id),
             "img" => self.image(id, None),
             "b" | "strong" => self.marked(id, "**"),
-            "i" | "em" => self.marked(id, "*"),
+            // Icon sets use `i` too.
+            "i" | "em" if node.attribute(":paints").is_none() => self.marked(id, "*"),
             "input" | "select" | "textarea" => self.field(id),
             _ if node.is_code && !self.one_line => self.code(&[id]),
             "pre" | "code" | "kbd" | "samp" | "tt" => self.inline_code(id),
