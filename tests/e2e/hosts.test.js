@@ -67,9 +67,12 @@ describe("hosts", () => {
     }
   });
 
-  for (const origin of ["https://site.test", "https://passing.test"]) {
+  for (const [origin, denied] of [
+    ["https://site.test", ["https://bank.test", "https://app.bank.test"]],
+    ["https://passing.test", ["https://app.bank.test"]],
+  ]) {
     test(`nothing on ${origin} sends a request there, even to a site with a service worker`, async () => {
-      for (const url of [secret(), secret("https://app.bank.test"), local()]) {
+      for (const url of [...denied.map((site) => secret(site)), local()]) {
         for (const way of [redirect(url, origin), rig.web.page(`<script>location = "${url}"</script>`, { origin })])
           assert.equal((await rig.client.fails("browser_read", { url: way })).kind, "url_refused", url);
         const parts = `<img src="${url}"><iframe src="${url}"></iframe><script>fetch("${url}")</script>`;

@@ -86,7 +86,12 @@ fn on_navigation(state: &mut TabState, step: &str, details: Details, now: f64) -
     }
     let is_shown = state.frames.get(&frame).is_some_and(|shown| is_same_document(shown, &url));
     match step {
-        "committed" => return on_commit(state, frame, url),
+        "committed" => {
+            if frame == TOP_FRAME {
+                state.blob = (url.scheme() == "blob").then_some(details.document_id);
+            }
+            return on_commit(state, frame, url);
+        }
         "failed" if frame != TOP_FRAME => {
             if is_shown && details.error != ABORTED {
                 state.broken.insert(frame, details.error);
@@ -157,7 +162,8 @@ fn on_commit(state: &mut TabState, frame: FrameId, url: Url) -> Option<News> {
         return Some(News::Committed { frame, is_file: state.files.contains(&frame) });
     }
     state.commits += 1;
-    (state.navigating, state.parsed, state.loaded) = (false, false, false);
+    // No event tells that a blob has loaded.
+    (state.navigating, state.parsed, state.loaded) = (false, state.blob.is_some(), state.blob.is_some());
     (state.failure, state.awaited) = (None, None);
     state.came_unseen = seen.is_none() && url.scheme().starts_with("http");
     state.is_response_doubtful = state.came_unseen;

@@ -58,6 +58,7 @@ pub struct Log {
 pub(super) struct Details {
     pub tab_id: TabId,
     pub frame_id: FrameId,
+    pub document_id: String,
     pub url: String,
     pub request_id: String,
     #[serde(rename = "type")]

@@ -175,7 +175,8 @@ impl Tab {
 
     /// The ids of all documents in the tab, hidden ones too.
     pub async fn documents(&self) -> Result<Vec<String>> {
-        Ok(scripting::frames(self.id()).await?.into_iter().map(|frame| frame.document_id).collect())
+        let listed = scripting::frames(self.id()).await?.into_iter().map(|frame| frame.document_id);
+        Ok(listed.chain(self.state(|state| state.blob.clone())).collect())
     }
 
     /// The top document and the drawn frames that the policy admits, parents first. The second
@@ -186,7 +187,11 @@ impl Tab {
         if let Some(url) = top.filter(|top| top.url != "about:blank").and_then(|top| top.url.parse().ok()) {
             self.admit_frame(TOP_FRAME, Some(url)).await?;
         }
-        let document = top.map(|top| top.document_id.clone());
+        if top.is_none() {
+            self.admit_page().await?;
+        }
+        let document =
+            top.map(|top| top.document_id.clone()).or_else(|| self.state(|state| state.blob.clone()));
         let (top, description) = Frame { document, ..self.top() }.describe(&listed).await?;
         let (mut frames, mut slots_of, mut left_out) = (vec![top], vec![description.slots], Vec::new());
         // Chrome collapses the element of a frame that a rule blocked, so no slot stands for it.
