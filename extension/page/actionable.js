@@ -20,11 +20,15 @@ var PAINT_ONLY =
 
 /** Whether an animation that will end is moving an element. Two frames may show it in one place. @param {Element} element */
 function isCarried(element) {
-  return document.getAnimations().some(({ playState, effect }) => {
+  // A document does not list the animations in its shadow trees.
+  const animations = [];
+  for (let part = /** @type {Element | null} */ (element); part; part = parentOf(part))
+    animations.push(...Element.prototype.getAnimations.call(part));
+  return animations.some(({ playState, effect }) => {
     if (playState !== "running" || !(effect instanceof KeyframeEffect) || effect.pseudoElement) return false;
     const { endTime, localTime } = effect.getComputedTiming();
     const moves = effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => !PAINT_ONLY.test(name)));
-    return moves && Number(endTime) - Number(localTime) < 2500 && effect.target && encloses(effect.target, element);
+    return moves && Number(endTime) - Number(localTime) < 2500;
   });
 }
 

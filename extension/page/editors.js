@@ -56,8 +56,9 @@ function exchange(field, type, data = {}) {
 /** Says whether the editor took the text. @param {number} key @param {string} text */
 function pasteInto(key, text) {
   const field = fieldOf(key);
-  if (!field || editorKind(field)) return Boolean(field && exchange(field, "paste", { "text/plain": text }) !== null);
-  // From plain text, rich editors would drop the blank lines.
+  if (!field || editorKind(field) || is(field, "[data-lexical-editor]"))
+    return Boolean(field && exchange(field, "paste", { "text/plain": text }) !== null);
+  // From plain text, most rich editors would drop the blank lines.
   const paragraphs = text.split("\n").map((line) => {
     const paragraph = document.createElement("p");
     paragraph.style.whiteSpace = "pre-wrap";

@@ -4,6 +4,7 @@
  * @typedef {object} Watch
  * @property {AbortController} end
  * @property {Set<Animation>} earlier The animations that were running before.
+ * @property {(Document | ShadowRoot)[]} roots Each lists only its own animations.
  * @property {number} framesAsked
  * @property {Messages} messages
  * @property {{changes: number, scrolls: number, leaving: boolean, links: object[]}} seen
@@ -20,12 +21,19 @@ function beginWatch() {
   const signal = AbortSignal.any([end.signal, AbortSignal.timeout(WATCH_LIMIT_MS)]);
   /** @type {Watch["seen"]} */
   const seen = { changes: 0, scrolls: 0, leaving: false, links: [] };
-  const messages = new Map();
-  watch = { end, earlier: new Set(document.getAnimations()), framesAsked: framesAskedByPage(), messages, seen };
+  const [messages, roots] = [new Map(), deepRoots()];
+  watch = {
+    end,
+    roots,
+    earlier: new Set(roots.flatMap((root) => root.getAnimations())),
+    framesAsked: framesAskedByPage(),
+    messages,
+    seen,
+  };
   const changed = () => seen.changes++;
   const observer = new MutationObserver((changes) => (changed(), followChanges(messages, changes)));
   signal.addEventListener("abort", () => observer.disconnect());
-  for (const root of deepRoots()) {
+  for (const root of roots) {
     observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
     for (const type of ["input", "change", "focusin", "selectionchange", "invalid"])
       root.addEventListener(type, changed, { signal, capture: true });
@@ -64,7 +72,8 @@ async function effectsSoFar() {
   const asked = framesAskedByPage();
   const drawing = asked > current.framesAsked;
   current.framesAsked = asked;
-  const animating = document.getAnimations().some((animation) => {
+  const animations = current.roots.flatMap((root) => root.getAnimations());
+  const animating = animations.some((animation) => {
     const { endTime = 0 } = animation.effect?.getComputedTiming() ?? {};
     return !current.earlier.has(animation) && animation.playState === "running" && Number(endTime) <= 2000;
   });

@@ -191,9 +191,9 @@ test("Bootstrap and Select2: a floating label, a searching select, a menu and a 
 
 test("Shoelace: fields in shadow trees, and a dialog", async () => {
   await open(`${styles("@shoelace-style/shoelace/cdn/themes/light.css")}<script type="module" src="/vendor/@shoelace-style/shoelace/cdn/shoelace.js"></script>
-    <sl-input id="who" label="Name"></sl-input><sl-select id="size" label="Size"><sl-option value="s">Small</sl-option><sl-option value="l">Large</sl-option></sl-select>
+    <sl-input id="who" label="Name"></sl-input><sl-select id="fit" label="Size"><sl-option value="s">Small</sl-option><sl-option value="l">Large</sl-option></sl-select>
     <sl-switch id="gift">Gift</sl-switch><sl-button onclick="ask.show()">Order</sl-button>
-    <sl-dialog id="ask" label="Place it?"><sl-button onclick="report([who.value, size.value, gift.checked]); ask.hide()">Yes</sl-button></sl-dialog>`);
+    <sl-dialog id="ask" label="Place it?"><sl-button onclick="report([who.value, fit.value, gift.checked]); ask.hide()">Yes</sl-button></sl-dialog>`);
   const view = await steps(
     { action: "wait_for", text: "Name" },
     write("Name", "Ada"),
@@ -203,5 +203,6 @@ test("Shoelace: fields in shadow trees, and a dialog", async () => {
     click("Order"),
   );
   assert.match(view, /open dialog "Place it\?"/);
-  assert.equal(resultOf(await steps(click("Yes"))), "Ada,l,true");
+  const done = await steps(click("Yes"));
+  assert.equal(resultOf(done), "Ada,l,true", done);
 });

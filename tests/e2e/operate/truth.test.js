@@ -116,6 +116,13 @@ test("a reply does not come in the middle of a script's animation", async () => 
   }
 });
 
+test("an animation in a shadow tree is waited for", async () => {
+  const view =
+    await open(`<button id="b">Go</button><div id="host"></div><script>const part = host.attachShadow({ mode: "open" }).appendChild(document.createElement("p"));
+    on("#b", "click", () => part.animate({ opacity: 0 }, 1200).finished.then(() => report("faded")))</script>`);
+  assert.equal(resultOf(await click(view, "Go")), "faded");
+});
+
 test("a snapshot shows placeholders, errors, ranges, labels of pictures and what is active", async () => {
   assert.match(await saved("placeholder"), /"Departure" placeholder="DD.MM.YYYY"/);
   assert.match(await saved("aria-roles"), /failed[^]*healthy[^]*37/);
