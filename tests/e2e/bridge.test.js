@@ -67,8 +67,7 @@ test("a killed relay's tab is closed, and another relay's read goes on", async (
   const [lost, kept] = [await heldRead(doomed, "call"), await heldRead(rig.client, "ok")];
   doomed.process.kill("SIGKILL");
   await assert.rejects(lost.result);
-  const loading = async () => (await chrome.tabs.query({})).filter((tab) => tab.pendingUrl?.startsWith("http")).length;
-  await until(async () => (await rig.chrome.inWorker(loading)) === 1);
+  await until(async () => (await rig.chrome.targets("page")).length === 2);
   kept.release.open("Still here");
   assert.match((await kept.result).content, /Still here/);
 });
@@ -78,10 +77,7 @@ test("a stopped worker fails the call in flight, closes its tab and comes back b
   await rig.chrome.stopWorker();
   assert.match((await result).message, /outcome is unknown/);
   await reads(rig.client);
-  // The cut-off call's tab would still wait for its page. One that is ready for the next read waits for nothing.
-  const isLeftOver = async () =>
-    (await chrome.tabs.query({})).some((tab) => (tab.pendingUrl ?? tab.url) !== "about:blank");
-  await until(async () => !(await rig.chrome.inWorker(isLeftOver)));
+  await until(async () => (await rig.chrome.targets("page")).length === 1);
 });
 
 test("a closed Chrome fails the call in flight, and reconnects when it is restarted", async (t) => {

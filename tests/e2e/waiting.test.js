@@ -210,10 +210,9 @@ test("a long call sends rising progress, and cancelling it closes its tab and se
     rig.client.messages.filter(({ method }) => method === "notifications/progress").map(({ params }) => params);
   await until(() => progress().length >= 2 && progress().at(-1).message === "Loading site.test");
   assert.ok(progress()[1].progress > progress()[0].progress && progress()[0].progressToken === "t");
-  const loading = async () => (await chrome.tabs.query({})).filter((tab) => tab.pendingUrl?.startsWith("http")).length;
-  assert.equal(await rig.chrome.inWorker(loading), 1);
+  await until(async () => (await rig.chrome.targets("page")).length === 2);
   call.cancel();
-  await until(async () => (await rig.chrome.inWorker(loading)) === 0);
+  await until(async () => (await rig.chrome.targets("page")).length === 1);
   await rig.client.ok("browser_status");
   assert.ok(!rig.client.messages.some(({ id }) => id === call.id));
 });

@@ -11,6 +11,8 @@ use crate::page::look::{Script, looks};
 pub const QUIET_MS: u32 = 100;
 /// How long a page that never rests, such as a ticker or a poller, is given to do so.
 const CAP_MS: f64 = 3_000.0;
+/// What is left of that, at least, when a slow first request has ended.
+const AFTER_FIRST_MS: f64 = 1_000.0;
 /// An open request older than this is taken for a stream.
 const REQUEST_MS: f64 = 6_000.0;
 /// How often a wait for a request or a timer looks whether it is still worth it.
@@ -53,6 +55,7 @@ pub struct Idle {
     /// The page's timers that are due this long after its load are waited for.
     timers_ms: u32,
     began: Option<f64>,
+    first_was_open_at: f64,
     activity: Activity,
     awaited: Awaited,
 }
@@ -114,12 +117,14 @@ impl Rule for Idle {
         let awaits_timers =
             self.timers_ms > 0 && activity.scripted && activity.timers > 0 && !activity.is_past;
         self.activity = activity;
+        // A slow request from the start is worth more than the cap; a poller's later ones are not.
+        if oldest_open.is_some_and(|at| at <= began) {
+            self.first_was_open_at = now;
+        }
+        let cap = (began + CAP_MS).max(self.first_was_open_at + AFTER_FIRST_MS);
         let (awaited, ms) = match oldest_open {
             None if rested >= needed && !awaits_timers => return Next::Done(true),
-            // A slow request from the start is worth more than the cap; a poller's later ones are not.
-            _ if now - began >= CAP_MS && oldest_open.is_none_or(|at| at > began) => {
-                return Next::Done(false);
-            }
+            _ if now >= cap => return Next::Done(false),
             Some(_) => (Awaited::Requests, RECHECK_MS),
             None if rested < needed => (Awaited::Rest, needed - rested),
             None => (Awaited::Timers, RECHECK_MS),
