@@ -191,6 +191,9 @@ impl Operator<'_> {
     /// For a snapshot with no address: the current tab, its page again if it was lost, or the user's.
     pub async fn resume(&mut self) -> Result<()> {
         while let Err(error) = self.current() {
+            if error.kind == Kind::UserHasTab {
+                return Err(error);
+            }
             if error.kind == Kind::TabClosed {
                 self.note("The previous tab had been closed.");
                 continue;
