@@ -44,7 +44,7 @@ test("call prints a result, and reports bad input on stderr", async () => {
   assert.equal(result.stderr, "");
   for (const [args, code, message] of [
     [["browser_read", "{url: 1}"], 1, /not JSON/],
-    [["browser_read"], 1, /`url`/],
+    [["x_post"], 1, /`url`/],
     [["browser_raed"], 2, /similar.*browser_read/],
   ]) {
     const failure = await shell(rig, ["call", ...args]);

@@ -123,7 +123,8 @@ test(
       const { name, annotations, inputSchema, outputSchema } = ours.get(theirs.name);
       assert.deepEqual(annotations, theirs.annotations, name);
       // These take a name in place of `element_id`, and `values` in place of `value`.
-      const required = { browser_type: ["text"], browser_select: undefined };
+      // Without `url`, the current tab is read.
+      const required = { browser_read: undefined, browser_type: ["text"], browser_select: undefined };
       assert.deepEqual(
         inputSchema.required?.toSorted(),
         name in required ? required[name] : theirs.inputSchema.required?.toSorted(),
@@ -160,10 +161,7 @@ test("a bad argument is named without Chrome, and a good one says how to connect
     (await client.fails("browser_read", { url: "a.test", max_chars: 0 })).message,
     /`max_chars` must be at least 1/,
   );
-  assert.match(
-    (await client.request("tools/call", { name: "browser_read" })).result.content[0].text,
-    /`url` is missing/,
-  );
+  assert.match((await client.request("tools/call", { name: "x_post" })).result.content[0].text, /`url` is missing/);
   const error = await client.fails("browser_read", { url: "a.test", max_chars: "5", wait_ms: null, extract: "Text" });
   assert.equal(error.kind, "not_connected");
   assert.match(error.hint, /Load unpacked.*browser_status/);

@@ -114,6 +114,25 @@ mod tests {
     }
 
     #[test]
+    fn the_lists_stay_small() {
+        let bytes = |list: &str| {
+            let entry = |tool: &Definition| {
+                let (description, schema) = tool.published();
+                serde_json::json!({"name": tool.name, "description": description, "inputSchema": schema})
+            };
+            let selection = Selection::parse(list).unwrap();
+            selection
+                .tools(Permissions::default())
+                .map(entry)
+                .collect::<serde_json::Value>()
+                .to_string()
+                .len()
+        };
+        assert!(bytes("core") < 9_000, "{}", bytes("core"));
+        assert!(bytes("core,sites") < 22_000, "{}", bytes("core,sites"));
+    }
+
+    #[test]
     fn core_is_the_browser_tools_and_a_misspelt_list_is_refused() {
         assert!(offered("core").iter().all(|name| name.starts_with("browser_")));
         assert!(offered("core").contains(&"browser_read"));

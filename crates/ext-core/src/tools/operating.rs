@@ -59,15 +59,15 @@ fn default_amount() -> u32 {
     DEFAULT_SCROLL
 }
 
-/// Opens `url` in a background tab, or shows the current page (at first, the user's active tab): a
-/// screenshot, the text in view, and elements with lasting ids. Every page tool replies so once the
-/// page has settled; `wait_ms` waits longer, `screenshot: false` omits the picture, and
-/// `changes: true` lists only what changed. Actions take `element_id`, or `name` with an optional `role`.
+/// Opens `url` in a background tab, or shows the current page (at first, the user's tab): screenshot,
+/// text in view, elements with lasting ids. Every page tool replies so once the page settles; `wait_ms`
+/// waits longer, `changes` lists only changes. Actions take `element_id`, or `name` and optional
+/// `role`.
 #[derive(Deserialize, JsonSchema)]
 pub struct Snapshot {
     #[schemars(length(max = 2083))]
     url: Option<String>,
-    /// List only what matches this text, from the whole page.
+    /// List the whole page's matches.
     #[schemars(length(min = 1, max = 200))]
     find: Option<String>,
     /// List the whole page, in parts from 1.
@@ -107,7 +107,7 @@ impl Run for Snapshot {
     }
 }
 
-/// Clicks an element, or the point x, y. A covered or disabled element is refused.
+/// Clicks an element, or the point x, y.
 #[derive(Deserialize, JsonSchema)]
 pub struct Click {
     #[serde(flatten)]
@@ -174,7 +174,8 @@ impl Run for Scroll {
     }
 }
 
-/// Replaces the text of a field or editor, or appends to it, and reads it back. With no target it types at the caret. `submit` then presses Enter.
+/// Replaces a field's or editor's text, or appends. With no target it types at the caret. `submit`
+/// presses Enter.
 #[derive(Deserialize, JsonSchema)]
 pub struct Type {
     #[serde(flatten)]
@@ -203,7 +204,7 @@ impl Run for Type {
     }
 }
 
-/// Presses a key such as Enter, Escape, ArrowDown or Control+A, in an element if one is given.
+/// Presses a key such as Enter, ArrowDown or Control+A, in the element if given.
 #[derive(Deserialize, JsonSchema)]
 pub struct Press {
     #[schemars(length(min = 1, max = 64))]
@@ -286,8 +287,8 @@ impl Run for Dialog {
     }
 }
 
-/// Gives files from the folders that the user allowed to the page's file input (`index` picks
-/// among several), or to the upload button `element_id`.
+/// Gives files from allowed folders to the file input (`index` picks one) or the upload button
+/// `element_id`.
 #[derive(Deserialize, JsonSchema)]
 pub struct Upload {
     #[schemars(length(min = 1, max = 10))]

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::wire::tool::{Effect, Record, Tool};
 
-/// Reports whether the Chrome extension is connected and, if not, how to fix that.
+/// Says whether Chrome is connected and, if not, the fix.
 #[derive(Deserialize, JsonSchema)]
 pub struct Status {}
 

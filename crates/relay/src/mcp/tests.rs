@@ -202,7 +202,7 @@ async fn a_tool_that_acts_does_nothing_on_a_near_miss_and_one_that_reads_goes_on
 
     let answer = rig
         .relay
-        .call("client", catalog::find("browser_read").unwrap(), json!({"link": "a"}), &Progress::default())
+        .call("client", catalog::find("x_post").unwrap(), json!({"link": "a"}), &Progress::default())
         .await;
     let error = answer.map(|_: Answer| ()).unwrap_err();
     assert!(error.message == "`url` is missing" && error.hint.contains("`link`"));
