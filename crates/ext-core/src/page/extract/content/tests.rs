@@ -316,6 +316,13 @@ fn a_reply_keeps_its_author_and_date() {
 }
 
 #[test]
+fn the_text_under_the_headline_stays_whatever_is_around_it() {
+    let others = numbered("<li><h3><a href=/#>Another story</a></h3><p>teaser…", 8);
+    let story = "<div role=dialog class='modal sidebar promo'><h1>Silt at the quay</h1><p>one…</div>";
+    check(&format!("<title>Silt at the quay | News</title>{story}<main><ul>{others}</ul></main>"), "one");
+}
+
+#[test]
 fn a_manual_keeps_all_of_its_sections() {
     let entry = "<section><h2>option#</h2><dl><dt><code>--flag#</code><dd>Turns it on.</dl><pre>run #;</pre>\
         <p>See <a href=/#>the reference</a>.</section>";

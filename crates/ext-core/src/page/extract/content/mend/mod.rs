@@ -82,6 +82,7 @@ pub fn mend(blocks: &Blocks, groups: &Groups, chances: &[f32], kept: &mut [bool]
     };
     mender.set_apart();
     mender.drop_further_reading();
+    mender.opening();
     mender.offer();
     mender.data();
     mender.forms();
@@ -161,7 +162,7 @@ impl Mender<'_> {
     /// main landmark, the page's own word counts for more.
     fn is_beside_a_text(&self, range: &Range<usize>) -> bool {
         self.has_sure_text
-            && self.hopeless.over(range) > 0.7 * self.dropped.over(range)
+            && (self.genre == Genre::Article || self.hopeless.over(range) > 0.7 * self.dropped.over(range))
             && !self.cues(range.start).has(Cue::Main)
     }
 

@@ -20,6 +20,19 @@ const INSERTS: [Cue; 11] = [
 ];
 
 impl Mender<'_> {
+    /// The text under a top heading that matches the title is never lost whole, whatever it is wrapped in.
+    pub(super) fn opening(&mut self) {
+        let (blocks, Some(index)) = (self.blocks, self.blocks.headline) else { return };
+        let headline = &blocks.list[index];
+        let below = |id| index + 1..blocks.within(id).end.max(index + 1);
+        let around = blocks.page.dom.ancestors(headline.holder).map(below);
+        let text = around.take_while(|it| blocks.share(it) < 0.5).find(|it| blocks.prose.over(it) > 300.0);
+        let paragraphs = text.unwrap_or_default().filter(|it| blocks.list[*it].prose() > 0);
+        if headline.heading == Some(1) && headline.in_title.0 > 0.8 && !paragraphs.clone().any(|it| self.kept[it]) {
+            paragraphs.for_each(|it| self.kept[it] = true);
+        }
+    }
+
     /// An element that is nearly all kept is a text, and keeps its other paragraphs, lists and tables too.
     pub(super) fn body(&mut self) {
         let blocks = self.blocks;
