@@ -1,4 +1,5 @@
 // Scores main-content extraction on three public benchmarks, through the real browser_read.
+// The scorer of blocks was trained on these pages, so this only shows a regression.
 // Usage: node tests/bench/corpus.js [SET...]
 
 import { execFileSync } from "node:child_process";
@@ -48,6 +49,7 @@ if (existsSync(CORPUS)) {
   const rig = new Rig();
   try {
     await rig.start();
+    console.log("These pages were trained on. docs/extraction.md has the cross-validated figures.");
     for (const set of SETS) {
       console.log(`\n${set}`);
       await score(rig, set);

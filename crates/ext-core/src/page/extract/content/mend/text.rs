@@ -28,7 +28,10 @@ impl Mender<'_> {
         let around = blocks.page.dom.ancestors(headline.holder).map(below);
         let text = around.take_while(|it| blocks.share(it) < 0.5).find(|it| blocks.prose.over(it) > 300.0);
         let paragraphs = text.unwrap_or_default().filter(|it| blocks.list[*it].prose() > 0);
-        if headline.heading == Some(1) && headline.in_title.0 > 0.8 && !paragraphs.clone().any(|it| self.kept[it]) {
+        if headline.heading == Some(1)
+            && headline.in_title.0 > 0.8
+            && !paragraphs.clone().any(|it| self.kept[it])
+        {
             paragraphs.for_each(|it| self.kept[it] = true);
         }
     }
