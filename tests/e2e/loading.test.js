@@ -7,7 +7,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { driver, resultOf } from "./support/pages.js";
 import { sharedRig } from "./support/rig.js";
 import { closeTab, installWorker, printedPdf, userTab } from "./support/user.js";
-import { until } from "./support/wait.js";
+import { gate, until } from "./support/wait.js";
 
 const rig = sharedRig({ env: { BROWSER_MCP_TOOLS: "all" } });
 const read = (url, args) => rig.client.ok("browser_read", { url, ...args });
@@ -162,15 +162,17 @@ describe("loading", () => {
 
   test("the user's own download goes through while a read of that site runs", async () => {
     const tab = await userTab(rig, rig.web.page("Mine"));
-    const url = rig.web.page("Theirs");
-    const reading = read(url, { wait_ms: 2_500 });
-    await until(() => rig.web.requests.some((request) => request.url === url));
-    await pause(1_500);
+    // In a page's first half second, a download from its site would count as that page's.
+    const [arrived, release] = [gate(), gate()];
+    const later = `onload = () => setTimeout(() => fetch("${rig.web.serve(() => (arrived.open(), release))}"), 1_500)`;
+    const reading = read(rig.web.page(`Theirs<script>${later}</script>`), { wait_ms: 4_000 });
+    await arrived;
     await rig.chrome.evaluate(tab, () => {
       const href = URL.createObjectURL(new Blob(["x"]));
       Object.assign(document.createElement("a"), { href, download: "mine.txt" }).click();
     });
-    await reading;
     await until(() => saved().includes("mine.txt"));
+    release.open("ok");
+    await reading;
   });
 });
