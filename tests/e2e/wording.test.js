@@ -100,6 +100,14 @@ test("counters, measured prices and text on a shape are read, and hidden generat
     ["1.2 Power", "2 Dogs", "2. Silver\n1. Gold", "^99", "€7^50", "Room 12 3 or 123", "Depth"],
   ));
 
+test("generated text is found on a large page, whose style sheets say where it may be", async () => {
+  const url = rig.web.page(`<style>@media screen { p > .fee:before { content: "£" } }
+    h2 { counter-increment: part } h2::before { content: counter(part, upper-roman) ". " }</style>
+    <h2>Berths</h2><p><span class="fee">40</span></p>${"<span></span>".repeat(3000)}<h2>Fuel</h2>
+    <div><template shadowrootmode="open"><style>b::after { content: " (sold out)" }</style><b>Diesel</b></template></div>`);
+  assertHolds(await read(url, "text"), ["I. Berths", "£40", "II. Fuel", "Diesel (sold out)"]);
+});
+
 test("a control's name has the same wording, and it can still be clicked", async () => {
   const page = driver(rig);
   const view = await page.open(`<style>button::before { content: "Pay " } button::after { content: " now" }</style>
