@@ -29,7 +29,7 @@ impl Operator<'_> {
                     return self.view("ask_user", Show::default()).await;
                 }
                 // The worker may restart during the wait, and must still know the current tab then.
-                self.desk.save().await?;
+                self.state.save().await?;
                 tab.give_to_user(message).await?;
                 tab.id()
             }
@@ -42,7 +42,7 @@ impl Operator<'_> {
                 return Ok(said("The user pressed Cancel. Ask them in the chat before you go on."));
             }
             Some(Ending::TabClosed) => {
-                self.desk.drop_tab(id);
+                self.state.drop_tab(id);
                 let hint = "They may have finished first. Open the address again to see.";
                 return Err(Error::new(Kind::TabClosed, "the user closed the tab", hint));
             }
@@ -52,7 +52,7 @@ impl Operator<'_> {
                 ));
             }
         };
-        self.desk.make_current(id);
+        self.state.make_current(id);
         self.notes = vec![note];
         self.view("ask_user", Show::default()).await
     }

@@ -30,7 +30,7 @@ use crate::driver::{Browser, Call, Held, Owner, Page};
 /// One call's hold on its client's tabs. It performs [`Plan`]s, and [`Operator::view`] then reports.
 pub struct Operator<'a> {
     call: &'a Call,
-    pub desk: Held<OperatorState>,
+    pub state: Held<OperatorState>,
     /// What was done and what came of it, for the reply.
     notes: Vec<String>,
     /// What the page has said meanwhile, which may be gone or out of view.
@@ -40,11 +40,11 @@ pub struct Operator<'a> {
 impl<'a> Operator<'a> {
     /// Waits for the client's earlier page calls to end.
     pub async fn new(call: &'a Call) -> Result<Self> {
-        let desk = call.state(Owner::Client).await?;
-        let mut operator = Self { call, desk, notes: Vec::new(), messages: Vec::new() };
-        if !std::mem::replace(&mut operator.desk.is_warm, true) {
+        let state = call.state(Owner::Client).await?;
+        let mut operator = Self { call, state, notes: Vec::new(), messages: Vec::new() };
+        if !std::mem::replace(&mut operator.state.is_warm, true) {
             let first = call.state::<Counter>(Owner::Installation).await?.start_for(call.client_id());
-            operator.desk.ids.start_after(first);
+            operator.state.ids.start_after(first);
             operator.recover_dialog().await;
         }
         Ok(operator)
@@ -52,7 +52,7 @@ impl<'a> Operator<'a> {
 
     /// What a point most likely refers to: the latest screenshot, if there has been one.
     pub fn usual_space(&self) -> Space {
-        if self.desk.picture.is_some() { Space::Screenshot } else { Space::Viewport }
+        if self.state.picture.is_some() { Space::Screenshot } else { Space::Viewport }
     }
 
     fn note(&mut self, note: impl Into<String>) {
@@ -61,21 +61,21 @@ impl<'a> Operator<'a> {
 
     /// Must come before new ids are handed out, so that no restart gives them again.
     async fn reserve_ids(&mut self) -> Result<()> {
-        let Some(reserved) = self.desk.ids.to_reserve() else { return Ok(()) };
+        let Some(reserved) = self.state.ids.to_reserve() else { return Ok(()) };
         let mut counter = self.call.state::<Counter>(Owner::Installation).await?;
         counter.reserve(self.call.client_id(), reserved);
-        counter.save().await.map(|()| self.desk.ids.note_reserved(reserved))
+        counter.save().await.map(|()| self.state.ids.note_reserved(reserved))
     }
 }
 
 impl Drop for Operator<'_> {
     fn drop(&mut self) {
         let mut dialog = None;
-        for tab in self.desk.tabs.iter().filter_map(|id| self.call.kept(*id)) {
+        for tab in self.state.tabs.iter().filter_map(|id| self.call.kept(*id)) {
             Page::keep(&tab, self.call.settings().tab_idle_ms);
             dialog = tab.state(|state| state.dialog.clone());
         }
-        self.desk.dialog = dialog.map(|open| {
+        self.state.dialog = dialog.map(|open| {
             [open.kind, open.message, open.default_prompt]
                 .map(|text| crate::base::text::shorten(&text, 2_000))
         });

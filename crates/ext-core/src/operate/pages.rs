@@ -31,7 +31,7 @@ impl Operator<'_> {
     /// The current tab, ready for input.
     pub async fn tab(&mut self) -> Result<Tab> {
         let tab = self.current()?;
-        self.desk.kept_page = None;
+        self.state.kept_page = None;
         self.attach(&tab).await?;
         Ok(tab)
     }
@@ -39,10 +39,10 @@ impl Operator<'_> {
     /// The current tab, which may be detached.
     pub(super) fn current(&mut self) -> Result<Tab> {
         let none = || Error::new(Kind::NoPage, "no page is open", "Call browser_snapshot with a url first.");
-        let id = *self.desk.tabs.last().ok_or_else(none)?;
+        let id = *self.state.tabs.last().ok_or_else(none)?;
         self.call.need_tab_back(id)?;
         let Some(tab) = self.living(id) else {
-            self.desk.drop_tab(id);
+            self.state.drop_tab(id);
             let message = "the current tab was closed, or was released after being idle; nothing was done";
             return Err(Error::new(Kind::TabClosed, message, "Call browser_snapshot to go on."));
         };
@@ -54,7 +54,7 @@ impl Operator<'_> {
     }
 
     pub fn shows_dialog(&self) -> bool {
-        self.desk
+        self.state
             .tabs
             .last()
             .and_then(|id| self.living(*id))
@@ -69,7 +69,7 @@ impl Operator<'_> {
     pub(super) fn take(&mut self, tab: &Tab) {
         Page::keep(tab, BUSY_MS);
         tab.update(|state| state.holds_dialogs = true);
-        self.desk.make_current(tab.id());
+        self.state.make_current(tab.id());
     }
 
     pub(super) async fn attach(&mut self, tab: &Tab) -> Result<()> {
@@ -105,8 +105,8 @@ impl Operator<'_> {
 
     /// A new worker has missed the event of a dialog that is open, but the page shows it by standing still.
     pub(super) async fn recover_dialog(&mut self) {
-        let Some(tab) = self.desk.tabs.last().and_then(|id| self.living(*id)) else { return };
-        let known = self.desk.dialog.take();
+        let Some(tab) = self.state.tabs.last().and_then(|id| self.living(*id)) else { return };
+        let known = self.state.dialog.take();
         if (known.is_some() || !tab.is_borrowed())
             && !tab.state(|state| state.attached)
             && is_stuck(&tab).await
@@ -135,7 +135,7 @@ impl Operator<'_> {
                 }
                 // The same address would load in the process that is stuck.
                 self.note("The page did not respond, so it was loaded afresh.");
-                self.desk.drop_tab(tab.id());
+                self.state.drop_tab(tab.id());
                 tab.close().await;
                 return self.open_in_new_tab(&url).await;
             }
@@ -160,7 +160,7 @@ impl Operator<'_> {
         self.take(&tab);
         let loaded = self.load(&tab, url).await;
         if tab.state(|state| state.commits == 0 && (loaded.is_err() || state.failure.is_some())) {
-            self.desk.drop_tab(tab.id());
+            self.state.drop_tab(tab.id());
             tab.close().await;
         }
         loaded
@@ -198,7 +198,7 @@ impl Operator<'_> {
                 self.note("The previous tab had been closed.");
                 continue;
             }
-            return match self.desk.last_url.take() {
+            return match self.state.last_url.take() {
                 Some(url) => {
                     self.note("Its page was opened again.");
                     self.open(&url).await
@@ -231,7 +231,7 @@ impl Operator<'_> {
 
     pub(super) async fn close_tab(&mut self, id: Option<TabId>) -> Result<()> {
         let id = id.map_or_else(|| self.current().map(|tab| tab.id()), Ok)?;
-        let ours = self.living(id).filter(|tab| !tab.is_borrowed() && self.desk.tabs.contains(&id));
+        let ours = self.living(id).filter(|tab| !tab.is_borrowed() && self.state.tabs.contains(&id));
         let refusal = || {
             Error::invalid(
                 format!("tab {id} was not opened by these tools, so it stays open"),
@@ -239,8 +239,8 @@ impl Operator<'_> {
             )
         };
         ours.ok_or_else(refusal)?.close().await;
-        self.desk.drop_tab(id);
-        self.desk.last_url = None;
+        self.state.drop_tab(id);
+        self.state.last_url = None;
         self.note(format!("Closed tab {id}."));
         Ok(())
     }
@@ -263,7 +263,7 @@ impl Operator<'_> {
         let watch = Watch::over(&tab, self.all_frames(&tab).await?).await?;
         let size = json!({"width": width, "height": height, "deviceScaleFactor": 0, "mobile": false});
         let sent = tab.send(Cdp::EmulateSize, size).await;
-        self.desk.picture = None;
+        self.state.picture = None;
         self.conclude(watch, sent, format!("The viewport is {width}x{height}.")).await.map(drop)
     }
 

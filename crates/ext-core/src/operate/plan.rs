@@ -94,9 +94,9 @@ impl Operator<'_> {
             _ => [None, None],
         };
         // Without a page, the step itself says what to do.
-        let has_page = self.desk.tabs.last().is_some_and(|id| self.living(*id).is_some());
+        let has_page = self.state.tabs.last().is_some_and(|id| self.living(*id).is_some());
         spots.into_iter().flatten().filter(|_| has_page).try_for_each(|spot| match spot {
-            Spot::Element(id) => self.desk.ids.find(id).map(drop),
+            Spot::Element(id) => self.state.ids.find(id).map(drop),
             Spot::Pixel(point, Space::Screenshot) => self.in_viewport(*point).map(drop),
             _ => Ok(()),
         })

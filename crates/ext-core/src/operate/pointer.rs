@@ -105,7 +105,7 @@ impl Operator<'_> {
         let none = || {
             Error::invalid("there is no screenshot to take the point from", "Call browser_snapshot first.")
         };
-        scaled(point, self.desk.picture.ok_or_else(none)?)
+        scaled(point, self.state.picture.ok_or_else(none)?)
     }
 
     pub(super) async fn click(&mut self, spot: &Spot, mut click: Click) -> Result<()> {
@@ -212,7 +212,7 @@ impl Operator<'_> {
         let point = match spot {
             None => frames[0].look(WheelPoint { sideways: down == 0.0 }).await?,
             Some(spot) => match self.target(spot).await?.1 {
-                Located::Element(element) if !self.desk.ids.find(&element.to_string())?.scrolls => {
+                Located::Element(element) if !self.state.ids.find(&element.to_string())?.scrolls => {
                     let watch = Watch::over(&tab, frames).await?;
                     let sent = element.frame.look(Centre { key: element.key }).await;
                     return self.conclude(watch, sent, format!("{element} is in view.")).await.map(drop);

@@ -34,7 +34,7 @@ impl Operator<'_> {
             }
         }
         let any = !popups.is_empty() || !links.is_empty();
-        if let Some(current) = self.desk.tabs.last().filter(|current| any && **current != opener.id()) {
+        if let Some(current) = self.state.tabs.last().filter(|current| any && **current != opener.id()) {
             self.note(format!(
                 "A new tab {current} opened and is now current; the previous one is {}.",
                 opener.id()
@@ -73,7 +73,7 @@ impl Operator<'_> {
     /// Closes a new tab that got no page. That is no fault if it was there for a download.
     async fn abandon(&mut self, tab: &Tab, cause: Error) -> Result<()> {
         tab.await_downloads().await;
-        self.desk.drop_tab(tab.id());
+        self.state.drop_tab(tab.id());
         tab.close().await;
         if cause.kind == Kind::Download && self.call.has_downloads() { Ok(()) } else { Err(cause) }
     }
@@ -89,7 +89,7 @@ impl Operator<'_> {
     /// Goes back to the tab before a popup that has closed, and lets its page take in what happened.
     pub(super) async fn return_from(&mut self, popup: &Tab) -> Result<()> {
         popup.await_downloads().await;
-        self.desk.drop_tab(popup.id());
+        self.state.drop_tab(popup.id());
         popup.close().await;
         // Chrome closes a tab that was opened for a download.
         if popup.state(|state| state.commits == 0) && self.call.has_downloads() {

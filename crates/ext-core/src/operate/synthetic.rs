@@ -47,13 +47,13 @@ impl Operator<'_> {
             truncated.then(|| "The page is larger than one capture holds, so its end is missing.".into()),
         );
         let living = tab.documents().await?;
-        self.desk.ids.keep_documents(tab.id(), &living.iter().map(String::as_str).collect::<Vec<_>>());
+        self.state.ids.keep_documents(tab.id(), &living.iter().map(String::as_str).collect::<Vec<_>>());
         let (page, mut yaml) = (url.parse().ok(), String::new());
         for (frame, item) in items {
             yaml += &match item.content {
                 Content::Control(control) => {
                     let document = frames[frame].frame.document.as_deref().unwrap_or_default();
-                    let number = self.desk.ids.number(tab.id(), document, &control);
+                    let number = self.state.ids.number(tab.id(), document, &control);
                     let line = control_line(number, &control, page.as_ref());
                     list_item(&format!("{} [ref=s{number}]", line.split_once(' ').unwrap_or_default().1))
                 }
@@ -111,7 +111,7 @@ impl Operator<'_> {
 
     /// Closes any tab, and says whether it went. A page may first ask the user.
     pub async fn close_any(&mut self, tab: &TabInfo) -> bool {
-        self.desk.drop_tab(tab.id);
+        self.state.drop_tab(tab.id);
         clock::within(EVENT_MS, tab.close()).await.is_some()
     }
 }

@@ -86,7 +86,7 @@ impl Operator<'_> {
     }
 
     pub(super) async fn element_in(&mut self, tab: Tab, id: &str) -> Result<Element> {
-        let address = self.desk.ids.find(id)?;
+        let address = self.state.ids.find(id)?;
         let name = format!("e{}", address.number);
         if address.tab != tab.id() {
             let message = format!("{name} is in tab {}, which is not the current one", address.tab);
@@ -98,7 +98,7 @@ impl Operator<'_> {
         let at = at.ok_or_else(|| stale(&name, "is gone, with the document that it was in"))?;
         let element = Element::in_frames(name, &frames, at, address.key, address.fingerprint.clone());
         element.check_meaning().await?;
-        self.desk.ids.confirm(&address);
+        self.state.ids.confirm(&address);
         Ok(element)
     }
 
@@ -137,7 +137,7 @@ impl Operator<'_> {
         let mut lines = Vec::new();
         for at in if found.is_empty() { &under_other_roles } else { &found }.iter().take(MAX_LISTED) {
             let (frame, control) = &controls[*at];
-            let number = self.desk.ids.number(
+            let number = self.state.ids.number(
                 tab.id(),
                 frames[*frame].frame.document.as_deref().unwrap_or_default(),
                 control,

@@ -105,7 +105,7 @@ impl Operator<'_> {
     pub async fn view(&mut self, action: &str, show: Show) -> Result<View> {
         let saved = self.report_downloads().await?;
         let mut view = loop {
-            let shown = self.desk.tabs.last().and_then(|id| self.call.kept(*id));
+            let shown = self.state.tabs.last().and_then(|id| self.call.kept(*id));
             match (self.view_current(action, show.clone()).await, shown) {
                 (Err(error), Some(tab)) if self.has_closed_itself(&tab, &error).await => {
                     self.return_from(&tab).await?
@@ -120,13 +120,13 @@ impl Operator<'_> {
     }
 
     async fn view_current(&mut self, action: &str, show: Show) -> Result<View> {
-        if self.desk.tabs.is_empty() {
+        if self.state.tabs.is_empty() {
             self.note("No tab is open.");
             return Ok(View { text: std::mem::take(&mut self.notes).join(" "), ..View::default() });
         }
         let tab = self.current()?;
         let of = (tab.id(), tab.state(|state| state.commits), show.scope.clone());
-        let page = match self.desk.kept_page.take().filter(|kept| show.part > 1 && kept.of == of) {
+        let page = match self.state.kept_page.take().filter(|kept| show.part > 1 && kept.of == of) {
             Some(kept) => tab.check().await.map(|()| kept.page),
             None => self.take_in(&tab, &show).await,
         };
@@ -141,14 +141,14 @@ impl Operator<'_> {
             self.note(format!("The server answered HTTP {status}."));
         }
         self.note_new_errors(&tab).await;
-        self.desk.last_url = (!tab.is_borrowed()).then(|| page.url.clone());
+        self.state.last_url = (!tab.is_borrowed()).then(|| page.url.clone());
         let Some(shown) = page.parts.get(show.part - 1).cloned() else {
             return Err(no_such_part(page.parts.len(), show.part));
         };
         let (url, mut numbers) = (page.url.parse().ok(), Vec::new());
         for (line, element) in page.lines[shown.clone()].iter_mut().zip(&page.elements[shown.clone()]) {
             if let Some((document, control, _)) = element {
-                let number = self.desk.ids.number(tab.id(), &page.documents[*document], control);
+                let number = self.state.ids.number(tab.id(), &page.documents[*document], control);
                 *line = render::control_line(number, control, url.as_ref());
                 numbers.push(number);
             }
@@ -171,7 +171,7 @@ impl Operator<'_> {
             .into();
         let image = page.screenshot.take().map(|screenshot| screenshot.image);
         if show.scope != Scope::Viewport && page.place.is_some() {
-            self.desk.kept_page = Some(KeptPage { of, page });
+            self.state.kept_page = Some(KeptPage { of, page });
         }
         Ok(View { text, image, state })
     }
@@ -213,9 +213,9 @@ impl Operator<'_> {
             None
         });
         if let Some(shot) = &screenshot {
-            self.desk.picture =
+            self.state.picture =
                 Some((f64::from(viewport.width) / f64::from(shot.width), shot.width, shot.height));
-            self.desk.last_screenshot = Some(shot.clone());
+            self.state.last_screenshot = Some(shot.clone());
         }
         let documents =
             frames.iter().map(|framed| framed.frame.document.clone().unwrap_or_default()).collect();
@@ -229,7 +229,7 @@ impl Operator<'_> {
             ..PageState::default()
         };
         let living = tab.documents().await?;
-        self.desk.ids.keep_documents(tab.id(), &living.iter().map(String::as_str).collect::<Vec<_>>());
+        self.state.ids.keep_documents(tab.id(), &living.iter().map(String::as_str).collect::<Vec<_>>());
         page.write_lines(items, &show.scope);
         if self.call.settings().structured {
             page.text = start_of_text(&frames[0]).await?;
@@ -277,7 +277,7 @@ impl Operator<'_> {
         PageState {
             url,
             parts: render::parts(&[]),
-            screenshot: self.desk.last_screenshot.clone().filter(|shot| show.screenshot && shot.is_of(tab)),
+            screenshot: self.state.last_screenshot.clone().filter(|shot| show.screenshot && shot.is_of(tab)),
             ..PageState::default()
         }
     }
@@ -286,7 +286,7 @@ impl Operator<'_> {
     fn body(&mut self, page: &PageState, show: &Show, shown: Range<usize>) -> Vec<String> {
         let (parts, mut lines) = (&page.parts, page.lines[shown].to_vec());
         if show.scope == Scope::Viewport && page.place.is_some() {
-            let before = self.desk.last_lines.replace((page.documents[0].clone(), lines.clone()));
+            let before = self.state.last_lines.replace((page.documents[0].clone(), lines.clone()));
             let changes = before.filter(|(document, _)| show.changes && *document == page.documents[0]);
             let changes = changes.map(|(_, before)| render::changes(&before, &lines));
             if let Some(changes) = changes.filter(|changes| render::parts(changes).len() == 1) {

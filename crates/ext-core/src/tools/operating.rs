@@ -341,7 +341,7 @@ impl Tool for Tabs {
 
 impl Run for Tabs {
     async fn run(self, call: &Call) -> Result<Record<TabList>> {
-        let current = Operator::new(call).await?.desk.tabs.last().copied();
+        let current = Operator::new(call).await?.state.tabs.last().copied();
         let listed = |TabInfo { id, window_id, url, title, active, .. }| {
             let title = shorten(&title, 200);
             ListedTab { tab_id: id, window_id, url, title, active, current: current == Some(id) }
