@@ -78,7 +78,14 @@ fn is_icon(dom: &Dom, id: NodeId) -> bool {
         && inside().all(|inner| {
             inner.text().is_none_or(is_glyphs) && (!inner.is_control() || std::ptr::eq(inner, node))
         })
-        && inside().any(|inner| is_drawing(inner) || inner.is_words())
+        && inside()
+            .any(|inner| is_drawing(inner) && inner.tag() != "svg" || is_shape(inner) || inner.is_words())
+}
+
+fn is_shape(node: &Node) -> bool {
+    const SHAPES: [&str; 9] =
+        ["path", "use", "circle", "ellipse", "rect", "line", "polyline", "polygon", "image"];
+    SHAPES.contains(&node.tag()) && node.rect.width.max(node.rect.height) > 1.0
 }
 
 fn spell_icon(dom: &mut Dom, id: NodeId, edits: &mut Edits) {

@@ -100,13 +100,13 @@ fn icons_say_their_labels() {
     const ICON: &str = "box='0 0 16 16'";
     const CAPTION: &str = "flags='CONCEALED ABSOLUTE' box='0 0 1 1'";
     check(&format!("Rated <span role=img :paints aria-label='4 of 5' {ICON}></span>."), "Rated 4 of 5.");
-    check(&format!("Wi-Fi <svg {ICON}></svg><span {CAPTION}>No</span>"), "Wi-Fi No");
+    check(&format!("Wi-Fi <svg {ICON}><path/></svg><span {CAPTION}>No</span>"), "Wi-Fi No");
     assert_eq!(
         readings(&format!("<img alt=Wi-Fi {ICON}> Free Wi-Fi <img alt='user icon' {ICON}>"))[..2],
         ["Free Wi-Fi"; 2]
     );
     check(&format!("a <span aria-label=unseen {ICON}></span><span {CAPTION}>unseen</span>"), "a");
-    check(&format!("a <svg {ICON}></svg><span {CAPTION}>{}</span>", "unseen ".repeat(5)), "a");
+    check(&format!("a <svg {ICON}><path/></svg><span {CAPTION}>{}</span>", "unseen ".repeat(5)), "a");
     let [markdown, ..] = readings(&format!(
         "<table><tr><th>a<th>b<tr><td>c<td><i :paints class='fa fa-check' {ICON}></table>"
     ));
