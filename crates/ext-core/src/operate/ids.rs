@@ -34,6 +34,10 @@ impl Stored for Counter {
 }
 
 impl Counter {
+    pub fn knows(&self, client: &str) -> bool {
+        self.clients.iter().any(|(known, _)| known == client)
+    }
+
     /// The number after which a client goes on.
     pub fn start_for(&mut self, client: &str) -> u32 {
         if let Some((_, reserved)) = self.clients.iter().find(|(known, _)| known == client) {
@@ -121,10 +125,13 @@ pub struct Address {
 
 impl Ids {
     /// Goes on after a number from the [`Counter`], unless numbers have been given already.
-    pub fn start_after(&mut self, number: u32) {
-        if self.last == 0 {
+    /// Says whether it did, which is only while no number has been given.
+    pub fn start_after(&mut self, number: u32) -> bool {
+        let is_unused = self.last == 0;
+        if is_unused {
             (self.last, self.reserved) = (number, number);
         }
+        is_unused
     }
 
     pub fn to_reserve(&self) -> Option<u32> {

@@ -43,8 +43,12 @@ impl<'a> Operator<'a> {
         let state = call.state(Owner::Client).await?;
         let mut operator = Self { call, state, notes: Vec::new(), messages: Vec::new() };
         if !std::mem::replace(&mut operator.state.is_warm, true) {
-            let first = call.state::<Counter>(Owner::Installation).await?.start_for(call.client_id());
-            operator.state.ids.start_after(first);
+            let mut counter = call.state::<Counter>(Owner::Installation).await?;
+            let first = counter.start_for(call.client_id());
+            if operator.state.ids.start_after(first) && !counter.knows(call.client_id()) {
+                operator.state.ref_offset = first;
+            }
+            drop(counter);
             operator.recover_dialog().await;
         }
         Ok(operator)

@@ -15,6 +15,8 @@ pub struct OperatorState {
     /// Viewport pixels per pixel of the latest screenshot, and that screenshot's size.
     pub picture: Option<(f64, u32, u32)>,
     pub ids: Ids,
+    /// An element's number less its `ref` in the `tabs` toolset, where each new client counts from `s1`.
+    pub ref_offset: u32,
     /// The kind, message and preset of the dialog that the current tab showed when the latest call ended.
     pub dialog: Option<[String; 3]>,
     /// Whether this worker has seen the client before.

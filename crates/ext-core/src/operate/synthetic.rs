@@ -55,7 +55,8 @@ impl Operator<'_> {
                     let document = frames[frame].frame.document.as_deref().unwrap_or_default();
                     let number = self.state.ids.number(tab.id(), document, &control);
                     let line = control_line(number, &control, page.as_ref());
-                    list_item(&format!("{} [ref=s{number}]", line.split_once(' ').unwrap_or_default().1))
+                    let reference = number - self.state.ref_offset;
+                    list_item(&format!("{} [ref=s{reference}]", line.split_once(' ').unwrap_or_default().1))
                 }
                 Content::Text { role, text } if role.is_empty() => format!("- text: {}\n", quote(&text)),
                 Content::Text { role, text } => list_item(&format!("{role} {}", quote(&text))),
@@ -68,7 +69,7 @@ impl Operator<'_> {
 
     /// Clicks an element, or with `text` types into it, and says what came of that.
     pub async fn touch(&mut self, tab: &Tab, reference: &str, text: Option<&str>) -> Result<String> {
-        let element = self.referred_to(tab, reference).await?;
+        let (element, name) = self.referred_to(tab, reference).await?;
         tab.begin_action().await?;
         let mut outcome = send_events(&element, text).await;
         tab.await_downloads().await;
@@ -87,19 +88,21 @@ impl Operator<'_> {
             outcome.map(|done| self.notes.drain(..).fold(done, |done, note| format!("{done} {note}")));
         // This toolset has its own names for an element and a snapshot.
         let id = element.to_string();
-        let renamed = |text: &str| {
-            text.replacen(&id, &id.replacen('e', "s", 1), 1).replace("browser_snapshot", "dom_snapshot")
-        };
+        let renamed = |text: &str| text.replacen(&id, &name, 1).replace("browser_snapshot", "dom_snapshot");
         outcome
             .map(|done| renamed(&done))
             .map_err(|error| Error::new(error.kind, renamed(&error.message), renamed(&error.hint)))
     }
 
-    async fn referred_to(&mut self, tab: &Tab, reference: &str) -> Result<Element> {
+    async fn referred_to(&mut self, tab: &Tab, reference: &str) -> Result<(Element, String)> {
         let number =
             reference.trim_matches([' ', '[', ']']).trim_start_matches("ref=").trim_start_matches(['s', 'S']);
+        let name = format!("s{number}");
+        let id = number.parse::<u32>().ok().filter(|number| *number > 0);
+        let id = id.map_or(0, |number| number.saturating_add(self.state.ref_offset));
         let hint = "Take a dom_snapshot of this tab, and use a ref from it.";
-        self.element_in(tab.clone(), number).await.map_err(|error| match error.kind {
+        let found = self.element_in(tab.clone(), &format!("e{id}")).await;
+        found.map(|element| (element, name)).map_err(|error| match error.kind {
             Kind::StaleElement | Kind::InvalidArgument => Error::new(
                 error.kind,
                 format!("the ref {reference:?} is not, or no longer, on this page"),
