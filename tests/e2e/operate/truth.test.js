@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { beforeEach, test } from "node:test";
 import { driver, idOf, resultOf, titleOf } from "../support/pages.js";
-import { sharedRig } from "../support/rig.js";
+import { ROOT, sharedRig } from "../support/rig.js";
 import { serveFolder, serveVendor } from "../support/vendor.js";
 
 const rig = sharedRig();
@@ -134,6 +134,7 @@ test("a snapshot shows placeholders, errors, ranges, labels of pictures and what
 });
 
 test("find takes any kind of space, and the areas of an image map are links", async () => {
+  serveFolder(rig.web, "/saved/", join(ROOT, "tests/cases/reading"));
   await saved("no-break-space");
   assert.match(await look({ find: "1 250 kr" }), /The fee is/);
   assert.match(await look({ find: "Pay now" }), /button/);
