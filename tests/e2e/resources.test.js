@@ -51,6 +51,21 @@ test("a ready tab that the user sends somewhere is left to them", async () => {
   assert.equal((await tabs()).find((tab) => tab.id === id).url, url);
 });
 
+test("a tab that a stopped worker was just opening is closed by the next worker", async () => {
+  const client = await rig.relay();
+  await client.ok("browser_read", { url: rig.web.page("Connected") });
+  await rig.chrome.inWorker(() => {
+    const create = chrome.tabs.create;
+    chrome.tabs.create = (options) => create(options).then(({ id }) => new Promise(() => (globalThis.stray = id)));
+  });
+  const failing = client.fails("browser_read", { url: rig.web.page("Never read") });
+  const stray = await until(() => rig.chrome.inWorker(() => globalThis.stray));
+  await rig.chrome.stopWorker();
+  await failing;
+  await client.ok("browser_read", { url: rig.web.page("Back") });
+  await until(async () => (await tabs()).every(({ id }) => id !== stray));
+});
+
 test("a client past its limit of tabs is refused a new one, and another client is not", async (t) => {
   const [client, url] = [await rig.relay(), rig.web.page("<button>Go</button>")];
   t.after(() => client.close());

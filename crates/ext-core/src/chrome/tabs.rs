@@ -15,6 +15,7 @@ pub struct TabInfo {
     pub id: TabId,
     pub window_id: i32,
     pub url: String,
+    pub pending_url: String,
     pub title: String,
     pub active: bool,
     pub discarded: bool,
@@ -23,6 +24,13 @@ pub struct TabInfo {
 }
 
 impl TabInfo {
+    /// Whether it shows nothing, and is on its way to nothing.
+    pub fn is_blank(&self) -> bool {
+        [&self.url, &self.pending_url, &self.title]
+            .iter()
+            .all(|text| matches!(text.as_str(), "" | "about:blank"))
+    }
+
     pub async fn get(id: TabId) -> Option<Self> {
         get(id).await.ok()
     }

@@ -1,6 +1,6 @@
 //! Who holds which tab. The list is stored, so a restarted worker still closes what it opened.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use futures_util::future::join_all;
@@ -14,6 +14,7 @@ use crate::chrome::storage::Area;
 use crate::chrome::{Cdp, Sent, TabId, Watched, clock, tabs};
 
 const KEY: &str = "owners";
+const OPENING_KEY: &str = "opening";
 /// How long Chrome gets to close a tab before we go on without it.
 const CLOSE_MS: u32 = 3_000;
 
@@ -38,11 +39,25 @@ struct Entry {
     turns: Vec<Turn>,
 }
 
-pub(super) struct Owners(RefCell<Vec<Entry>>, Weak<Driver>);
+pub(super) struct Owners {
+    entries: RefCell<Vec<Entry>>,
+    driver: Weak<Driver>,
+    opening: Cell<usize>,
+}
+
+/// Stands for a tab from before Chrome is asked for it until it is held.
+pub(super) struct Opening(Rc<Owners>);
+
+impl Drop for Opening {
+    fn drop(&mut self) {
+        let Self(owners) = self;
+        owners.set_opening(owners.opening.get() - 1);
+    }
+}
 
 impl Owners {
     pub fn new(driver: &Weak<Driver>) -> Rc<Self> {
-        Rc::new(Self(RefCell::default(), driver.clone()))
+        Rc::new(Self { entries: RefCell::default(), driver: driver.clone(), opening: Cell::new(0) })
     }
 
     pub async fn restore(self: &Rc<Self>) -> Result<()> {
@@ -50,24 +65,50 @@ impl Owners {
             self.hold(holder).resume().await;
         }
         self.release(&|holder| holder.call.is_some()).await;
+        self.close_strays().await
+    }
+
+    /// A worker that stopped while it opened tabs never learnt their ids. They are the newest blank ones.
+    async fn close_strays(&self) -> Result<()> {
+        let Some(count @ 1..) = Area::Session.get::<usize>(OPENING_KEY).await? else { return Ok(()) };
+        let mut strays = tabs::query(json!({"active": false})).await?;
+        strays.retain(|tab| tab.is_blank() && self.find(tab.id).is_none());
+        strays.sort_by_key(|tab| -tab.id);
+        join_all(strays.iter().take(count).map(|tab| clock::within(CLOSE_MS, tabs::close(tab.id)))).await;
+        self.set_opening(0);
         Ok(())
+    }
+
+    pub fn begin_opening(self: &Rc<Self>) -> Opening {
+        self.set_opening(self.opening.get() + 1);
+        Opening(self.clone())
+    }
+
+    fn set_opening(&self, count: usize) {
+        self.opening.set(count);
+        Area::Session.save(OPENING_KEY, &count);
     }
 
     pub fn hold(&self, holder: Holder) -> Watched {
         let tab = Watched::new(holder.tab);
-        self.0.borrow_mut().push(Entry { holder, tab: tab.clone(), is_leaving: false, turns: Vec::new() });
+        self.entries.borrow_mut().push(Entry {
+            holder,
+            tab: tab.clone(),
+            is_leaving: false,
+            turns: Vec::new(),
+        });
         self.store();
         tab
     }
 
     pub fn find(&self, tab: TabId) -> Option<(Holder, Watched)> {
-        let entries = self.0.borrow();
+        let entries = self.entries.borrow();
         let entry = entries.iter().find(|entry| entry.holder.tab == tab)?;
         Some((entry.holder.clone(), entry.tab.clone()))
     }
 
     pub fn all(&self) -> Vec<(Holder, Watched)> {
-        self.0.borrow().iter().map(|entry| (entry.holder.clone(), entry.tab.clone())).collect()
+        self.entries.borrow().iter().map(|entry| (entry.holder.clone(), entry.tab.clone())).collect()
     }
 
     pub fn update(&self, tab: TabId, edit: impl FnOnce(&mut Holder)) {
@@ -82,13 +123,14 @@ impl Owners {
     }
 
     fn edit(&self, tab: TabId, edit: impl FnOnce(&mut Entry)) {
-        self.0.borrow_mut().iter_mut().find(|entry| entry.holder.tab == tab).map(edit);
+        self.entries.borrow_mut().iter_mut().find(|entry| entry.holder.tab == tab).map(edit);
     }
 
     /// Closes the chosen tabs, or lets go of them where they are the user's. They are chosen at once.
     pub fn release(self: &Rc<Self>, chosen: &dyn Fn(&Holder) -> bool) -> impl Future<Output = ()> + use<> {
         let mut leaving = Vec::new();
-        for entry in self.0.borrow_mut().iter_mut().filter(|entry| !entry.is_leaving && chosen(&entry.holder))
+        for entry in
+            self.entries.borrow_mut().iter_mut().filter(|entry| !entry.is_leaving && chosen(&entry.holder))
         {
             entry.is_leaving = true;
             if entry.tab.is_wrecked() {
@@ -116,9 +158,9 @@ impl Owners {
         tab.update(|state| state.closed = true);
         tabs::unwatch(tab.id());
         let held = self.find(tab.id());
-        self.0.borrow_mut().retain(|entry| entry.holder.tab != tab.id());
+        self.entries.borrow_mut().retain(|entry| entry.holder.tab != tab.id());
         self.store();
-        if let Some((driver, (holder, tab))) = self.1.upgrade().zip(held) {
+        if let Some((driver, (holder, tab))) = self.driver.upgrade().zip(held) {
             driver.let_go(holder, tab).await;
         }
     }

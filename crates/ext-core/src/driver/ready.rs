@@ -47,6 +47,7 @@ impl Call {
         }
         let Self { driver, client, .. } = self.clone();
         task::spawn(async move {
+            let unheld = driver.owners.begin_opening();
             let Ok(tab) = tabs::open().await else { return client.readiness.set(Readiness::None) };
             let (purpose, idle_at) = (Purpose::Read, Some(clock::now() + READY_MS));
             driver.owners.hold(Holder {
@@ -57,6 +58,7 @@ impl Call {
                 idle_at,
                 borrowed: false,
             });
+            drop(unheld);
             client.readiness.set(Readiness::Ready(tab));
             drop(driver.enforce().await);
         });

@@ -97,11 +97,14 @@ impl Call {
     }
 
     async fn open_new(&self, purpose: Purpose) -> Result<Tab> {
+        let unheld = self.driver.owners.begin_opening();
         let opening = if purpose == Purpose::Work { tabs::open_for_work() } else { tabs::open() };
         let ((sender, opened), call) = (oneshot::channel(), self.clone());
         // This goes on even if the call is cancelled, so that the tab is found and closed.
         task::spawn(async move {
-            match opening.await.map(|id| call.hold(id, purpose, false)) {
+            let tab = opening.await.map(|id| call.hold(id, purpose, false));
+            drop(unheld);
+            match tab {
                 Ok(tab) if !call.is_running() => tab.close().await,
                 tab => drop(sender.send(tab)),
             }
