@@ -39,18 +39,15 @@ for (const [transport, connect] of TRANSPORTS) {
     );
 
     const yaml = await client.ok("dom_snapshot", { tab });
-    // Numbers go on from those of an earlier server.
-    const first = Number(/ref=s(\d+)/.exec(yaml)[1]);
-    const [field, button, link] = [0, 1, 2].map((step) => `s${first + step}`);
     assert.deepEqual(yaml.trim().split("\n"), [
       `- heading "Order"`,
       `- text: "Pick one"`,
-      `- textbox "Name" = "A" [ref=${field}]`,
-      `- 'button "Send: now" [ref=${button}]'`,
-      `- link "Next" ${new URL(next).pathname} [ref=${link}]`,
+      `- textbox "Name" = "A" [ref=s1]`,
+      `- 'button "Send: now" [ref=s2]'`,
+      `- link "Next" ${new URL(next).pathname} [ref=s3]`,
     ]);
-    await client.ok("dom_type", { tab, ref: field, text: "nn 安" });
-    await client.ok("dom_click", { tab, ref: button });
+    await client.ok("dom_type", { tab, ref: "s1", text: "nn 安" });
+    await client.ok("dom_click", { tab, ref: "s2" });
     assert.match(await client.ok("page_text", { tab }), /Sent/);
     assert.equal(
       await client.ok("console_logs", { tab }),
@@ -61,9 +58,9 @@ for (const [transport, connect] of TRANSPORTS) {
     assert.equal(await client.ok("eval_js", { tab, code: "Promise.resolve([document.title])" }), `["Shop"]`);
     assert.match((await client.fails("eval_js", { tab, code: "null.x" })).message, /threw: TypeError/);
 
-    await client.ok("dom_click", { tab, ref: link });
+    await client.ok("dom_click", { tab, ref: "s3" });
     await until(async () => (await client.call("page_text", { tab })).text.includes("Arrived"));
-    assert.equal((await client.fails("dom_click", { tab, ref: button })).kind, "stale_element");
+    assert.equal((await client.fails("dom_click", { tab, ref: "s2" })).kind, "stale_element");
 
     await client.ok("tab_select", { tab });
     assert.equal(await client.ok("read_active_tab"), `# Test page\nURL: ${next}\n\nArrived`);
