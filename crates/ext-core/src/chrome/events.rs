@@ -124,6 +124,8 @@ fn on_navigation(state: &mut TabState, step: &str, details: Details, now: f64) -
                 Some(details.error).filter(|code| code != ABORTED).or(of_request).map(|code| (frame, code)),
             );
         }
+        // The end of a document that has been replaced already.
+        "failed" if details.error == ABORTED && !state.navigating && state.commits > 0 => {}
         "failed" => {
             let is_empty =
                 state.response.as_ref().is_some_and(|response| matches!(response.status, 204 | 205));

@@ -8,7 +8,7 @@ use super::{Go, Purpose, Tab};
 use crate::base::policy::host_of;
 use crate::base::text::{cut, one_line};
 use crate::chrome::state::{ABORTED, TOP_FRAME};
-use crate::chrome::{Cdp, Response, clock, tabs};
+use crate::chrome::{Cdp, Response, TabState, clock, tabs};
 use crate::page::look::looks;
 use crate::{Error, Kind, Result};
 
@@ -93,6 +93,19 @@ impl Tab {
 
     /// Returns once the new document has begun to arrive.
     async fn load(&self, url: &Url, link: Option<&Link>) -> Result<()> {
+        let had_page = self.state(|state| state.commits > 0);
+        let was_stopped = |state: &TabState| state.failure.as_ref().is_some_and(|(_, code)| code == ABORTED);
+        match self.load_once(url, link).await {
+            // Chrome now and then stops a load just after the page before has lost its popup, and
+            // that page can stop it by leaving too.
+            Err(error) if error.kind == Kind::Network && had_page && self.state(was_stopped) => {
+                self.load_once(url, link).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn load_once(&self, url: &Url, link: Option<&Link>) -> Result<()> {
         let call = self.call();
         self.admit(url).await?;
         call.stage(format!("Loading {}", host_of(url)));
