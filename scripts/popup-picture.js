@@ -19,7 +19,10 @@ try {
   const size = () =>
     document.body?.innerText.includes("browser_click") && document.documentElement.getBoundingClientRect().height;
   const height = await until(() => rig.chrome.evaluate(popup, size), "the popup");
-  const width = await rig.chrome.evaluate(popup, () => document.body.offsetWidth + 2 * document.body.offsetLeft);
+  const width = await rig.chrome.evaluate(
+    popup,
+    () => document.body.offsetWidth + 2 * document.body.getBoundingClientRect().x,
+  );
   const clip = { x: 0, y: 0, width, height, scale: 1.5 };
   const { data } = await rig.chrome.attached(popup, (send) => send("Page.captureScreenshot", { clip }));
   writeFileSync(join(ROOT, "docs/popup.png"), Buffer.from(data, "base64"));
