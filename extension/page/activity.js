@@ -49,6 +49,7 @@ function measureActivity(afterLoadMs) {
     timers: Math.max(0, timers),
     frames: Math.max(0, frames),
     is_past: activity.isPast,
+    has_worker: performance.getEntriesByType("navigation").some((entry) => Reflect.get(entry, "workerStart") > 0),
   };
 }
 

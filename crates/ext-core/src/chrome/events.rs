@@ -171,7 +171,7 @@ fn on_commit(state: &mut TabState, frame: FrameId, url: Url) -> Option<News> {
     state.is_response_doubtful = state.came_unseen;
     state.response.take_if(|response| !is_same_document(&response.url, &url));
     state.url = Some(url);
-    state.requests.clear();
+    state.requests.retain(|id, _| id.starts_with(super::log::BY_WORKER));
     state.log.redirects.clear();
     state.downloads.expected.clear();
     Some(News::Committed {

@@ -17,6 +17,8 @@ use crate::Result;
 
 /// Past this many that nobody has taken, the oldest go.
 const MAX_EXCHANGES: usize = 5_000;
+/// How the ids of a service worker's requests begin. Those outlive a document.
+pub(super) const BY_WORKER: &str = "worker ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub enum Initiator {
@@ -88,7 +90,8 @@ impl TabState {
 
     pub(super) fn on_request(&mut self, step: &str, details: Details, now: f64) {
         let Ok(url) = Url::parse(&details.url) else { return };
-        let (id, by_worker) = (details.request_id, details.tab_id < 0);
+        let by_worker = details.tab_id < 0;
+        let id = if by_worker { format!("{BY_WORKER}{}", details.request_id) } else { details.request_id };
         let is_awaited = self.awaited.as_ref().is_some_and(|awaited| is_same_document(awaited, &url));
         if step == "began"
             && (details.resource == "main_frame" || (by_worker && is_awaited && self.log.document.is_none()))
@@ -103,8 +106,9 @@ impl TabState {
         } else {
             (details.resource == "sub_frame").then_some(details.frame_id)
         };
-        let is_ours =
-            || self.frames.values().any(|shown| shown.origin().ascii_serialization() == details.initiator);
+        // A worker's request can overtake the news that its page has arrived.
+        let mut documents = self.frames.values().chain(&self.awaited);
+        let mut is_ours = || documents.any(|shown| shown.origin().ascii_serialization() == details.initiator);
         if by_worker && !is_top && !self.requests.contains_key(&id) && !is_ours() {
             return;
         }

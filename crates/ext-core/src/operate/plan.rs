@@ -179,6 +179,10 @@ impl Operator<'_> {
 
     /// Adds the page as it now is to an error, if it can be had.
     async fn with_page(&mut self, error: Error) -> Error {
+        // Looking would attach the debugger again, which the user has just cancelled.
+        if error.kind == Kind::DebuggerDetached {
+            return error;
+        }
         self.notes.clear();
         let shown = crate::driver::clock::within(
             SHOWING_MS,

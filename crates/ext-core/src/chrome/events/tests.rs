@@ -61,7 +61,7 @@ fn a_worker_s_requests_are_those_of_the_tabs_on_its_origin() {
         ("request.began", fetch("2", "https://a.example")),
         ("request.began", fetch("3", "https://b.example")),
     ]);
-    assert_eq!(after(&events).requests.keys().collect::<Vec<_>>(), ["2"]);
+    assert_eq!(after(&events).requests.keys().collect::<Vec<_>>(), ["worker 2"]);
     events.push(("request.ended", fetch("2", "https://a.example")));
     assert!(after(&events).requests.is_empty());
 }

@@ -228,8 +228,15 @@ fn patience_ms(signs: &Signs, activity: Activity, grown: bool, is_challenge: boo
 mod tests {
     use super::*;
 
-    const STILL: Activity =
-        Activity { changes: 0, quiet_ms: 0, scripted: true, timers: 0, frames: 0, is_past: false };
+    const STILL: Activity = Activity {
+        changes: 0,
+        quiet_ms: 0,
+        scripted: true,
+        timers: 0,
+        frames: 0,
+        is_past: false,
+        has_worker: false,
+    };
     const TIMED: Activity = Activity { timers: 1, ..STILL };
     const SETTLED: End = End { is_settled: true, has_more: false };
 

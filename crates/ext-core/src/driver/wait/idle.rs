@@ -9,6 +9,8 @@ use crate::driver::Tab;
 use crate::page::look::{Script, looks};
 
 pub const QUIET_MS: u32 = 100;
+/// A request shows only once the site's service worker has passed it on, and gets this long for that.
+const WORKER_MS: u32 = 400;
 /// How long a page that never rests, such as a ticker or a poller, is given to do so.
 const CAP_MS: f64 = 3_000.0;
 /// What is left of that, at least, when a slow first request has ended.
@@ -34,6 +36,8 @@ pub struct Activity {
     pub frames: u32,
     /// Whether the timers that were due by the moment that we asked about have fired.
     pub is_past: bool,
+    /// Whether the document came through a service worker.
+    pub has_worker: bool,
 }
 
 impl Activity {
@@ -110,6 +114,7 @@ impl Rule for Idle {
         let oldest_open = requests.into_iter().filter(|at| now - at <= REQUEST_MS).reduce(f64::min);
         let needed = match last_request_at > 0.0 || activity.is_scheduled() {
             _ if !activity.scripted => 0,
+            _ if activity.has_worker && last_request_at == 0.0 => WORKER_MS.max(self.least_quiet_ms),
             true => QUIET_MS.max(self.least_quiet_ms),
             false => self.least_quiet_ms,
         };
@@ -188,6 +193,16 @@ mod tests {
     fn a_slow_first_request_is_waited_for_and_an_endless_one_is_a_stream() {
         assert_eq!(run(Idle::default(), |time| requesting(0, 5_000, time)), (5_000 + QUIET_MS, true));
         assert_eq!(run(Idle::default(), |time| requesting(0, u32::MAX, time)), (6_000 + RECHECK_MS, true));
+    }
+
+    #[test]
+    fn a_request_that_a_service_worker_has_yet_to_pass_on_is_waited_for() {
+        let page = |time| {
+            let mut page = if time < 300 { scripted(time, 0) } else { requesting(300, 2_000, time) };
+            page.activity.has_worker = true;
+            page
+        };
+        assert!(matches!(run(Idle::default(), page), (2_000.., true)));
     }
 
     #[test]
