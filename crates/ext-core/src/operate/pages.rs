@@ -19,6 +19,9 @@ const LOAD_MS: u32 = 20_000;
 /// A page that does not answer within this time is stuck, or stopped by a dialog.
 const ANSWER_MS: u32 = 3_000;
 
+/// How long Chrome gets to tell that a tab in which a load failed has closed.
+const CLOSING_MS: u32 = 1_000;
+
 looks! { in Script::ACTING;
     struct RemoveForeignFrames = removeForeignFrames -> ();
 }
@@ -152,7 +155,17 @@ impl Operator<'_> {
             drop(tab.send(Cdp::HandleDialog, json!({"accept": false})).await);
             self.note(format!("Dismissed the open {} dialog.", dialog.kind));
         }
-        self.load(&tab, &url).await
+        let Err(error) = self.load(&tab, &url).await else { return Ok(()) };
+        // A popup that was refused may still be closing, and Chrome says so only afterwards.
+        if error.kind == Kind::Browser || tab.state(|state| state.is_popup) {
+            drop(tab.until(CLOSING_MS, |state| state.closed).await);
+            if tab.state(|state| state.closed) {
+                self.state.drop_tab(tab.id());
+                self.note("The previous tab had been closed.");
+                return self.open_in_new_tab(&url).await;
+            }
+        }
+        Err(error)
     }
 
     pub(super) async fn open_in_new_tab(&mut self, url: &Url) -> Result<()> {
