@@ -35,14 +35,19 @@ function claimListeners(...nodes) {
   return nodes.map((node) => node.ownerDocument === document && Boolean(listening.add(/** @type {Element} */ (node))));
 }
 
-/** A modal dialog, or a fixed layer over the whole viewport, that takes the clicks meant for what is under it. */
+/** A modal dialog, or a layer over the whole page, that takes the clicks meant for what is under it. */
 function findVeil() {
   /** @param {Element} element */
   const isVeil = (element) => {
     const { width, height } = rectOf(element);
+    if (is(element, ":modal")) return true;
+    if (width <= innerWidth * 0.9 || height <= innerHeight * 0.9) return false;
+    // An application that does not scroll needs no fixed layer: an empty, tinted box does the same.
+    const { position, backgroundColor } = getComputedStyle(element);
+    const isShade = is(element, "div:empty") && Boolean(channelsOf(backgroundColor)?.[3]);
     return (
-      is(element, ":modal") ||
-      (width > innerWidth * 0.9 && height > innerHeight * 0.9 && getComputedStyle(element).position === "fixed")
+      position === "fixed" ||
+      (position === "absolute" && isShade && height >= document.documentElement.scrollHeight * 0.9)
     );
   };
   return climb(hitAt(4, innerHeight / 2), isVeil) ?? climb(hitAt(innerWidth - 24, innerHeight - 24), isVeil);
@@ -95,15 +100,15 @@ function valueFacts(value) {
   return { ":value": value.slice(0, 1002), ":length": value.length > 500 ? [...value].length : undefined };
 }
 
+/** How many of a select's options are listed. */
+var MAX_OPTIONS = 30;
+
 /** What a form field shows. @param {Element} element @returns {Record<string, unknown>} */
 function fieldFacts(element) {
   if (element instanceof HTMLSelectElement) {
     const labels = [...element.options].filter(isOffered).map((option) => option.label);
-    const more = labels.length > 30 ? [`… ${labels.length} in all`] : [];
-    return {
-      ":value": shownValueOf(element),
-      ":options": [...labels.slice(0, 30).map((label) => label.slice(0, 60)), ...more].join(" | "),
-    };
+    const first = labels.slice(0, MAX_OPTIONS).map((label) => label.slice(0, 500).toWellFormed());
+    return { ":value": shownValueOf(element), ":options": JSON.stringify([first, labels.length]) };
   }
   if (element instanceof HTMLTextAreaElement && isSecret(element)) return { ":value": "", ":filled": "" };
   if (element instanceof HTMLTextAreaElement) return { ...valueFacts(element.value), ...scrollFacts(element) };

@@ -68,3 +68,30 @@ async fn states_and_values_are_the_live_ones() {
     let controls = page.controls(Scope::Page).await;
     assert_eq!((&*controls[0].states[0], controls[1].value.as_deref()), ("checked", Some("Tern")));
 }
+
+#[test]
+async fn a_shade_over_an_application_that_does_not_scroll_leaves_only_what_lies_on_it() {
+    let page = |shade: &str| {
+        format!(
+            "<button>Behind</button><div style='position:absolute;inset:0;{shade}'></div>
+            <p style='position:absolute;top:60px'><button>Yes</button>"
+        )
+    };
+    assert_eq!(names(&page("background:#0003")).await, ["button Yes"]);
+    assert_eq!(names(&page("background:#eee;z-index:-1")).await, ["button Behind", "button Yes"]);
+}
+
+#[test]
+async fn a_field_does_not_borrow_the_words_of_a_scripted_link() {
+    let html = "<p><a style=cursor:pointer>Pick a file</a></p><textarea></textarea>";
+    assert_eq!(names(html).await, ["clickable Pick a file", "textbox "]);
+}
+
+#[test]
+async fn options_can_be_told_apart_and_say_where_they_are_cut() {
+    let long = "x".repeat(90);
+    let html = format!("<select><option>A<option>{long}</select><select><option>A | B<option>C</select>");
+    let controls = show(&html).await.controls(Scope::Page).await;
+    assert!(controls[0].detail("options").is_some_and(|all| all.starts_with("A | x") && all.ends_with("x…")));
+    assert_eq!(controls[1].detail("options"), Some("A | B\nC"));
+}

@@ -216,3 +216,14 @@ test("an address that is open says that it was not loaded again, and one with a 
   assert.match(await look({ url: `${url}?q=red shoes` }), /\?q=red%20shoes/);
   assert.match(await look({ url: `${url}?colour=dark red` }), /without "red"/);
 });
+
+test("a page that learns of text from a released key hears of every text", async () => {
+  const view = await open(`<textarea aria-label="Note"></textarea><input aria-label="Town"><script>
+    on(document, "keyup", ({ target }) => report(target.value))</script>`);
+  for (const [field, text] of [
+    ["Note", "[1, 2]"],
+    ["Town", "東京"],
+    ["Town", "Rome!"],
+  ])
+    assert.equal(resultOf(await type(view, field, text)), text);
+});

@@ -146,6 +146,11 @@ impl Stroke {
         Self::named("enter").unwrap_or_default()
     }
 
+    /// A key that does nothing, for pages that learn of new text only when a key is released.
+    pub(super) fn idle() -> Self {
+        Self { modifiers: 0, ..Self::modifier_keys(SHIFT).remove(0) }
+    }
+
     /// On macOS, editing shortcuts take Meta for Control, and moving the caret by one needs its command.
     pub fn on_system(mut self, mac: bool) -> Self {
         if !mac {

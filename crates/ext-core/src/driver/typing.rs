@@ -135,7 +135,10 @@ impl Typing<'_> {
             // Inserted line breaks make no paragraphs in some editors, and Enter would send a message in others.
             "rich" if text.contains('\n') => self.paste().await,
             _ if field.takes_one_per_box(text) => self.fill_boxes().await,
-            _ if field.is_multiline() || !is_short => self.insert(text).await,
+            _ if field.is_multiline() || !is_short => {
+                self.insert(text).await?;
+                self.end_with("").await
+            }
             _ => self.fill_line().await,
         }
     }
@@ -190,6 +193,14 @@ impl Typing<'_> {
         Ok(())
     }
 
+    /// A person's last act in a field is a key, and counters and validators wait for that.
+    async fn end_with(&self, keys: &str) -> Result<()> {
+        match keys {
+            "" => self.element.tab().press(&Stroke::idle()).await,
+            keys => self.send_keys(keys).await,
+        }
+    }
+
     /// The last character is a real key press, for suggestion lists that listen for keys. All of them
     /// are, for a mask on which the inserted start of the text left no trace.
     async fn fill_line(&self) -> Result<()> {
@@ -205,12 +216,12 @@ impl Typing<'_> {
             .look(ReadField { key: self.element.key, drawn: false })
             .await
             .unwrap_or_default();
-        let Some(now) = now else { return self.send_keys(end).await };
+        let Some(now) = now else { return self.end_with(end).await };
         let is_unchanged = now.value == self.field.value && format!("{}{end}", now.value) != self.wanted();
         let left_no_trace =
             (now.value.is_empty() || is_unchanged) && now.focused && !now.reacted && !self.requested();
         if !left_no_trace || !(now.blocked || ends_in_key) {
-            return self.send_keys(end).await;
+            return self.end_with(end).await;
         }
         if self.caret == Caret::All {
             self.enter(Caret::All).await?;

@@ -18,6 +18,7 @@ pub const TEXT: &str = "text";
 
 pub(super) const MAX_NAME: usize = 240;
 const MAX_VALUE: usize = 500;
+const MAX_OPTION: usize = 80;
 /// A clickable box with more text than this is named by its start, and its text follows it.
 pub(super) const MAX_CAPTION: usize = 80;
 
@@ -95,6 +96,15 @@ impl Fingerprint {
     }
 }
 
+/// Takes a select's first labels and their count. Where a label holds a bar, each gets a line of its own.
+fn options(captured: &str) -> Option<String> {
+    let (labels, count): (Vec<String>, usize) = serde_json::from_str(captured).ok()?;
+    let between = if labels.iter().any(|label| label.contains('|')) { "\n" } else { " | " };
+    let more = (count > labels.len()).then(|| format!("… {count} in all"));
+    let shown = labels.iter().map(|label| shorten(&one_line(label), MAX_OPTION));
+    Some(shown.chain(more).collect::<Vec<_>>().join(between))
+}
+
 /// Describes the element `id`, which a person sees and operates as `drawn`: itself, its label or its wrapper.
 pub(super) fn describe(
     dom: &Dom,
@@ -130,7 +140,7 @@ pub(super) fn describe(
             either("placeholder", "aria-placeholder").filter(|hint| value.is_none() && squeeze(hint) != name),
         ),
         ("length", attribute(":length").filter(|_| node.attribute(":editor").is_none())),
-        ("options", attribute(":options")),
+        ("options", node.attribute(":options").and_then(options)),
         ("min", either("min", "aria-valuemin")),
         ("max", either("max", "aria-valuemax")),
         ("accept", attribute("accept")),

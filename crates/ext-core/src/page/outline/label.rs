@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 
 use super::control::MAX_CAPTION;
 use super::name::Names;
+use super::state::{LISTENS, POINTER};
 use super::visibility::Visibility;
 use super::{role, squeeze};
 use crate::base::text::shorten;
@@ -55,6 +56,11 @@ fn is_field(dom: &Dom, id: NodeId) -> bool {
     (role::holds_value(role) || role::is_ticked(role)) && dom[id].attribute(":type") != Some("hidden")
 }
 
+/// Scripts make buttons of links that have no address.
+fn is_control(dom: &Dom, id: NodeId, role: &str) -> bool {
+    role::is_widget(role) || (dom[id].tag() == "a" && dom[id].has(LISTENS | POINTER))
+}
+
 /// The fields and the unclaimed texts of a group, in order.
 fn pieces(dom: &Dom, names: &Names, visibility: &Visibility, group: NodeId, field: NodeId) -> Vec<Piece> {
     let all = dom.subtree(group);
@@ -67,7 +73,7 @@ fn pieces(dom: &Dom, names: &Names, visibility: &Visibility, group: NodeId, fiel
         let piece = if id == field || (!inner.contains(&field) && (wraps_field || is_field(dom, id))) {
             (id == field || visibility.is_drawn(id)).then_some(Piece::Field(id))
         } else if !inner.contains(&field)
-            && (is_claimed || role::is_widget(role) || role == "heading" || node.tag() == "legend")
+            && (is_claimed || is_control(dom, id, role) || role == "heading" || node.tag() == "legend")
         {
             visibility.is_drawn(id).then_some(Piece::Fence)
         } else {
