@@ -30,27 +30,27 @@ impl Operator<'_> {
         Ok(format!("Untrusted log of {}:\n{}", shorten(&url, 2_083), render(&messages)))
     }
 
-    /// A host on the allow list is the user's own, so its errors are the agent's business.
-    pub(super) async fn note_new_errors(&mut self, tab: &Tab) {
-        let allowed = &self.call.settings().policy.allowed;
-        let is_local =
-            tab.state(|state| state.url.as_ref().is_some_and(|url| allowed.contains(host_of(url))));
-        if !is_local || !tab.state(|state| state.attached && state.dialog.is_none()) {
-            return;
-        }
-        let told = tab.state(|state| state.errors_told_until);
-        let is_new = |message: &Message| {
-            message.at > told
-                && matches!(message.topic, Topic::Uncaught | Topic::FailedRequest | Topic::Error)
-        };
-        let errors: Vec<Message> =
-            messages(tab, false).await.unwrap_or_default().into_iter().filter(is_new).collect();
+    pub(super) fn note_errors(&mut self, tab: &Tab, errors: &[Message]) {
         if let Some(last) = errors.last() {
             tab.update(|state| state.errors_told_until = last.at);
             let plural = if errors.len() == 1 { "" } else { "s" };
             self.note(format!("The page logged {} new error{plural}: see browser_logs.", errors.len()));
         }
     }
+}
+
+/// A host on the allow list is the user's own, so its errors are the agent's business.
+pub(super) async fn untold_errors(tab: &Tab) -> Vec<Message> {
+    let allowed = &tab.call().settings().policy.allowed;
+    let is_local = tab.state(|state| state.url.as_ref().is_some_and(|url| allowed.contains(host_of(url))));
+    if !is_local || !tab.state(|state| state.attached && state.dialog.is_none()) {
+        return Vec::new();
+    }
+    let told = tab.state(|state| state.errors_told_until);
+    let is_new = |message: &Message| {
+        message.at > told && matches!(message.topic, Topic::Uncaught | Topic::FailedRequest | Topic::Error)
+    };
+    messages(tab, false).await.unwrap_or_default().into_iter().filter(is_new).collect()
 }
 
 /// Chrome asks for the icon by itself.

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::render::{self, quote};
-use super::{Operator, Spot};
+use super::{Operator, Spot, logs};
 use crate::base::text::{cut, shorten};
 use crate::driver::actionable::{RecordControls, refusal};
-use crate::driver::{Browser, Form, Frame, Framed, Page, Picture, Place, Script, Tab, TabId};
+use crate::driver::{Browser, Form, Frame, Framed, Message, Page, Picture, Place, Script, Tab, TabId};
 use crate::page::analysis::Job;
 use crate::page::dom::{Key, Rect};
 use crate::page::extract::{Embeds, Style};
@@ -79,6 +79,8 @@ struct PageState {
     place: Option<Place>,
     /// The whole document's text, for the structured state.
     text: String,
+    /// What the page has logged, and no reply has told of.
+    errors: Vec<Message>,
 }
 
 /// A look at the whole page, kept so that its later parts join the first and cost no capture.
@@ -140,7 +142,7 @@ impl Operator<'_> {
         {
             self.note(format!("The server answered HTTP {status}."));
         }
-        self.note_new_errors(&tab).await;
+        self.note_errors(&tab, &std::mem::take(&mut page.errors));
         self.state.last_url = (!tab.is_borrowed()).then(|| page.url.clone());
         let Some(shown) = page.parts.get(show.part - 1).cloned() else {
             return Err(no_such_part(page.parts.len(), show.part));
@@ -197,13 +199,18 @@ impl Operator<'_> {
 
     async fn look(&mut self, tab: &Tab, show: &Show) -> Result<PageState> {
         let (frames, left_out) = self.frames(tab).await?;
+        let is_structured = self.call.settings().structured;
         let attached = tab.state(|state| state.attached);
         let picture =
             async { if show.screenshot && attached { Some(tab.print(Form::View).await) } else { None } };
-        let content =
-            async { Ok::<_, Error>((prepare(tab, &frames).await?, gather(&frames, 0, &show.scope).await?)) };
+        // Chrome takes longer over the picture than over all of this.
+        let content = async {
+            let (described, items) = (prepare(tab, &frames).await?, gather(&frames, 0, &show.scope).await?);
+            let text = if is_structured { start_of_text(&frames[0]).await? } else { String::new() };
+            Ok::<_, Error>((described, items, text, logs::untold_errors(tab).await, tab.documents().await?))
+        };
         let (screenshot, content) = join(picture, content).await;
-        let ((url, title, viewport), (items, place, truncated)) = content?;
+        let ((url, title, viewport), (items, place, truncated), text, errors, living) = content?;
         self.notes.extend(left_out);
         self.notes.extend(
             truncated.then(|| "The page is larger than one capture holds, so its end is missing.".into()),
@@ -226,14 +233,12 @@ impl Operator<'_> {
             screenshot,
             documents,
             place: Some(place),
+            text,
+            errors,
             ..PageState::default()
         };
-        let living = tab.documents().await?;
         self.state.ids.keep_documents(tab.id(), &living.iter().map(String::as_str).collect::<Vec<_>>());
         page.write_lines(items, &show.scope);
-        if self.call.settings().structured {
-            page.text = start_of_text(&frames[0]).await?;
-        }
         Ok(page)
     }
 
