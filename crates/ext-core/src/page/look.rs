@@ -71,4 +71,6 @@ looks! { in Script::READING;
     pub struct RecordReading { root: Option<super::dom::Key> } = recordReading -> String;
     /// The rendered HTML, without secrets.
     pub struct PageHtml { max_chars: usize } = pageHtml -> String;
+    /// Says whether anything moved.
+    pub struct ScrollToEnd = scrollToEnd -> bool;
 }

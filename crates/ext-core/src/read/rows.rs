@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use serde::Deserialize;
 
 use super::contents::comparable;
-use super::virtual_list::{FindVirtualList, StepList};
+use super::virtual_list::{FindVirtualList, scroll_through};
 use crate::driver::clock::Deadline;
 use crate::driver::{Go, Input, Locator, Page, Tab, Until};
 use crate::page::dom::Dom;
 use crate::page::extract::Style;
 use crate::page::extract::rows::{Collection, Pager, Part, Sheet, collections};
-use crate::page::look::{Script, looks};
+use crate::page::look::{Script, ScrollToEnd, looks};
 use crate::{Error, Kind, Result};
 
 /// The whole walk, so that the reply comes within a client's 60 s.
@@ -25,7 +25,6 @@ const SCROLL_MS: u32 = 1_500;
 
 looks! { in Script::READING;
     struct RecordRows = recordRows -> Recorded;
-    struct ScrollToEnd = scrollToEnd -> bool;
 }
 
 #[derive(Deserialize)]
@@ -282,17 +281,14 @@ impl Walk<'_> {
             return Ok(true);
         };
         self.tab.attach().await?;
-        let mut first = true;
-        while !self.deadline.passed() {
-            let step = self.tab.look(StepList { list, first: std::mem::take(&mut first) }).await?;
+        let (top, deadline) = (self.tab.top(), self.deadline);
+        let gather = async |_| {
             self.tab.wait(Until::Idle, SCROLL_MS).await?;
             if let Some(list) = self.look_again().await? {
                 self.take(list);
             }
-            if step.at_end {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+            Ok(())
+        };
+        scroll_through(&top, list, deadline, gather).await
     }
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::Result;
 use crate::driver::clock::{self, Deadline};
-use crate::driver::{Framed, Page, Until};
+use crate::driver::{Frame, Framed, Page, Until};
 use crate::page::analysis::Job;
 use crate::page::dom::Key;
 use crate::page::look::{RecordReading, Script, looks};
@@ -15,33 +15,46 @@ const SWEEP_MS: u32 = 15_000;
 looks! { in Script::READING;
     pub struct FindVirtualList = findVirtualList -> Option<Key>;
     /// Scrolls to the top at first, and then on by most of a view.
-    pub struct StepList { list: Key, first: bool } = stepList -> Step;
+    struct StepList { list: Key, first: bool } = stepList -> Step;
 }
 
 #[derive(Deserialize)]
-pub struct Step {
+struct Step {
     offset: f32,
-    pub at_end: bool,
+    at_end: bool,
 }
 
-/// Scrolls from top to end. Returns the rows as text, and a note on how far that got.
-pub async fn sweep(framed: &Framed, list: Key) -> Result<(String, String)> {
-    let deadline = Deadline::after(SWEEP_MS);
-    let mut collected = Vec::new();
+/// Scrolls from top to end, and calls `visit` with each view's offset once the rows that it asked for
+/// have come. Says whether the end was reached.
+pub async fn scroll_through(
+    frame: &Frame,
+    list: Key,
+    deadline: Deadline,
+    mut visit: impl AsyncFnMut(f32) -> Result<()>,
+) -> Result<bool> {
     let mut first = true;
-    let at_end = loop {
-        let step = framed.frame.look(StepList { list, first }).await?;
-        first = false;
+    loop {
+        let step = frame.look(StepList { list, first: std::mem::take(&mut first) }).await?;
         let began = clock::now() - 100.0;
-        if framed.frame.tab.state(|state| state.is_fetching(began, 5_000.0)) {
-            framed.frame.tab.wait(Until::Idle, deadline.left_ms()).await?;
+        if frame.tab.state(|state| state.is_fetching(began, 5_000.0)) {
+            frame.tab.wait(Until::Idle, deadline.left_ms()).await?;
         }
-        let (shown, _) = framed.examine(RecordReading { root: Some(list) }, &Job::Rows).await?;
-        append(&mut collected, shown, step.offset);
+        visit(step.offset).await?;
         if step.at_end || deadline.passed() {
-            break step.at_end;
+            return Ok(step.at_end);
         }
+    }
+}
+
+/// Returns all the rows as text, and a note on how far that got.
+pub async fn sweep(framed: &Framed, list: Key) -> Result<(String, String)> {
+    let mut collected = Vec::new();
+    let collect = async |offset| {
+        let (shown, _) = framed.examine(RecordReading { root: Some(list) }, &Job::Rows).await?;
+        append(&mut collected, shown, offset);
+        Ok(())
     };
+    let at_end = scroll_through(&framed.frame, list, Deadline::after(SWEEP_MS), collect).await?;
     let reach = if at_end { "its end was reached" } else { "its end was not reached" };
     let note = format!("A scrolling list gave {} rows; {reach}.", collected.len());
     Ok((collected.iter().map(|row| format!("- {}\n", row.text)).collect(), note))

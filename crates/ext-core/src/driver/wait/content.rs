@@ -9,7 +9,7 @@ use crate::Result;
 use crate::chrome::clock::Deadline;
 use crate::driver::{Glance, Tab};
 use crate::page::extract::{Embeds, Style, Wall};
-use crate::page::look::{Script, looks};
+use crate::page::look::ScrollToEnd;
 use crate::page::reading::Signs;
 
 /// A document that is still streaming after this long is taken as it stands.
@@ -28,11 +28,6 @@ const MAX_SCROLLS: u32 = 20;
 const THIN_BYTES: usize = 1_000;
 /// Above this a page is worth returning although some corner of it is still loading.
 const RICH_BYTES: usize = 4_000;
-
-looks! { in Script::READING;
-    /// Says whether anything moved.
-    struct ScrollToEnd = scrollToEnd -> bool;
-}
 
 /// A page that has been waited for.
 pub struct Content {
