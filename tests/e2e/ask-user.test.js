@@ -85,3 +85,18 @@ test("the user can cancel in the toolbar popup or close the tab, and a page can 
   await rig.chrome.send("Target.closeTarget", await targetAt(url));
   assert.match(await second.text(), /the user closed the tab\nkind: tab_closed/);
 });
+
+test("replies within a client's minute, and a repeated call goes on waiting in the user's own tab", async () => {
+  const url = rig.web.page(LOGIN);
+  const tab_id = await rig.chrome.inWorker(async (url) => (await chrome.tabs.create({ url, active: false })).id, url);
+  await until(() => rig.chrome.inWorker(async (id) => (await chrome.tabs.get(id)).status === "complete", tab_id));
+  const began = Date.now();
+  const { text, answer } = await ask({ tab_id });
+  assert.match(await text(), /still waiting/);
+  assert.ok(Date.now() - began < 60_000);
+  assert.ok((await frontTabs()).includes(url));
+  const again = rig.client.ok("browser_ask_user", { message, tab_id });
+  await answer("Done");
+  assert.match(await again, /^The user pressed Done\.[^]*button "Sign in"/);
+  assert.equal(rig.web.requests.filter((request) => request.url === url).length, 1);
+});

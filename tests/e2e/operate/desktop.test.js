@@ -111,6 +111,37 @@ test("a popup is pictured and takes input, and one that closes itself gives back
   assert.match(await click(view, "Use the last account"), /popup closed[^]*"signed in:known"/);
 });
 
+for (const [where, window] of [
+  ["another program", () => editor],
+  ["their own Chrome window", () => userWindow],
+]) {
+  test(`the user's turn takes the focus from ${where}, and Done gives it back`, async () => {
+    await open(FORM, { title: "Sign in" });
+    await focus(window());
+    const asked = rig.client.ok("browser_ask_user", { message: "Please sign in" });
+    const card = await until(async () =>
+      (await rig.chrome.targets("page")).find(({ url }) => url.endsWith("/ask.html")),
+    );
+    await windowNamed("Sign in");
+    await until(() => xdotool("getactivewindow") !== window(), "the focus to come to the page");
+    const done = await until(() =>
+      rig.chrome.evaluate(card, () => {
+        const box = [...document.querySelectorAll("button")]
+          .find((it) => it.textContent === "Done")
+          ?.getBoundingClientRect();
+        return box && [screenX + box.x + box.width / 2, screenY + outerHeight - innerHeight + box.y + box.height / 2];
+      }),
+    );
+    let reply;
+    asked.then((text) => (reply = text));
+    await until(() => reply || void xdotool("mousemove", ...done.map((at) => String(Math.round(at))), "click", "1"));
+    assert.match(reply, /^The user pressed Done\.[^]*button "Go"/);
+    await until(() => xdotool("getactivewindow") === window(), "the focus to come back");
+    assert.deepEqual(await activeTabs(), ["Inbox", "browser-mcp"]);
+    assert.equal(resultOf(await click(reply, "Go")), "1");
+  });
+}
+
 test("everything works with all of Chrome minimised", async () => {
   await rig.chrome.inWorker(async () =>
     Promise.all((await chrome.windows.getAll()).map(({ id }) => chrome.windows.update(id, { state: "minimized" }))),
