@@ -66,6 +66,8 @@ pub enum Cdp {
     LifecycleEvents,
     #[serde(rename = "Page.startScreencast")]
     StartScreencast,
+    #[serde(rename = "Page.stopScreencast")]
+    StopScreencast,
     #[serde(rename = "Runtime.callFunctionOn")]
     CallFunction,
     #[serde(rename = "Runtime.disable")]
@@ -115,12 +117,19 @@ impl Watched {
         });
         self.attach_children(&None);
         self.post(Cdp::EnablePage, json!({}));
-        // A tab that nothing draws gets one frame a second, and screenshots of it hang.
-        self.post(
-            Cdp::StartScreencast,
-            json!({"format": "jpeg", "quality": 1, "maxWidth": 16, "maxHeight": 16}),
-        );
+        self.start_drawing();
         self.send(Cdp::EmulateFocus, json!({"enabled": true})).await
+    }
+
+    /// A tab that nothing draws gets one frame a second, and screenshots of it hang.
+    fn start_drawing(&self) {
+        let smallest = json!({"format": "jpeg", "quality": 1, "maxWidth": 16, "maxHeight": 16});
+        self.post(Cdp::StartScreencast, smallest);
+    }
+
+    pub fn redraw(&self) {
+        self.post(Cdp::StopScreencast, json!({}));
+        self.start_drawing();
     }
 
     /// Makes frames in other processes reachable. Chrome does not do so recursively.

@@ -1,5 +1,7 @@
 //! Pictures and prints of a tab.
 
+use std::pin::pin;
+
 use base64::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -11,6 +13,8 @@ use crate::wire::tool::Image;
 use crate::{Error, Kind, Result};
 
 const CAPTURE_MS: u32 = 5_000;
+/// Now and then Chrome skips the frame that a screenshot waits for, and draws the next only seconds later.
+const REDRAW_MS: u32 = 200;
 /// Chrome never answers for a window that is covered.
 const FRONT_CAPTURE_MS: u32 = 3_000;
 /// Chrome repeats the top of a page in a picture that is longer than this, in device pixels.
@@ -102,7 +106,17 @@ impl Tab {
                 "Try again, or ask the user to bring the tab to the front.",
             )
         };
-        clock::within(CAPTURE_MS, self.capture(Cdp::Screenshot, options)).await.ok_or_else(undrawn)?
+        clock::within(CAPTURE_MS, self.screenshot(options)).await.ok_or_else(undrawn)?
+    }
+
+    async fn screenshot(&self, options: Value) -> Result<String> {
+        let mut picture = pin!(self.capture(Cdp::Screenshot, options));
+        loop {
+            match clock::within(REDRAW_MS, &mut picture).await {
+                Some(picture) => return picture,
+                None => self.redraw(),
+            }
+        }
     }
 
     /// A page that is too long for one picture is drawn smaller, and never cut.
@@ -120,8 +134,7 @@ impl Tab {
             return Err(Error::new(Kind::TooLarge, message, "Save it as a PDF."));
         }
         let clip = json!({"x": 0, "y": 0, "width": side("cssContentSize", "width"), "height": side("cssContentSize", "height"), "scale": scale});
-        self.capture(Cdp::Screenshot, json!({"format": "png", "captureBeyondViewport": true, "clip": clip}))
-            .await
+        self.screenshot(json!({"format": "png", "captureBeyondViewport": true, "clip": clip})).await
     }
 
     async fn capture(&self, method: Cdp, options: Value) -> Result<String> {
