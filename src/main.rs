@@ -23,6 +23,8 @@ use crate::serve::{connect, http, launch, owner};
 static BUILD: Build = include!(concat!(env!("OUT_DIR"), "/build.rs"));
 
 fn main() -> ExitCode {
+    #[cfg(windows)]
+    serve::windows::keep_streams_from_children();
     let outcome = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal);
     let outcome = outcome.and_then(|runtime| {
         let outcome = runtime.block_on(run(Cli::read()));

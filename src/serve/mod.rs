@@ -5,3 +5,5 @@ pub mod http;
 pub mod launch;
 pub mod owner;
 pub mod session;
+#[cfg(windows)]
+pub mod windows;
