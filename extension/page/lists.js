@@ -1,8 +1,8 @@
 // Scrolls lazy and virtual lists for a read.
 
-/** The document's scroller and the panes that have something to scroll. */
+/** The document's scroller and the panes that have elements to scroll. */
 function scrollers() {
-  const panes = [...document.querySelectorAll("body, body *")].filter(
+  const panes = [...document.querySelectorAll("body, body :has(> *)")].filter(
     (element) =>
       element.scrollHeight > element.clientHeight + 50 && /auto|scroll/.test(getComputedStyle(element).overflowY),
   );
@@ -22,6 +22,15 @@ function scrollToEnd() {
 /** The scroller of each list that was found. @type {Map<number, Element>} */
 var listScrollers = listScrollers ?? new Map();
 
+/** From the highest top to the lowest bottom. @param {Element[]} rows */
+function spanOf(rows) {
+  const boxes = rows.map(rectOf);
+  return (
+    boxes.reduce((low, box) => Math.max(low, box.bottom), -Infinity) -
+    boxes.reduce((high, box) => Math.min(high, box.top), Infinity)
+  );
+}
+
 /** The parent of rows that hold most of a scroller's text but span little of its height. */
 function findVirtualList() {
   for (const scroller of scrollers().filter((scroller) => scroller.scrollHeight > scroller.clientHeight * 3)) {
@@ -29,12 +38,12 @@ function findVirtualList() {
     for (const element of scroller.querySelectorAll(":has(> :nth-child(5)):not(head)")) {
       if (element.childElementCount > list.childElementCount) list = element;
     }
-    const rows = [...list.children].filter((row) => row.textContent?.trim() && row.checkVisibility());
-    const boxes = rows.map((row) => row.getBoundingClientRect());
-    const span =
-      boxes.reduce((low, box) => Math.max(low, box.bottom), -Infinity) -
-      boxes.reduce((high, box) => Math.min(high, box.top), Infinity);
-    if (rows.length < 5 || span * 3 > scroller.scrollHeight) continue;
+    const isRow = (/** @type {Element} */ row) => row.textContent?.trim() && row.checkVisibility();
+    const isSparse = (/** @type {Element[]} */ rows) => spanOf(rows.filter(isRow)) * 3 <= scroller.scrollHeight;
+    const rows = [...list.children];
+    // Its ends give away an ordinary long list.
+    if (!isSparse([...rows.slice(0, 3), ...rows.slice(-3)]) || !isSparse(rows) || rows.filter(isRow).length < 5)
+      continue;
     const [inList, inAll] = [list, scroller].map((element) =>
       element instanceof HTMLElement ? element.innerText.length : 0,
     );
