@@ -82,7 +82,7 @@ export async function start({ web }) {
     async (hands) => {
       await open(hands, page());
       await hands.rewrite(/^textbox|"Old"/, text);
-      await hands.append(/^textbox|"Bo"/, " # end");
+      await hands.append(/^textbox|Bo"/, " # end");
       return [title(hands), `${text} # end`];
     };
   return {

@@ -36,6 +36,11 @@ class Hands {
     return (this.view = text);
   }
 
+  /** The page of the job before may ask whether to leave. */
+  async open(url) {
+    if ((await this.go(url)).includes("beforeunload")) await this.accept();
+  }
+
   async find(target) {
     const known = () => pick(this.elements(), target);
     const id = known() ?? (await until(async () => (await this.look(target), known()), "", LOOK_MS).catch(() => {}));
@@ -59,7 +64,7 @@ export class OurHands extends Hands {
   }
 
   step = (action, more) => this.call("steps", { steps: [{ action, ...more }] });
-  open = (url) => this.call("snapshot", { url });
+  go = (url) => this.call("snapshot", { url });
   waitFor = (text) => this.step("wait_for", { text, timeout_ms: 30_000 });
   click = async (target) => this.call("click", { element_id: await this.find(target) });
   doubleClick = async (target) => this.step("double_click", { element_id: await this.find(target) });
@@ -92,8 +97,11 @@ export class PlaywrightHands extends Hands {
   }
 
   look = () => this.call("snapshot");
-  open = (url) => this.call("navigate", { url });
-  waitFor = (text) => until(() => this.call("wait_for", { text }).catch(() => {}), text);
+  go = (url) => this.call("navigate", { url });
+  /** It waits only for the first match, which may be hidden. */
+  waitFor = (text) =>
+    until(() => this.call("wait_for", { text }).catch(async () => (await this.look()).includes(text)), text);
+
   click = async (target, more) => this.call("click", { target: await this.find(target), ...more });
   doubleClick = (target) => this.click(target, { doubleClick: true });
   rightClick = (target) => this.click(target, { button: "right" });
@@ -110,7 +118,7 @@ export class PlaywrightHands extends Hands {
     await this.call("click", { target: id }).catch(() => this.call("type", { target: id, text: "", slowly: true }));
     await this.press(key);
     await this.look();
-    return this.elements().findLast(({ entry }) => entry.includes("[active]"))?.id;
+    return this.elements().findLast(({ entry }) => /^(?!iframe).*\[active\]/.test(entry))?.id ?? id;
   }
 
   /** An editor whose input cannot be filled gets keys. */
