@@ -66,6 +66,21 @@ test("a long download is running and can be waited for, and a failed one says wh
   assert.match(await click(view, "Missing"), /download of .* failed: the server has no such file/);
 });
 
+test("the nested frames of the page before are not waited for", async () => {
+  const inner = rig.web.page("Inner", { origin: "https://third.test" });
+  await open(
+    `<iframe src="${rig.web.page(`<iframe src="${inner}"></iframe>`, { origin: "https://other.test" })}"></iframe>`,
+  );
+  await open("Plain");
+  await rig.chrome.inWorker(() => {
+    const send = chrome.debugger.sendCommand;
+    globalThis.asked = [];
+    chrome.debugger.sendCommand = (to, ...rest) => (globalThis.asked.push(to.sessionId ?? "top"), send(to, ...rest));
+  });
+  await look();
+  assert.deepEqual(await rig.chrome.inWorker(() => [...new Set(globalThis.asked)]), ["top"]);
+});
+
 test("browser_logs gives all from the first script on, and a reply counts new errors", async () => {
   const api = rig.web.serve({ status: 500 });
   const frame = rig.web.page("Frame<script>console.warn('From the frame')</script>", { origin: "https://other.test" });

@@ -140,7 +140,9 @@ impl Watched {
 
     /// The tab's own session, and those of its frames.
     pub(crate) fn sessions(&self) -> Vec<CdpSession> {
-        self.state(|state| [None].into_iter().chain(state.nodes.children.iter().cloned().map(Some)).collect())
+        self.state(|state| {
+            [None].into_iter().chain(state.nodes.children.iter().map(|(own, _)| own.clone())).collect()
+        })
     }
 
     pub fn detach(&self) {

@@ -62,8 +62,16 @@ fn on_debugger_event(tab: &Watched, event: &str, details: Value) {
         == details["ownId"].as_str();
     tab.update(|state| state.log.replay.iter_mut().for_each(|replay| replay.hear(event, &details)));
     tab.update(|state| match event {
-        "attachedToTarget" => state.nodes.children.extend(child),
-        "detachedFromTarget" => state.nodes.children.retain(|other| Some(other) != child.as_ref()),
+        "attachedToTarget" => state.nodes.children.push((child, from)),
+        "detachedFromTarget" => {
+            // Chrome says nothing of the sessions that go with it.
+            let mut gone = vec![child];
+            state.nodes.children.retain(|(own, parent)| {
+                let goes = gone.contains(own) || gone.contains(parent);
+                gone.extend(goes.then(|| own.clone()));
+                !goes
+            });
+        }
         "executionContextCreated" if is_ours => {
             state.nodes.contexts.extend(context["id"].as_i64().map(|id| (from, id)))
         }

@@ -101,8 +101,8 @@ pub(crate) struct DownloadSigns {
 /// What only the debugger knows of the page.
 #[derive(Default)]
 pub(crate) struct DebuggerNodes {
-    /// The debugger's sessions for frames in other processes.
-    pub children: Vec<String>,
+    /// The debugger's sessions for frames in other processes, each with its parent's, parents first.
+    pub children: Vec<(CdpSession, CdpSession)>,
     /// The content script's execution contexts.
     pub contexts: Vec<(CdpSession, i64)>,
     pub known_listeners: HashSet<(CdpSession, i64)>,

@@ -111,3 +111,13 @@ fn the_debugger_s_request_is_open_until_its_headers_come() {
     state.on_network("responseReceived", &json!({"requestId": "7", "response": {"status": 200}}), 2.0);
     assert_eq!((state.requests.len(), state.last_request_at), (0, 2.0));
 }
+
+#[test]
+fn a_frames_session_ends_with_that_of_any_frame_around_it() {
+    let tab = Watched::new(1);
+    let session = |name: &str| Some(name.to_owned());
+    let nested = [("a", None), ("b", session("a")), ("c", session("b")), ("d", None)];
+    tab.update(|state| state.nodes.children = nested.map(|(own, parent)| (session(own), parent)).into());
+    apply(&tab, "Target.detachedFromTarget", json!({"sessionId": "a"}));
+    assert_eq!(tab.sessions(), [None, session("d")]);
+}
