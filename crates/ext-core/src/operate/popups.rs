@@ -45,6 +45,8 @@ impl Operator<'_> {
 
     async fn enter(&mut self, popup: &Tab) -> Result<()> {
         self.take(popup);
+        // Chrome can crash the opener's process if the debugger joins a popup on its way to an error page.
+        popup.check().await?;
         drop(self.attach(popup).await);
         let arrive = async {
             // A popup that its opener writes into never navigates.
