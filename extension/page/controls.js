@@ -78,12 +78,17 @@ function nearViewport() {
   return (/** @type {Element} */ element) => near.has(element) || (!document.contains(element) && touches(element));
 }
 
+/** Chrome counts all children each time, which for the rows of a long list is slow. @param {Element} element @param {number} count */
+function hasMoreChildren(element, count) {
+  return builtIn(element, "children").item(count) !== null;
+}
+
 /** The start of the text of the repeated row that holds an element. @param {Element} element */
 function rowText(element) {
-  const own = builtIn(element, "childElementCount") > 50 ? "" : (builtIn(element, "textContent") ?? "");
+  const own = hasMoreChildren(element, 50) ? "" : (builtIn(element, "textContent") ?? "");
   for (
     let row = parentOf(element), level = 0;
-    row && level < 4 && builtIn(row, "childElementCount") <= 12;
+    row && level < 4 && !hasMoreChildren(row, 12);
     row = parentOf(row), level++
   ) {
     const { localName } = row;
