@@ -17,6 +17,8 @@ export const QUIET_FLAGS = [
   "--disable-gpu",
   "--no-proxy-server",
   "--password-store=basic",
+  // Each window would load two pages for its address bar.
+  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
 
