@@ -61,6 +61,12 @@ async fn generated_text_and_list_numbers_are_read() {
 }
 
 #[test]
+async fn an_ornament_that_is_left_out_still_parts_its_words() {
+    let style = "<style>b::before { content: '›' } i::after { content: '·' }</style>";
+    assert_eq!(text(&format!("{style}Home<b>Tea</b> <i>12</i><i>34</i>.")).await, "Home Tea 12 34.");
+}
+
+#[test]
 async fn a_raised_digit_stays_apart_from_its_number() {
     assert_eq!(text("10<sup>6</sup>").await, "10^6");
 }

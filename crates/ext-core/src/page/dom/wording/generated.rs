@@ -2,7 +2,7 @@
 
 use super::{Edits, Place, is_private};
 use crate::base::text;
-use crate::page::dom::{Dom, Part, flag};
+use crate::page::dom::{Dom, Node, NodeId, Part, flag};
 
 /// Signs that only adorn a line when nothing else is generated with them.
 const ORNAMENTS: &str = "•·‣◦▪▫■□●○◆◇▸▹►▶▾▿▼▴▲◂◀›‹»«><→←↑↓↗⟶➔➜➤❯❮⌄|/\\.—–_“”‘’\"'❝❞#¶§☰≡×✕\u{200b}\u{feff}\u{2060}\u{fe0e}\u{fe0f}";
@@ -31,6 +31,9 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
             let is_only_sign =
                 dom[id].is_cell() && !has_words(dom) && text.contains(['×', '✕', '—', '–', '●', '•']);
             if !says_something(&text) && dom[id].tag() != "q" && !is_point && !is_only_sign {
+                if !text.is_empty() && flags & flag::OUT_OF_FLOW == 0 && parts_words(dom, place, id) {
+                    edits.add(dom, place, id, " ");
+                }
                 continue;
             }
             let is_marker = place == Place::First
@@ -54,6 +57,17 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
                 shows && (node.seen || dom[id].seen && flags & flag::OUT_OF_FLOW != 0 && !has_words(dom));
         }
     }
+}
+
+/// Whether nothing but this generated text stands between two words of a line.
+fn parts_words(dom: &Dom, place: Place, id: NodeId) -> bool {
+    let (before, after) = dom.nodes.split_at(if place == Place::First { id } else { dom.subtree(id).end });
+    let near = |nodes: &mut dyn Iterator<Item = &Node>| {
+        nodes.take(8).take_while(|node| !node.has(flag::BLOCK)).find_map(Node::text).map(String::from)
+    };
+    !dom[id].has(flag::BLOCK)
+        && near(&mut before.iter().rev()).is_some_and(|text| text.ends_with(char::is_alphanumeric))
+        && near(&mut after.iter()).is_some_and(|text| text.starts_with(char::is_alphanumeric))
 }
 
 fn says_something(text: &str) -> bool {
