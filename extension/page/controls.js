@@ -42,6 +42,8 @@ function findVeil() {
     const { width, height } = rectOf(element);
     if (is(element, ":modal")) return true;
     if (width <= innerWidth * 0.9 || height <= innerHeight * 0.9) return false;
+    // A backdrop behind the content shows at the page's margins.
+    if (climb(element, (layer) => Number(getComputedStyle(layer).zIndex) < 0)) return false;
     // An application that does not scroll needs no fixed layer: an empty, tinted box does the same.
     const { position, backgroundColor } = getComputedStyle(element);
     const isShade = is(element, "div:empty") && Boolean(channelsOf(backgroundColor)?.[3]);

@@ -78,7 +78,9 @@ async fn a_shade_over_an_application_that_does_not_scroll_leaves_only_what_lies_
         )
     };
     assert_eq!(names(&page("background:#0003")).await, ["button Yes"]);
-    assert_eq!(names(&page("background:#eee;z-index:-1")).await, ["button Behind", "button Yes"]);
+    for backdrop in ["background:#eee;z-index:-1", "position:fixed;z-index:-1"] {
+        assert_eq!(names(&page(backdrop)).await, ["button Behind", "button Yes"]);
+    }
 }
 
 #[test]
@@ -94,4 +96,21 @@ async fn options_can_be_told_apart_and_say_where_they_are_cut() {
     let controls = show(&html).await.controls(Scope::Page).await;
     assert!(controls[0].detail("options").is_some_and(|all| all.starts_with("A | x") && all.ends_with("x…")));
     assert_eq!(controls[1].detail("options"), Some("A | B\nC"));
+}
+
+#[test]
+async fn an_editor_is_not_named_after_a_line_number() {
+    let html =
+        "<div style=display:flex><div><p>1<p>2</div><div contenteditable role=textbox><p>a<p>b</div></div>";
+    assert_eq!(names(html).await, ["textbox "]);
+}
+
+#[test]
+async fn a_guess_comes_from_the_icon_itself_and_for_a_pane_not_from_its_content() {
+    let button = "<button class=tree-icon><i class='fa fa-trash'></i></button>";
+    let html =
+        format!("<div id=files style='height:50px;overflow:auto'>{button}<p style=height:200px>Text</div>");
+    let controls = show(&html).await.controls(Scope::Page).await;
+    let guesses: Vec<_> = controls.iter().map(|control| control.detail("guess")).collect();
+    assert_eq!(guesses, [Some("files"), Some("trash")]);
 }

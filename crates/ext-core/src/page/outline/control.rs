@@ -134,7 +134,7 @@ pub(super) fn describe(
     let value = value.filter(|value| !value.is_empty());
     let either = |native, aria| attribute(native).or_else(|| attribute(aria));
     let details = [
-        ("guess", name.is_empty().then(|| guess::of(dom, id, drawn)).flatten()),
+        ("guess", name.is_empty().then(|| guess::of(dom, id, drawn, role == PANE)).flatten()),
         (
             "placeholder",
             either("placeholder", "aria-placeholder").filter(|hint| value.is_none() && squeeze(hint) != name),

@@ -51,8 +51,9 @@ const HUES: [(f32, &str); 9] = [
     (360.0, "red"),
 ];
 
-pub(super) fn of(dom: &Dom, id: NodeId, drawn: NodeId) -> Option<String> {
-    let parts = || dom.subtree(drawn).take(12).map(|id| &dom[id]);
+/// What a pane holds says nothing of the pane.
+pub(super) fn of(dom: &Dom, id: NodeId, drawn: NodeId, is_pane: bool) -> Option<String> {
+    let parts = || dom.subtree(drawn).take(if is_pane { 1 } else { 12 }).map(|id| &dom[id]);
     let classes = || parts().flat_map(|node| node.attribute("class").unwrap_or_default().split_whitespace());
     let titled = || {
         parts().find_map(|node| {
@@ -75,10 +76,15 @@ pub(super) fn of(dom: &Dom, id: NodeId, drawn: NodeId) -> Option<String> {
     };
     let icon = || {
         let tested = parts().filter_map(|node| node.attribute("data-testid"));
+        // `fa-trash` names an icon, where `list-icon` only makes room for one.
+        let ranked = |class| {
+            Some((words(class).iter().position(|word| ICON_SETS.contains(&&**word))? > 0, meaning(class)?))
+        };
         classes()
             .chain(tested)
-            .filter(|class| words(class).iter().any(|word| ICON_SETS.contains(&&**word)))
-            .find_map(meaning)
+            .filter_map(ranked)
+            .min_by_key(|(is_later, _)| *is_later)
+            .map(|(_, meaning)| meaning)
     };
     let action = || classes().flat_map(words).find(|word| ACTIONS.contains(&&**word));
     let own = || {

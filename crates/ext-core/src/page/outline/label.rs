@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use super::control::MAX_CAPTION;
 use super::name::Names;
-use super::state::{LISTENS, POINTER};
+use super::state::{EDITABLE, LISTENS, POINTER};
 use super::visibility::Visibility;
 use super::{role, squeeze};
 use crate::base::text::shorten;
@@ -48,6 +48,9 @@ pub(super) fn beside(
             break;
         }
     }
+    // Beside an editor stand its line numbers.
+    let is_editor = dom[field].has(EDITABLE) || dom[field].attribute(":editor").is_some();
+    label.take_if(|label| is_editor && !label.contains(char::is_alphabetic));
     shorten(&squeeze(&label.unwrap_or_default()), MAX_CAPTION)
 }
 
