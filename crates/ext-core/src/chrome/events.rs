@@ -63,15 +63,7 @@ fn on_debugger_event(tab: &Watched, event: &str, details: Value) {
     tab.update(|state| state.log.replay.iter_mut().for_each(|replay| replay.hear(event, &details)));
     tab.update(|state| match event {
         "attachedToTarget" => state.nodes.children.push((child, from)),
-        "detachedFromTarget" => {
-            // Chrome says nothing of the sessions that go with it.
-            let mut gone = vec![child];
-            state.nodes.children.retain(|(own, parent)| {
-                let goes = gone.contains(own) || gone.contains(parent);
-                gone.extend(goes.then(|| own.clone()));
-                !goes
-            });
-        }
+        "detachedFromTarget" => state.nodes.end_session(child),
         "executionContextCreated" if is_ours => {
             state.nodes.contexts.extend(context["id"].as_i64().map(|id| (from, id)))
         }

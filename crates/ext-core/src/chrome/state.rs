@@ -110,6 +110,18 @@ pub(crate) struct DebuggerNodes {
     pub chooser: Option<(CdpSession, i64)>,
 }
 
+impl DebuggerNodes {
+    /// Chrome says nothing of the nested sessions that go with it.
+    pub fn end_session(&mut self, session: CdpSession) {
+        let mut gone = vec![session];
+        self.children.retain(|(own, parent)| {
+            let goes = gone.contains(own) || gone.contains(parent);
+            gone.extend(goes.then(|| own.clone()));
+            !goes
+        });
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Dialog {
     #[serde(rename = "type")]

@@ -114,10 +114,9 @@ fn the_debugger_s_request_is_open_until_its_headers_come() {
 
 #[test]
 fn a_frames_session_ends_with_that_of_any_frame_around_it() {
-    let tab = Watched::new(1);
-    let session = |name: &str| Some(name.to_owned());
+    let (mut state, session) = (TabState::default(), |name: &str| Some(name.to_owned()));
     let nested = [("a", None), ("b", session("a")), ("c", session("b")), ("d", None)];
-    tab.update(|state| state.nodes.children = nested.map(|(own, parent)| (session(own), parent)).into());
-    apply(&tab, "Target.detachedFromTarget", json!({"sessionId": "a"}));
-    assert_eq!(tab.sessions(), [None, session("d")]);
+    state.nodes.children = nested.map(|(own, parent)| (session(own), parent)).into();
+    state.nodes.end_session(session("a"));
+    assert_eq!(state.nodes.children, [(session("d"), None)]);
 }
