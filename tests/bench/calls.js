@@ -89,9 +89,12 @@ for (const peer of peers) {
 }
 
 for (const peer of timed) await peer.open(large);
+const structured = await rig.relay({ env: { BROWSER_MCP_STRUCTURED: "1" } });
+if (timed[0].name === "browser-mcp") await structured.ok("browser_snapshot", { url: large });
 for (const [peer] of rounds(timed)) {
   assert.match(await measure("Default snapshot of 20,000 elements", peer, peer.snapshot), /Buy 3/);
   if (peer.name !== "browser-mcp") continue;
+  await measure("The same with the structured state", peer, () => structured.ok("browser_snapshot"));
   await measure("The same page in all its parts", peer, async () => {
     for (let part = 1, count = 1; part <= count; part++) {
       count = Number(/of (\d+)\.$/.exec(await peer.call("browser_snapshot", { part, screenshot: false }))[1]);
