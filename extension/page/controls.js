@@ -35,34 +35,6 @@ function claimListeners(...nodes) {
   return nodes.map((node) => node.ownerDocument === document && Boolean(listening.add(/** @type {Element} */ (node))));
 }
 
-/** A modal dialog, or a layer over the whole page, that takes the clicks meant for what is under it. */
-function findVeil() {
-  /** @param {Element} element */
-  const isVeil = (element) => {
-    const { width, height } = rectOf(element);
-    if (is(element, ":modal")) return true;
-    if (width <= innerWidth * 0.9 || height <= innerHeight * 0.9) return false;
-    // A backdrop behind the content shows at the page's margins.
-    if (climb(element, (layer) => Number(getComputedStyle(layer).zIndex) < 0)) return false;
-    // An application that does not scroll needs no fixed layer: an empty, tinted box does the same.
-    const { position, backgroundColor } = getComputedStyle(element);
-    const isShade = is(element, "div:empty") && Boolean(channelsOf(backgroundColor)?.[3]);
-    return (
-      position === "fixed" ||
-      (position === "absolute" && isShade && height >= document.documentElement.scrollHeight * 0.9)
-    );
-  };
-  return climb(hitAt(4, innerHeight / 2), isVeil) ?? climb(hitAt(innerWidth - 24, innerHeight - 24), isVeil);
-}
-
-/** Whether an element is under the veil. Only a positioned one can rise above it. @param {Element} element @param {Element} veil @param {Row} row @param {boolean} inherited */
-function isUnder(element, veil, [, flags, , , [x, y, width, height] = [0, 0, 0, 0]], inherited) {
-  if (element === veil || encloses(element, veil)) return element !== veil;
-  return (
-    inherited && !(flags & FLAG.POSITIONED && width > 0 && encloses(element, hitAt(x + width / 2, y + height / 2)))
-  );
-}
-
 /** A test for whether an element, or any below it, touches the viewport. A fixed box can lie anywhere, so all are measured. */
 function nearViewport() {
   const [width, height] = [innerWidth, innerHeight];
@@ -276,7 +248,7 @@ function recordControls(scope) {
     const row = [parent, flags, tag, attributes, box, keyOf(element)];
     const inherited = up ? Boolean(rows[parent][1] & STATE.BLOCKED) : true;
     const blocked =
-      is(element, "[inert],[inert] *") || (veil && !isCopy ? isUnder(element, veil, row, inherited) : false);
+      is(element, "[inert],[inert] *") || (veil && !isCopy ? isUnder(element, style, veil, inherited) : false);
     if (blocked) row[1] |= STATE.BLOCKED;
     return row;
   };

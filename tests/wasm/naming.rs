@@ -84,6 +84,23 @@ async fn a_shade_over_an_application_that_does_not_scroll_leaves_only_what_lies_
 }
 
 #[test]
+async fn what_is_stacked_on_a_layer_is_listed_wherever_its_middle_lies() {
+    let names_on = async |layer: &str, content: &str| {
+        let sheet = format!("<div style='margin:0 60px;{content}'><button>Go</button></div>");
+        names(&format!("<div style='position:fixed;inset:0;{layer}'></div>{sheet}")).await
+    };
+    for content in [
+        "position:relative;z-index:1;height:9000px",
+        "position:absolute;top:9000px",
+        "transform:translateZ(0)",
+        "isolation:isolate;height:9000px",
+    ] {
+        assert_eq!(names_on("", content).await, ["button Go"], "{content}");
+        assert!(names_on("z-index:2", content).await.is_empty(), "{content}");
+    }
+}
+
+#[test]
 async fn a_field_does_not_borrow_the_words_of_a_scripted_link() {
     let html = "<p><a style=cursor:pointer>Pick a file</a></p><textarea></textarea>";
     assert_eq!(names(html).await, ["clickable Pick a file", "textbox "]);

@@ -19,6 +19,7 @@ impl Script {
         "page/document.js",
         "page/tree.js",
         "page/scroll.js",
+        "page/veil.js",
         "page/controls.js",
         "page/actionable.js",
         "page/editors.js",
