@@ -50,6 +50,7 @@ impl Folder {
         if self
             .installed_build()
             .is_none_or(|id| time_of(&id).is_some_and(|time| Some(time) <= time_of(build.id)))
+            && !self.is_untouched(build)
         {
             self.install(build)?;
         }
@@ -100,9 +101,25 @@ impl Folder {
             |(name, content): &(&str, &[u8])| !fs::read(self.0.join(name)).is_ok_and(|old| old == *content);
         first
             .into_iter()
-            .chain(last)
             .filter(differs)
+            .chain(last)
             .try_for_each(|(name, content)| self.write(name, content))
+    }
+
+    /// Whether no file has changed since this build was installed. Comparing their bytes would double
+    /// a server's memory and its time to start.
+    fn is_untouched(&self, build: &Build) -> bool {
+        let facts = |name: &str| {
+            let file = fs::metadata(self.0.join(name)).ok()?;
+            Some((file.len(), file.modified().ok()?))
+        };
+        let Some((_, installed)) = facts(BUILD_FILE) else { return false };
+        self.installed_build().is_some_and(|id| id == build.id)
+            && build.extension.iter().all(|(name, content)| {
+                facts(name).is_some_and(|(bytes, changed)| {
+                    bytes == content.len() as u64 && (changed < installed || *name == BUILD_FILE)
+                })
+            })
     }
 
     pub(super) fn secret(&self) -> Option<String> {
@@ -195,9 +212,11 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let (folder, relay) = (Folder(dir.path().into()), RelayAddress { port: 1, session: "s".into() });
         let secret = join(&folder, "1-a").unwrap();
-        fs::write(dir.path().join("manifest.json"), "").unwrap();
-        join(&folder, "1-a").unwrap();
-        assert_eq!(fs::read_to_string(dir.path().join("manifest.json")).unwrap(), "1-a");
+        for damage in ["", "1-b"] {
+            fs::write(dir.path().join("manifest.json"), damage).unwrap();
+            join(&folder, "1-a").unwrap();
+            assert_eq!(fs::read_to_string(dir.path().join("manifest.json")).unwrap(), "1-a");
+        }
 
         for name in [PORTS_FILE, PAIRING_FILE] {
             fs::write(dir.path().join(name), "[{\"po").unwrap();
