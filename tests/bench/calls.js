@@ -62,7 +62,7 @@ for (const [peer] of rounds(timed))
   assert.match(await measure("Read an article", peer, () => peer.read(article)), /In part 15/);
 
 for (const peer of timed) peer.view = await peer.open(form);
-for (const [peer, round] of rounds(timed)) {
+for (const [peer, round] of rounds(timed, 22)) {
   peer.view = await measure("Click, then see text and picture", peer, async () => {
     const reply = await peer.click(peer.view, "Add");
     return withPicture(peer, peer.showsResult ? reply : await peer.snapshot());

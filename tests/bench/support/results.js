@@ -33,9 +33,9 @@ export class Results {
   }
 }
 
-/** Ten rounds over the entries, each starting with another one. */
-export function* rounds(entries) {
-  for (let round = 0; round < 10; round++) {
+/** Rounds over the entries, each starting with another one. */
+export function* rounds(entries, count = 10) {
+  for (let round = 0; round < count; round++) {
     for (let step = 0; step < entries.length; step++) yield [entries[(round + step) % entries.length], round];
   }
 }
