@@ -1,8 +1,8 @@
 // Scrolls lazy and virtual lists for a read.
 
-/** The document's scroller and the panes that have elements to scroll. */
+/** The document's scroller and the panes that have something to scroll. */
 function scrollers() {
-  const panes = [...document.querySelectorAll("body, body :has(> *)")].filter(
+  const panes = [...document.querySelectorAll("body, body *")].filter(
     (element) =>
       element.scrollHeight > element.clientHeight + 50 && /auto|scroll/.test(getComputedStyle(element).overflowY),
   );
