@@ -36,7 +36,7 @@ function startProgram(program, args) {
 
 before(async () => {
   const [number] = await once(
-    startProgram("Xvfb", ["-displayfd", "1", "-screen", "0", "1400x1000x24", "-nolisten", "tcp"]).stdout,
+    startProgram("Xvfb", ["-displayfd", "1", "-screen", "0", "1400x1000x24", "-nolisten", "tcp", "-noreset"]).stdout,
     "data",
   );
   env = { PATH: process.env.PATH, HOME: rig.dir, DISPLAY: `:${String(number).trim()}` };
