@@ -42,6 +42,7 @@ function describeDocument(hasFrames) {
   );
   return {
     media_type: document.contentType,
+    elements: document.getElementsByTagName("*").length,
     meta_policies: [...metas].map((meta) => meta.getAttribute("content") ?? ""),
     own: { index: frameIndex(parent, window), url: location.href },
     slots: frames

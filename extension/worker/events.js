@@ -82,9 +82,10 @@ Object.assign(host, {
   setRules(rules) {
     hasWideRules = rules.some((rule) => rule.condition.initiatorDomains);
     const change = ruleChanges.then(async () => {
-      const removeRuleIds = (await chrome.declarativeNetRequest.getSessionRules()).map((rule) => rule.id);
+      ruleIds ??= (await chrome.declarativeNetRequest.getSessionRules()).map((rule) => rule.id);
       const addRules = rules.map((rule, index) => ({ ...rule, id: index + 1 }));
-      await chrome.declarativeNetRequest.updateSessionRules({ removeRuleIds, addRules });
+      await chrome.declarativeNetRequest.updateSessionRules({ removeRuleIds: ruleIds, addRules });
+      ruleIds = addRules.map((rule) => rule.id);
     });
     ruleChanges = change.catch(() => {});
     return change;
@@ -93,6 +94,8 @@ Object.assign(host, {
 
 /** Rule changes run one after another, since each needs the ids of the last. */
 let ruleChanges = Promise.resolve();
+/** Chrome is asked only for those that an earlier worker has left. @type {number[] | undefined} */
+let ruleIds;
 
 /** @param {string} step @param {{tabId: number, frameId: number, url: string, error?: string}} details */
 function onNavigation(step, details) {

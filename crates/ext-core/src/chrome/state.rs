@@ -31,6 +31,8 @@ pub struct TabState {
     pub loaded: bool,
     /// The address that it is asked for at, after the redirects so far.
     pub(crate) awaited: Option<Url>,
+    /// For a blank tab that is kept ready: an address of the site that it is most likely sent to.
+    pub(crate) likely: Option<Url>,
     /// The top document's id if it is a blob, which Chrome does not list among the frames.
     pub(crate) blob: Option<String>,
     /// What each frame shows.

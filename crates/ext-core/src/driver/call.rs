@@ -60,10 +60,10 @@ impl Call {
         let Driver { owners, store, turns, .. } = &*self.driver;
         let is_own = |holder: &Holder| holder.call == Some(self.serial);
         let is_read = |holder: &Holder| is_own(holder) && holder.purpose == Purpose::Read && !holder.borrowed;
-        if has_succeeded && owners.all().iter().any(|(holder, _)| is_read(holder)) {
+        if let Some((_, tab)) = owners.all().iter().find(|(holder, _)| has_succeeded && is_read(holder)) {
             // The reply does not wait for a tab that has only been read.
             task::spawn(owners.release(&is_read));
-            self.prepare_next_read();
+            self.prepare_next_read(tab.state(|state| state.url.clone()));
         }
         let released = owners.release(&is_own);
         turns.end_call(self.serial);

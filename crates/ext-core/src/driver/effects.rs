@@ -82,23 +82,23 @@ pub struct Effects {
 }
 
 impl Watch {
-    pub async fn new(tab: &Tab) -> Result<Self> {
+    /// Watches the documents that the input may reach.
+    pub async fn over(tab: &Tab, frames: Vec<Frame>) -> Result<Self> {
         let (commits, url) = tab.update(|state| {
             state.failure.take_if(|(_, code)| code == ABORTED);
             (state.commits, state.url.clone())
         });
-        let (tab, frames, began) = (tab.clone(), Vec::new(), clock::now());
-        let watch =
-            Self { tab, url, frames, began, commits, expects_navigation: false, expects_scroll: false };
-        watch.tab.hold_back_file_choosers(true);
-        watch.tab.begin_action().await?;
-        Ok(watch)
-    }
-
-    /// Watches the documents that the input may reach.
-    pub async fn over(tab: &Tab, frames: Vec<Frame>) -> Result<Self> {
-        let mut watch = Self::new(tab).await?;
-        watch.look_at(frames).await?;
+        let mut watch = Self {
+            tab: tab.clone(),
+            url,
+            frames: Vec::new(),
+            began: clock::now(),
+            commits,
+            expects_navigation: false,
+            expects_scroll: false,
+        };
+        tab.hold_back_file_choosers(true);
+        try_join(tab.begin_action(), watch.look_at(frames)).await?;
         Ok(watch)
     }
 

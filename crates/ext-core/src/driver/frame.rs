@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-use super::Tab;
+use super::{Purpose, Tab};
 use crate::chrome::scripting::{self, Destination, ListedFrame};
 use crate::chrome::state::{FrameId, TOP_FRAME};
 use crate::chrome::{TabInfo, clock};
@@ -27,6 +27,9 @@ const MAX_NAMED: usize = 10;
 /// A page that does not answer the smallest call in this time is taken for frozen.
 const FROZEN_MS: u32 = 1_000;
 const THAW_MS: u32 = 5_000;
+/// The worker's wasm is warm and a new page's is not, so a document is read here. One with more
+/// elements would hold up the other calls, and the worker's memory never shrinks.
+const MOST_READ_IN_WORKER: usize = 30_000;
 
 /// Where the Rust that reads a page ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -50,14 +53,16 @@ pub struct Framed {
     pub frame: Frame,
     /// The index of the parent in the list of frames, and the key of this frame's element there.
     pub slot: Option<(usize, Key)>,
-    pub place: Place,
     pub media_type: String,
+    allows_wasm: bool,
+    elements: usize,
 }
 
 /// What `describeDocument` returns.
 #[derive(Deserialize)]
 struct Description {
     media_type: String,
+    elements: usize,
     meta_policies: Vec<String>,
     own: Position,
     slots: Vec<(Key, Position)>,
@@ -113,24 +118,23 @@ impl Frame {
                 .get(&self.id)
                 .is_some_and(|headers| csp::allows_wasm(headers.iter().chain(&description.meta_policies)))
         });
-        let place = if allows_wasm { Place::ContentScript } else { Place::Worker };
-        Ok((
-            Framed { frame: self, slot: None, place, media_type: description.media_type.clone() },
-            description,
-        ))
+        let (media_type, elements) = (description.media_type.clone(), description.elements);
+        Ok((Framed { frame: self, slot: None, media_type, allows_wasm, elements }, description))
     }
 }
 
 impl Framed {
     /// Captures the document with `recorder`, whose script must be loaded, and runs the job on
-    /// it: in the content script where the page allows wasm, else here.
+    /// it. Controls and large documents are done in the content script, where the page allows wasm.
     pub async fn examine<L: Look<Output = String>, T: DeserializeOwned>(
         &self,
         recorder: L,
         job: &Job,
     ) -> Result<(T, Place)> {
+        let suits_page =
+            matches!(job, Job::Outline(_) | Job::Identify) || self.elements > MOST_READ_IN_WORKER;
         let job = serde_json::to_string(job)?;
-        if self.place == Place::ContentScript {
+        if self.allows_wasm && suits_page {
             let here = AnalyseHere { job: &job, recorder: L::FUNCTION, arguments: &recorder.arguments() };
             if let Some(outcome) = self.frame.look(here).await? {
                 return Ok((serde_json::from_str::<Result<T>>(&outcome)??, Place::ContentScript));
@@ -144,7 +148,8 @@ impl Framed {
 impl Tab {
     /// Injects the scripts for reading into the top document, while Chrome is still parsing it.
     pub async fn prepare_reading(&self) -> Result<()> {
-        let may_use_wasm = self.state(|state| state.policies.get(&TOP_FRAME).is_some_and(csp::allows_wasm));
+        let may_use_wasm = self.purpose() == Some(Purpose::Work)
+            && self.state(|state| state.policies.get(&TOP_FRAME).is_some_and(csp::allows_wasm));
         let files = [Script::READING.0, if may_use_wasm { Script::WASM.0 } else { &[] }].concat();
         self.expect(CALL_MS, scripting::inject(&self.top().destination(), &files)).await
     }

@@ -57,8 +57,8 @@ impl Holder {
         let is_busy = state.acting.is_some() || (!self.borrowed && now < state.busy_until);
         let may_open_popups = state.acting.is_some() || (is_busy && self.purpose == Purpose::Work);
         let shown = state.frames.iter().filter(|(frame, _)| may_open_popups || **frame == TOP_FRAME);
-        let hosts =
-            shown.map(|(_, url)| url).chain(&state.awaited).filter(|url| url.scheme().starts_with("http"));
+        let next = state.awaited.as_ref().or(state.likely.as_ref());
+        let hosts = shown.map(|(_, url)| url).chain(next).filter(|url| url.scheme().starts_with("http"));
         let busy_on =
             hosts.filter(|_| is_busy || self.takes_bytes()).map(|url| host_of(url).into()).collect();
         let guard = Guard {

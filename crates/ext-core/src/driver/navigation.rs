@@ -116,6 +116,7 @@ impl Tab {
             (state.downloads.kept_until, state.downloads.begun) =
                 (if keeps_downloads { f64::INFINITY } else { 0.0 }, None);
             state.hops.clear();
+            state.likely = None;
             (state.commits, state.url.clone())
         });
         self.stay_busy();

@@ -1,5 +1,7 @@
 //! A blank tab that waits for a client's next read, since opening one is a quarter of a read's time.
 
+use url::Url;
+
 use super::owners::Holder;
 use super::{Call, Driver, Purpose};
 use crate::chrome::{TabId, Watched, clock, tabs, task};
@@ -37,8 +39,9 @@ impl Call {
         self.driver.owners.find(id).filter(|(_, tab)| is_fresh(tab)).map(|_| id)
     }
 
-    /// For the end of a read.
-    pub(super) fn prepare_next_read(&self) {
+    /// For the end of a read. The tab gets the rules of the site just read, since a further page of
+    /// that site then need not wait for Chrome to take up new ones.
+    pub(super) fn prepare_next_read(&self, last: Option<Url>) {
         match self.client.readiness.get() {
             Readiness::NeverRead => return self.client.readiness.set(Readiness::None),
             Readiness::Opening => return,
@@ -50,14 +53,9 @@ impl Call {
             let unheld = driver.owners.begin_opening();
             let Ok(tab) = tabs::open().await else { return client.readiness.set(Readiness::None) };
             let (purpose, idle_at) = (Purpose::Read, Some(clock::now() + READY_MS));
-            driver.owners.hold(Holder {
-                tab,
-                client: client.id.clone(),
-                purpose,
-                call: None,
-                idle_at,
-                borrowed: false,
-            });
+            let holder =
+                Holder { tab, client: client.id.clone(), purpose, call: None, idle_at, borrowed: false };
+            driver.owners.hold(holder).update(|state| state.likely = last);
             drop(unheld);
             client.readiness.set(Readiness::Ready(tab));
             drop(driver.enforce().await);

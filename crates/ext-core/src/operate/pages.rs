@@ -265,7 +265,7 @@ impl Operator<'_> {
             _ => "Reloaded.",
         };
         let tab = self.tab().await?;
-        let watch = Watch::new(&tab).await?.expecting_navigation();
+        let watch = Watch::over(&tab, Vec::new()).await?.expecting_navigation();
         let sent = tab.go(to).await;
         self.conclude(watch, sent, done.into()).await.map(drop)
     }
@@ -286,7 +286,7 @@ impl Operator<'_> {
             self.note("No dialog was open, so nothing was answered.");
             return Ok(());
         };
-        let mut watch = Watch::new(&tab).await?;
+        let mut watch = Watch::over(&tab, Vec::new()).await?;
         let sent = tab
             .send(
                 Cdp::HandleDialog,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use futures_util::future::{join, join_all};
+use futures_util::future::{FutureExt, join_all, try_join};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -198,19 +198,22 @@ impl Operator<'_> {
     }
 
     async fn look(&mut self, tab: &Tab, show: &Show) -> Result<PageState> {
-        let (frames, left_out) = self.frames(tab).await?;
+        tab.check().await?;
         let is_structured = self.call.settings().structured;
         let attached = tab.state(|state| state.attached);
         let picture =
             async { if show.screenshot && attached { Some(tab.print(Form::View).await) } else { None } };
         // Chrome takes longer over the picture than over all of this.
         let content = async {
+            let (frames, left_out) = tab.frames().await?;
             let (described, items) = (prepare(tab, &frames).await?, gather(&frames, 0, &show.scope).await?);
             let text = if is_structured { start_of_text(&frames[0]).await? } else { String::new() };
-            Ok::<_, Error>((described, items, text, logs::untold_errors(tab).await, tab.documents().await?))
+            let (errors, living) = (logs::untold_errors(tab).await, tab.documents().await?);
+            Ok::<_, Error>((frames, left_out, described, items, text, errors, living))
         };
-        let (screenshot, content) = join(picture, content).await;
-        let ((url, title, viewport), (items, place, truncated), text, errors, living) = content?;
+        let (screenshot, content) = try_join(picture.map(Ok), content).await?;
+        let (frames, left_out, (url, title, viewport), (items, place, truncated), text, errors, living) =
+            content;
         self.notes.extend(left_out);
         self.notes.extend(
             truncated.then(|| "The page is larger than one capture holds, so its end is missing.".into()),

@@ -34,16 +34,22 @@ enum Side {
     Result,
 }
 
+/// A schema has few keywords, and hashing each name would be a fifth of the time to list the tools.
+fn keyword_of<'s>(schema: &'s Value, keyword: &str) -> &'s Value {
+    let mut keywords = schema.as_object().into_iter().flatten();
+    keywords.find(|(name, _)| *name == keyword).map_or(&Value::Null, |(_, value)| value)
+}
+
 fn reduce(schema: &Value, side: Side) -> Value {
-    let mut out = Map::new();
-    let nullable = schema["type"].as_array().is_some_and(|types| types.contains(&"null".into()));
+    let mut out = Map::with_capacity(4);
+    let nullable = keyword_of(schema, "type").as_array().is_some_and(|types| types.contains(&"null".into()));
     // Clients check results against the schema, so a field that may be null states no type.
     let open = nullable && side == Side::Result;
     if let Some(name) = type_of(schema).filter(|_| !open) {
         out.insert("type".into(), name.into());
     }
     for keyword in PLAIN {
-        let value = match (keyword, &schema[keyword]) {
+        let value = match (keyword, keyword_of(schema, keyword)) {
             (_, Value::Null) => continue,
             ("description" | "default" | "minimum" | "maximum", _) if side == Side::Result => continue,
             ("enum", _) if open => continue,
@@ -66,7 +72,7 @@ fn reduce(schema: &Value, side: Side) -> Value {
 }
 
 fn type_of(schema: &Value) -> Option<&str> {
-    match &schema["type"] {
+    match keyword_of(schema, "type") {
         Value::Array(types) => types.iter().filter_map(Value::as_str).find(|name| *name != "null"),
         single => single.as_str(),
     }

@@ -3,7 +3,7 @@
 //! Each round waits for rest and takes a look, and another follows only if that look shows signs
 //! that more is coming. A page that stays unfinished while hidden is woken with the debugger.
 
-use super::idle::{Activity, Idle, QUIET_MS};
+use super::idle::{Activity, CAP_MS, Idle, QUIET_MS};
 use super::{Next, Rule};
 use crate::Result;
 use crate::chrome::clock::Deadline;
@@ -28,6 +28,8 @@ const MAX_SCROLLS: u32 = 20;
 const THIN_BYTES: usize = 1_000;
 /// Above this a page is worth returning although some corner of it is still loading.
 const RICH_BYTES: usize = 4_000;
+/// The figures of a page that never rests gain and lose so many bytes, with nothing new on it.
+const JITTER_BYTES: usize = 32;
 
 /// A page that has been waited for.
 pub struct Content {
@@ -176,15 +178,18 @@ impl Progress {
     fn judge(&mut self, round: &Round, now: f64) -> Next<End> {
         let &Round { signs, activity, has_rested, is_challenge, is_awake } = round;
         let bytes = signs.text_bytes;
-        if bytes > self.most_bytes {
-            (self.most_bytes, self.grew_at) = (bytes, None);
+        let jitter = if has_rested { 0 } else { JITTER_BYTES };
+        if bytes > self.most_bytes + jitter {
+            (self.most_bytes, self.grew_at) = (bytes, Some(now));
         }
-        let grown = bytes > *self.first_bytes.get_or_insert(bytes);
+        let grown = bytes > *self.first_bytes.get_or_insert(bytes) + jitter;
         self.will_scroll = is_awake && activity.scripted && !is_challenge && (grown || signs.sentinel);
         self.will_wake = !is_awake && !is_challenge && bytes < RICH_BYTES;
         let patience =
             patience_ms(&signs, activity, grown, is_challenge).max(SCROLL_MS * u32::from(self.will_scroll));
-        let left = patience.saturating_sub((now - *self.grew_at.get_or_insert(now)) as u32);
+        // The vain wait for rest was time for new text too.
+        let since = if has_rested || self.will_scroll { now } else { now - CAP_MS };
+        let left = patience.saturating_sub((now - *self.grew_at.get_or_insert(since)) as u32);
         if left > 0 && self.scrolls < MAX_SCROLLS {
             return Next::Again(if self.will_wake { left.min(HIDDEN_MS) } else { left });
         }
@@ -294,6 +299,20 @@ mod tests {
         };
         assert_eq!(run(feed(3)).2, SETTLED);
         assert_eq!(run(feed(u32::MAX)).2, End { is_settled: true, has_more: true });
+    }
+
+    #[test]
+    fn a_ticker_s_jitter_earns_no_patience_and_its_new_text_does() {
+        let rounds = |lengths: [usize; 3]| {
+            let mut progress = Progress::default();
+            progress.judge(&page(lengths[0], TIMED), 0.0);
+            progress.grew_at = None;
+            let restless = |bytes| Round { has_rested: false, is_awake: true, ..page(bytes, TIMED) };
+            [(lengths[1], 3_500.0), (lengths[2], 6_500.0)]
+                .map(|(bytes, now)| matches!(progress.judge(&restless(bytes), now), Next::Done(_)))
+        };
+        assert_eq!(rounds([380, 391, 402]), [true, true]);
+        assert_eq!(rounds([380, 480, 489]), [false, true]);
     }
 
     #[test]

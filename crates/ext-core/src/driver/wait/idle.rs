@@ -12,7 +12,7 @@ pub const QUIET_MS: u32 = 100;
 /// A request shows only once the site's service worker has passed it on, and gets this long for that.
 const WORKER_MS: u32 = 400;
 /// How long a page that never rests, such as a ticker or a poller, is given to do so.
-const CAP_MS: f64 = 3_000.0;
+pub(super) const CAP_MS: f64 = 3_000.0;
 /// What is left of that, at least, when a slow first request has ended.
 const AFTER_FIRST_MS: f64 = 1_000.0;
 /// An open request older than this is taken for a stream.
