@@ -28,10 +28,12 @@ test("reads an article with the user's login, and closes its tab", async () => {
   await until(async () => (await rig.chrome.pages()).length === 0);
 });
 
-test("runs in the content script where the CSP allows wasm, else in the worker, with one result", async () => {
-  const watch = `<script>addEventListener("securitypolicyviolation", () => fetch("/violation"))</script>`;
+test("reads a large page in the content script where the CSP allows wasm, else in the worker, with one result", async () => {
+  const small = `<script>addEventListener("securitypolicyviolation", () => fetch("/violation"))</script>`;
+  const watch = `${small}<div hidden>${"<i></i>".repeat(30_000)}</div>`;
   const results = [];
   for (const [place, url] of [
+    ["worker", rig.web.page(small + ARTICLE)],
     ["content_script", rig.web.page(watch + ARTICLE)],
     ["content_script", rig.web.page(watch + ARTICLE, { origin: "http://plain.test" })],
     ["content_script", rig.web.page(watch + ARTICLE, { csp: "script-src 'nonce-test' 'wasm-unsafe-eval'" })],

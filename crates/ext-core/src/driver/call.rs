@@ -61,9 +61,7 @@ impl Call {
         let is_own = |holder: &Holder| holder.call == Some(self.serial);
         let is_read = |holder: &Holder| is_own(holder) && holder.purpose == Purpose::Read && !holder.borrowed;
         if let Some((_, tab)) = owners.all().iter().find(|(holder, _)| has_succeeded && is_read(holder)) {
-            // The reply does not wait for a tab that has only been read.
-            task::spawn(owners.release(&is_read));
-            self.prepare_next_read(tab.state(|state| state.url.clone()));
+            self.pass_to_next_read(owners.release(&is_read), tab.state(|state| state.url.clone()));
         }
         let released = owners.release(&is_own);
         turns.end_call(self.serial);

@@ -53,6 +53,7 @@ pub struct Framed {
     pub frame: Frame,
     /// The index of the parent in the list of frames, and the key of this frame's element there.
     pub slot: Option<(usize, Key)>,
+    /// Empty for a document that was not asked.
     pub media_type: String,
     allows_wasm: bool,
     elements: usize,
@@ -125,14 +126,13 @@ impl Frame {
 
 impl Framed {
     /// Captures the document with `recorder`, whose script must be loaded, and runs the job on
-    /// it. Controls and large documents are done in the content script, where the page allows wasm.
+    /// it. Outlines and large documents are done in the content script, where the page allows wasm.
     pub async fn examine<L: Look<Output = String>, T: DeserializeOwned>(
         &self,
         recorder: L,
         job: &Job,
     ) -> Result<(T, Place)> {
-        let suits_page =
-            matches!(job, Job::Outline(_) | Job::Identify) || self.elements > MOST_READ_IN_WORKER;
+        let suits_page = matches!(job, Job::Outline(_)) || self.elements > MOST_READ_IN_WORKER;
         let job = serde_json::to_string(job)?;
         if self.allows_wasm && suits_page {
             let here = AnalyseHere { job: &job, recorder: L::FUNCTION, arguments: &recorder.arguments() };
@@ -184,10 +184,8 @@ impl Tab {
         Ok(listed.chain(self.state(|state| state.blob.clone())).collect())
     }
 
-    /// The top document and the drawn frames that the policy admits, parents first. The second
-    /// list names the frames that were left out.
-    pub async fn frames(&self) -> Result<(Vec<Framed>, Vec<String>)> {
-        let listed = scripting::frames(self.id()).await?;
+    /// The top document, if the policy admits it.
+    async fn top_among(&self, listed: &[ListedFrame]) -> Result<Frame> {
         let top = listed.iter().find(|frame| frame.frame_id == TOP_FRAME);
         if let Some(url) = top.filter(|top| top.url != "about:blank").and_then(|top| top.url.parse().ok()) {
             self.admit_frame(TOP_FRAME, Some(url)).await?;
@@ -197,7 +195,23 @@ impl Tab {
         }
         let document =
             top.map(|top| top.document_id.clone()).or_else(|| self.state(|state| state.blob.clone()));
-        let (top, description) = Frame { document, ..self.top() }.describe(&listed).await?;
+        Ok(Frame { document, ..self.top() })
+    }
+
+    /// Frames that hold a document and those around it. For the top document no page is asked.
+    pub async fn frames_to(&self, document: &str) -> Result<Vec<Framed>> {
+        let frame = self.top_among(&scripting::frames(self.id()).await?).await?;
+        if frame.document.as_deref() != Some(document) {
+            return Ok(self.frames().await?.0);
+        }
+        Ok(vec![Framed { frame, slot: None, media_type: String::new(), allows_wasm: false, elements: 0 }])
+    }
+
+    /// The top document and the drawn frames that the policy admits, parents first. The second
+    /// list names the frames that were left out.
+    pub async fn frames(&self) -> Result<(Vec<Framed>, Vec<String>)> {
+        let listed = scripting::frames(self.id()).await?;
+        let (top, description) = self.top_among(&listed).await?.describe(&listed).await?;
         let (mut frames, mut slots_of, mut left_out) = (vec![top], vec![description.slots], Vec::new());
         // Chrome collapses the element of a frame that a rule blocked, so no slot stands for it.
         for frame in listed.iter().filter(|frame| frame.error_occurred) {

@@ -8,6 +8,8 @@ use crate::chrome::{TabId, Watched, clock, tabs, task};
 
 /// It closes when no read has come for this long.
 const READY_MS: f64 = 15_000.0;
+/// Ending one renderer and starting another take every core of a small machine, so the reply leaves first.
+const HEAD_START_MS: u32 = 10;
 
 /// What a client has done towards its next read.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -39,27 +41,42 @@ impl Call {
         self.driver.owners.find(id).filter(|(_, tab)| is_fresh(tab)).map(|_| id)
     }
 
-    /// For the end of a read. The tab gets the rules of the site just read, since a further page of
-    /// that site then need not wait for Chrome to take up new ones.
-    pub(super) fn prepare_next_read(&self, last: Option<Url>) {
-        match self.client.readiness.get() {
-            Readiness::NeverRead => return self.client.readiness.set(Readiness::None),
-            Readiness::Opening => return,
-            _ if self.ready_tab().is_some() => return,
-            _ => self.client.readiness.set(Readiness::Opening),
+    /// Ends a read whose tab showed `last`. The reply waits neither for `closing` nor for the next tab.
+    pub(super) fn pass_to_next_read(&self, closing: impl Future<Output = ()> + 'static, last: Option<Url>) {
+        let readiness = &self.client.readiness;
+        let opens = match readiness.get() {
+            Readiness::NeverRead => {
+                readiness.set(Readiness::None);
+                false
+            }
+            Readiness::Opening => false,
+            _ => self.ready_tab().is_none(),
+        };
+        if opens {
+            readiness.set(Readiness::Opening);
         }
-        let Self { driver, client, .. } = self.clone();
+        let call = self.clone();
         task::spawn(async move {
-            let unheld = driver.owners.begin_opening();
-            let Ok(tab) = tabs::open().await else { return client.readiness.set(Readiness::None) };
-            let (purpose, idle_at) = (Purpose::Read, Some(clock::now() + READY_MS));
-            let holder =
-                Holder { tab, client: client.id.clone(), purpose, call: None, idle_at, borrowed: false };
-            driver.owners.hold(holder).update(|state| state.likely = last);
-            drop(unheld);
-            client.readiness.set(Readiness::Ready(tab));
-            drop(driver.enforce().await);
+            clock::sleep(HEAD_START_MS).await;
+            task::spawn(closing);
+            if opens {
+                call.open_ready(last).await;
+            }
         });
+    }
+
+    /// The tab gets the rules of the site just read, so that a further page of that site need not
+    /// wait for Chrome to take up new ones.
+    async fn open_ready(&self, last: Option<Url>) {
+        let Self { driver, client, .. } = self;
+        let unheld = driver.owners.begin_opening();
+        let Ok(tab) = tabs::open().await else { return client.readiness.set(Readiness::None) };
+        let (purpose, idle_at) = (Purpose::Read, Some(clock::now() + READY_MS));
+        let holder = Holder { tab, client: client.id.clone(), purpose, call: None, idle_at, borrowed: false };
+        driver.owners.hold(holder).update(|state| state.likely = last);
+        drop(unheld);
+        client.readiness.set(Readiness::Ready(tab));
+        drop(driver.enforce().await);
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the mouse does: click, hover, drag and scroll.
 
+use futures_util::future::try_join;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -121,9 +122,11 @@ impl Operator<'_> {
         let done = format!("{verb} {target}.");
         let effects = match &target {
             Located::Element(element) => {
-                let before = element.field().await?;
-                refuse_native_popup(&before, element)?;
-                let point = element.aim(Purpose::Click).await?;
+                let described = async {
+                    let field = element.field().await?;
+                    refuse_native_popup(&field, element).map(|()| field)
+                };
+                let (before, point) = try_join(described, element.aim(Purpose::Click)).await?;
                 let watch = Watch::over(&tab, element.frames()).await?;
                 let sent = element.click(point, click).await;
                 let effects = self.conclude(watch, sent, done).await?;

@@ -94,7 +94,8 @@ impl Operator<'_> {
             let hint = "Go there first with the step switch_tab of browser_steps.";
             return Err(Error::new(Kind::StaleElement, message, hint));
         }
-        let frames = self.frames(&tab).await?.0;
+        tab.check().await?;
+        let frames = tab.frames_to(&address.document).await?;
         let at = frames.iter().position(|framed| framed.frame.document.as_ref() == Some(&address.document));
         let at = at.ok_or_else(|| stale(&name, "is gone, with the document that it was in"))?;
         let element = Element::in_frames(name, &frames, at, address.key, address.fingerprint.clone());
