@@ -20,6 +20,7 @@ use self::blocks::Blocks;
 use self::groups::Groups;
 use super::markdown::heading_level;
 use super::measured::Measured;
+use crate::base::text::one_line;
 use crate::page::dom::NodeId;
 
 /// A page with less text of its own is cheap to read whole, and too small to judge.
@@ -83,11 +84,16 @@ fn remove_title(page: &mut Measured, root: NodeId, title: &str) {
     else {
         return;
     };
-    let (text, title) = (page.line(heading).to_lowercase(), title.trim().to_lowercase());
-    let is_site_name =
-        |rest: &str| rest.is_empty() || rest.trim_start().starts_with(['-', '|', '–', '—', '·', '_', ':']);
+    const DIVIDERS: [char; 9] = ['-', '|', '–', '—', '·', '_', ':', '•', '»'];
+    let plain = |text: &str| one_line(text).to_lowercase().replace(['‘', '’'], "'").replace(['“', '”'], "\"");
+    let (text, title) = (plain(&page.line(heading)), plain(title));
+    // The names of the site and of its section may stand on either side.
+    let stands_apart = |(before, after): (&str, &str)| {
+        (before.is_empty() || before.trim_end().ends_with(DIVIDERS))
+            && (after.is_empty() || after.trim_start().starts_with(DIVIDERS))
+    };
     let is_whole_page = page.mass[heading].text == page.mass[root].text;
-    if title.strip_prefix(&text).is_some_and(is_site_name) && !is_whole_page {
+    if title.split_once(&text).is_some_and(stands_apart) && !is_whole_page {
         trim::hide(page, &[heading]);
     }
 }

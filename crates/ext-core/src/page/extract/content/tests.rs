@@ -109,6 +109,8 @@ fn a_frame_can_be_the_content_but_not_an_advertisement() {
 fn the_title_is_not_repeated() {
     assert_eq!(read("<title>Hello | Site</title><h1>Hello</h1><p>world").body, "world");
     assert_eq!(read("<title>Site</title><h1>Hello</h1><p>world").body, "# Hello\n\nworld");
+    assert_eq!(read("<title>Opinion | It's here - Site</title><h1>It’s  here</h1><p>world").body, "world");
+    assert_eq!(read("<title>Say hello | Site</title><h1>Hello</h1><p>world").body, "# Hello\n\nworld");
     assert_eq!(read("<h1>Hello</h1><p>world").title, "Hello");
 }
 
@@ -313,6 +315,51 @@ fn a_reply_keeps_its_author_and_date() {
         numbered(reply, 4)
     );
     check(&page, &format!("question{}", numbered(" writer# days reply#", 4)));
+}
+
+#[test]
+fn a_post_is_dated_by_its_own_day_and_not_by_its_author_s_joining() {
+    let stats = "<dl><dt>Posts<dd>1#</dl>".repeat(6);
+    let (name, date, text) = ("<a href=/u#>ab#00</a>", "# March 2024", "<div><p>reply#…</div>");
+    for post in [
+        format!(
+            "<dl class=postprofile><dt>{name}<dd>Joined: JUNK 2009</dl><div><p class=author>{date}</p>{text}</div>"
+        ),
+        format!(
+            "<div class=user><h4>{name}</h4><dl><dd>JUNK 7, 2009</dl>{stats}</div><div><time>{date}</time>{text}</div>"
+        ),
+        format!(
+            "<div class=left><p><a href=/u#>writer ab#00</a><dl><dt>Registered<dd>JUNK 2009</dl></div><div>{date}</div>{text}"
+        ),
+        format!(
+            "<div class=member><div>{name}</div><div>Member since JUNK 2009</div><div>{date}</div></div>{text}"
+        ),
+        format!(
+            "<div class=profile><div>{name}</div><div>注册时间 2009-JUNK</div></div><div>发表于 {date}</div>{text}"
+        ),
+    ] {
+        let posts = numbered(&format!("<div class=message>{post}</div>"), 4);
+        let page = format!("<html :kinds=DiscussionForumPosting><main><h1>Why?</h1>{posts}</main>");
+        check(&page, numbered("ab#00 March reply# ", 4).trim());
+    }
+}
+
+#[test]
+fn an_answer_s_editor_does_not_pass_for_its_author() {
+    let signed = |deed: &str, name: &str| {
+        format!(
+            "<div class=user-info><div class=time>{deed} # May 2020</div><div><a href=/u>{name}#</a></div></div>"
+        )
+    };
+    let text = "<p>reply#…".repeat(12);
+    let answer = format!(
+        "<div class=answer><div>{text}</div>{}{}</div>",
+        signed("edited", "editor"),
+        signed("answered", "writer")
+    );
+    let page =
+        format!("<html :kinds=QAPage><main><h1>Why?</h1><p>question…</p>{}</main>", numbered(&answer, 3));
+    check(&page, numbered("reply# edited editor# answered writer# ", 3).trim());
 }
 
 #[test]

@@ -117,6 +117,8 @@ pub struct Wording {
     pub addressing: u32,
     pub has_price: bool,
     pub has_year: bool,
+    /// Says since when someone is a member.
+    pub tells_membership: bool,
     pub last: char,
     /// The same for blocks that differ only in their digits.
     pub hash: u32,
@@ -152,6 +154,10 @@ impl Wording {
             it.words += u32::from(!word.is_empty());
             it.has_year |=
                 word.len() == 4 && word.parse().is_ok_and(|year: u32| (1990..2100).contains(&year));
+            it.tells_membership |= matches!(
+                (previous, word),
+                (_, "joined" | "registered") | ("join", "date") | ("member", "since") | ("注", "册")
+            );
             match word {
                 "i" | "my" | "me" | "我" => it.personal += 1,
                 "we" | "our" | "us" | "you" | "your" | "您" => it.addressing += 1,

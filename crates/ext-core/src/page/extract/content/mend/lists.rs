@@ -1,11 +1,10 @@
-//! Lists, grids and threads are not cut short, and their items keep what tells them apart.
+//! Lists and grids are not cut short, and their items keep what tells them apart.
 
 use super::super::blocks::Block;
-use super::super::cues::Cue;
 use super::super::genre::Genre;
 use super::super::groups::number;
 use super::super::wording::{Phrase, mix};
-use super::{Mender, SLIM_CHANCE};
+use super::{Mender, NEAR_LABELS, is_name};
 use crate::page::dom::NodeId;
 
 impl Mender<'_> {
@@ -45,25 +44,6 @@ impl Mender<'_> {
             {
                 done = inside.end;
                 self.keep(inside);
-            }
-        }
-    }
-
-    /// Every reply of a thread.
-    pub(super) fn thread(&mut self) {
-        if self.genre != Genre::Discussion {
-            return;
-        }
-        for index in self.blocks.headline.unwrap_or(0)..self.blocks.list.len() {
-            let block = &self.blocks.list[index];
-            let is_short_reply =
-                self.groups.twins[block.parent] >= 3 && block.wording.words > 5 && block.link_share() < 0.7;
-            let is_in_thread = self.region.contains(&index) && self.chances[index] > SLIM_CHANCE
-                || self.cues(index).any(&[Cue::Comments, Cue::Message]);
-            if is_in_thread
-                && (block.prose() > 0 || is_short_reply || self.tag(index) == "p" && block.linked == 0)
-            {
-                self.keep(index..index + 1);
             }
         }
     }
@@ -108,35 +88,20 @@ impl Mender<'_> {
         }
     }
 
-    /// A kept result, card or post keeps its first link, date and price: its title or author, and when or how much.
+    /// A kept result or card keeps its first link and price: its title, and how much it is.
     pub(super) fn item_labels(&mut self) {
-        const NEAR: usize = 10;
         let (blocks, kept) = (self.blocks, self.blocks.text_where(&|index| self.kept[index]));
         for id in 0..blocks.cues.len() {
             let (inside, twins) = (blocks.within(id), self.groups.twins[id]);
-            let is_named_post = blocks.cues[id].any(&[Cue::Comments, Cue::Message]);
-            let is_post = is_named_post || twins > 1 && self.genre == Genre::Discussion;
-            let is_item = twins > 2 || twins > 1 && inside.len() < NEAR;
-            let is_kept = is_named_post && kept.over(&inside) > 0.0
-                || (is_post || is_item) && kept.over(&inside) * 3.0 >= blocks.text.over(&inside);
-            if inside.len() < 2 || !is_kept {
+            let is_item = twins > 2 || twins > 1 && inside.len() < NEAR_LABELS;
+            let is_kept = kept.over(&inside) * 3.0 >= blocks.text.over(&inside);
+            if inside.len() < 2 || !is_item || !is_kept {
                 continue;
             }
-            let is_name = |index: usize| {
-                let block = &blocks.list[index];
-                let is_link = block.linked > block.jumping && !block.wording.has(Phrase::Command);
-                let is_in_place = is_post || !self.is_foreign[index] && index < inside.start + 2;
-                is_link && is_in_place && block.wording.digits < block.text / 2
-            };
-            let is_date = |index: usize| {
-                let wording = &blocks.list[index].wording;
-                let is_credit = wording.has(Phrase::Credit) || self.cues(index).has(Cue::Byline);
-                is_post && (wording.has_year || wording.digits > 0 && is_credit)
-            };
-            let is_price = |index: usize| blocks.list[index].wording.has_price && !self.is_foreign[index];
-            let tests: [&dyn Fn(usize) -> bool; 3] = [&is_name, &is_date, &is_price];
-            let found = tests.map(|test| inside.clone().take(NEAR).find(|index| test(*index)));
-            found.into_iter().flatten().for_each(|index| self.kept[index] = true);
+            let own = || inside.clone().take(NEAR_LABELS).filter(|index| !self.is_foreign[*index]);
+            let name = own().find(|index| *index < inside.start + 2 && is_name(&blocks.list[*index]));
+            let price = own().find(|index| blocks.list[*index].wording.has_price);
+            name.into_iter().chain(price).for_each(|index| self.kept[index] = true);
         }
     }
 }

@@ -4,6 +4,7 @@
 
 mod lists;
 mod text;
+mod threads;
 
 use std::ops::Range;
 
@@ -44,6 +45,8 @@ const FOREIGN: [Cue; 24] = [
 
 /// Calendars, tables of the layout and a forum's rules have less of a chance than this.
 const SLIM_CHANCE: f32 = 0.03;
+/// The labels of an item or a post are among so many of its first blocks.
+const NEAR_LABELS: usize = 10;
 
 struct Mender<'a> {
     blocks: &'a Blocks<'a>,
@@ -91,11 +94,21 @@ pub fn mend(blocks: &Blocks, groups: &Groups, chances: &[f32], kept: &mut [bool]
     mender.thread();
     mender.likes();
     mender.tables();
+    let posts = mender.posts();
     mender.item_labels();
+    mender.post_labels(&posts);
     mender.body();
     mender.introduced();
     mender.headings();
     mender.captions();
+    mender.drop_other_dates(&posts);
+}
+
+/// Whether a block can be the title of an item or the author of a post.
+fn is_name(block: &Block) -> bool {
+    block.linked > block.jumping
+        && !block.wording.has(Phrase::Command)
+        && block.wording.digits < block.text / 2
 }
 
 fn region(blocks: &Blocks) -> Range<usize> {
@@ -166,7 +179,7 @@ impl Mender<'_> {
             && !self.cues(range.start).has(Cue::Main)
     }
 
-    /// The one rule that keeps less: a few links under a heading such as "Related posts".
+    /// Drops a few links under a heading such as "Related posts".
     fn drop_further_reading(&mut self) {
         for index in self.blocks.all() {
             let section = &self.groups.section[index];
