@@ -50,17 +50,54 @@ function noteGenerated(wording, facts, visit) {
   for (const part of PSEUDO_ELEMENTS) {
     const style = generatedStyle(element, part);
     found ||= Boolean(style);
-    if (!style || /^(""|" "|normal)$/.test(style.content)) continue;
+    if (!style || style.content === "normal") continue;
+    if (/^" ?"$/.test(style.content)) {
+      facts.push(...blankFacts(part, style, visit));
+      continue;
+    }
     const flags = styleFlags(style, style.display);
     const size = Math.min(parseFloat(style.width), parseFloat(style.height));
     const isShrunk =
       (flags & FLAG.CLIPS && size <= 1) || /^matrix\(0, 0|, 0, [-\d.]+, [-\d.]+\)$/.test(style.transform);
     const isAway = flags & FLAG.OUT_OF_FLOW && [style.left, style.top].some((edge) => parseFloat(edge) <= -999);
-    const shows = !isShrunk && !isAway && isLegible({ element, style, row: 0, depth: 0, up: visit });
-    const content = withCounters(wording, style.content, element, part);
+    const shows = !isShrunk && !isAway && isLegible({ element, style, own: visit.own, row: 0, depth: 0, up: visit });
+    const content = withCounters(wording, lineInView(style, visit), element, part);
+    if (/^"★[ ★☆]*"$/.test(content)) {
+      const isCut = flags & FLAG.CLIPS && flags & FLAG.OUT_OF_FLOW;
+      const [name, value] = isCut
+        ? [":filled", String((parseFloat(style.width) / rectOf(element).width) * 100)]
+        : starFact(style);
+      facts.push([part.slice(1) + name, value]);
+    }
     facts.push([part.slice(1), `${flags | (shows ? 0 : FLAG.UNSEEN)} ${content.slice(0, 4096).toWellFormed()}`]);
   }
   return found;
+}
+
+/** A counter may be a column of all its values, moved behind a box that is one line high. @param {CSSStyleDeclaration} style @param {Visit} visit */
+function lineInView({ content, top, lineHeight, fontSize }, { own }) {
+  const lines = /^"[^"]*"$/.test(content) ? content.slice(1, -1).split("\\a ") : [];
+  const height = parseFloat(lineHeight) || parseFloat(fontSize);
+  if (lines.length < 10 || (own[4]?.[3] ?? 0) > height * 1.5) return content;
+  return `"${lines[Math.round(-parseFloat(top) / height) || 0] ?? ""}"`;
+}
+
+/**
+ * A pseudo-element without text may take room in its line, or be a stroke across a short text.
+ * @param {string} part @param {CSSStyleDeclaration} style @param {Visit} visit @returns {[string, string][]}
+ */
+function blankFacts(part, style, { own: [, flags, , , box] }) {
+  const sum = (/** @type {string[]} */ lengths) => lengths.reduce((all, one) => all + (parseFloat(one) || 0), 0);
+  if (/absolute|fixed/.test(style.position)) {
+    if (!(flags & FLAG.POSITIONED) || !box || box[3] > 80 || Number(style.opacity) < 0.3) return [];
+    const edges = sum([style.borderTopWidth, style.borderBottomWidth]);
+    const height = style.boxSizing === "border-box" ? sum([style.height]) : sum([style.height]) + edges;
+    const isDrawn = (edges > 0 || paintsBackground(style)) && !style.transform.startsWith("matrix(0, 0");
+    return isDrawn ? [[":stroke", [sum([style.left]), sum([style.top]), sum([style.width]), height].join(" ")]] : [];
+  }
+  if (flags & FLAG.BLOCK) return [];
+  const room = sum([style.marginLeft, style.marginRight, style.paddingLeft, style.paddingRight, style.width]);
+  return style.content === '" "' || room >= 3 || !style.display.startsWith("inline") ? [[part.slice(1), '0 " "']] : [];
 }
 
 /** Notes `:marker`, in the form of a `content` value. @param {Wording} wording @param {[string, string][]} facts @param {Visit} visit */

@@ -11,7 +11,11 @@ function styleFlags(style, display) {
   if (position !== "static") flags |= FLAG.POSITIONED;
   if (position === "fixed" || position === "sticky") flags |= FLAG.PINNED;
   if (position === "fixed" || position === "absolute") flags |= FLAG.OUT_OF_FLOW;
-  if (opacityOf(style) < 0.05) flags |= FLAG.TRANSPARENT | (isAnimated(style) ? FLAG.ANIMATED : 0);
+  const { filter } = style;
+  if (opacityOf(style, filter) < 0.05) flags |= FLAG.TRANSPARENT | (isAnimated(style) ? FLAG.ANIMATED : 0);
+  // A blur as wide as a fifth of a letter's height leaves no word to be made out.
+  if (filter !== "none" && Number(/blur\((.+?)px\)/.exec(filter)?.[1]) * 5 >= parseFloat(style.fontSize))
+    flags |= FLAG.BLURRED;
   if (isClippedAway(style, flags)) flags |= FLAG.CONCEALED;
   return display === "inline" ? flags : flags | overflowFlags(style);
 }
@@ -24,8 +28,8 @@ function overflowFlags({ overflow, contentVisibility }) {
   return /auto|scroll/.test(overflow) ? FLAG.CLIPS | FLAG.SCROLLS : FLAG.CLIPS;
 }
 
-/** @param {CSSStyleDeclaration} style */
-function opacityOf({ opacity, filter }) {
+/** @param {CSSStyleDeclaration} style @param {string} filter */
+function opacityOf({ opacity }, filter) {
   return Number(opacity) * (filter === "none" ? 1 : Number(/opacity\((.+?)\)/.exec(filter)?.[1] ?? 1));
 }
 
@@ -44,10 +48,11 @@ function isClippedAway(style, flags) {
   return edges?.length === 4 && (edges[1] - edges[3] <= 1 || edges[2] - edges[0] <= 1);
 }
 
-/** Whether an element's own text is large enough, in place and in a colour that shows. @param {Visit} visit */
+/** Whether an element's own text is large enough, in place, unmasked and in a colour that shows. @param {Visit} visit */
 function isLegible(visit) {
   const { style } = visit;
   if (fontSizeOf(visit) < 2 || parseFloat(style.textIndent) <= -999) return false;
+  if (style.getPropertyValue("-webkit-text-security") !== "none") return false;
   const ink = channelsOf(visit.element instanceof SVGElement ? style.fill : style.webkitTextFillColor);
   if (!ink) return true;
   if (ink[3] < 0.05) return isOutlined(style) || showsBackgroundThroughText(visit);

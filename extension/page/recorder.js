@@ -19,6 +19,7 @@ var FLAG = {
   BOXLESS: 4096,
   SPACED: 8192,
   FIXED_PITCH: 16384,
+  BLURRED: 32768,
 };
 
 /** Past these a capture stops and is marked as truncated. */
@@ -125,6 +126,7 @@ function childrenOf(element, shadow = shadowOf(element)) {
  * @property {Visit} [up]
  * @property {boolean} [inShadow] Whether it or an ancestor has a shadow root.
  * @property {boolean} [inFormula]
+ * @property {Row} own
  * @property {number} [textFlags]
  * @property {number} [fontSize]
  * @property {Backdrop} [backdrop]
@@ -154,7 +156,7 @@ function walk(rows, root, describe, skips, maxChars = MAX_CHARS) {
       const text = node.data.slice(0, maxChars - chars);
       chars += text.length;
       const row = textRow(text, up, rows[up.row][1]);
-      noteNumber(wording, row, node, up);
+      noteText(wording, row, node, up);
       rows.push(row);
     } else if (node instanceof Element && (!up || up.inFormula || !skips?.(node, up.row))) {
       // An area is drawn as a part of its picture.
@@ -169,6 +171,7 @@ function walk(rows, root, describe, skips, maxChars = MAX_CHARS) {
       const visit = {
         element: node,
         style,
+        own: row,
         row: up && depth >= MAX_DEPTH ? up.row : id,
         depth,
         up,
@@ -180,7 +183,7 @@ function walk(rows, root, describe, skips, maxChars = MAX_CHARS) {
       };
       // Children that are moved up would no longer be hidden by this element.
       if (visit.row !== id && row[1] & (FLAG.UNSEEN | FLAG.TRANSPARENT | FLAG.CONCEALED)) continue;
-      const children = drawnChildren(node, row[2], shadow);
+      const children = inDrawnOrder(drawnChildren(node, row[2], shadow), row[1], style);
       if (!noteWording(wording, row, visit, children.length)) continue;
       for (let i = children.length; i--;) {
         stack.push(children[i]);
@@ -216,6 +219,21 @@ function drawnChildren(element, tag, shadow) {
   if (REPLACED.has(tag)) return [];
   if (tag === "details" && !element.hasAttribute("open")) return element.querySelectorAll(":scope > summary");
   return childrenOf(element, shadow);
+}
+
+/**
+ * A flex box or a grid may lay its items out in another order than the document's.
+ * @param {ArrayLike<Node>} children @param {number} flags @param {CSSStyleDeclaration} style
+ */
+function inDrawnOrder(children, flags, style) {
+  const display = children.length > 1 && flags & (FLAG.BLOCK | FLAG.SPACED) ? style.display : "";
+  if (!/flex|grid/.test(display)) return children;
+  const items = Array.from(children, (node) => ({
+    node,
+    order: node instanceof Element ? Number(getComputedStyle(node).order) : 0,
+  }));
+  const sorted = items.sort((one, other) => one.order - other.order).map(({ node }) => node);
+  return display.includes("flex") && style.flexDirection.endsWith("reverse") ? sorted.reverse() : sorted;
 }
 
 /** Where pages state the source of a formula. */
@@ -262,7 +280,8 @@ var READING_ATTRIBUTES = new Set(
   `class id role itemprop href src alt title type name action aria-hidden aria-modal aria-level colspan rowspan start
    data-src data-original data-lazy-src data-actualsrc data-lang data-language lang data-aos data-sal data-w-id data-sitekey
    srcset data-srcset data-lazy-srcset rel aria-label aria-current aria-disabled aria-expanded aria-haspopup disabled
-   method datetime scope data-testid itemtype open`.split(/\s+/),
+   method datetime scope data-testid itemtype open aria-checked aria-selected aria-pressed aria-valuenow
+   aria-valuetext`.split(/\s+/),
 );
 
 /** The text that a field shows, unless it may be a secret. @param {Element} element */

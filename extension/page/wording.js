@@ -6,6 +6,7 @@
  * @property {Set<Element>} [generators]
  * @property {Counted} [counters]
  * @property {Map<Element, number>} ordinals
+ * @property {{node: Text, visit: Visit, isInLine: boolean, isParted: boolean}} [last] The text before.
  * @property {{node: Text, visit: Visit, isInLine: boolean}} [number] The text before, if it ends in a digit.
  */
 
@@ -28,6 +29,7 @@ var FORMULA_ATTRIBUTES = new Set(["data-mml-node", "data-c", "open", "close", "s
 function noteWording(wording, [, flags, tag, facts = [], box], visit, children) {
   const { element, style } = visit;
   if (flags & FLAG.BLOCK && wording.number) wording.number.isInLine = false;
+  if (flags & FLAG.BLOCK && wording.last) wording.last.isInLine = false;
   if (visit.up?.inFormula) {
     visit.inFormula = true;
     facts.push(...attributesOf(element, FORMULA_ATTRIBUTES));
@@ -40,7 +42,8 @@ function noteWording(wording, [, flags, tag, facts = [], box], visit, children) 
     visit.inFormula = true;
     return !formula;
   }
-  if (tag === "progress" || tag === "meter") facts.push([":share", String(shareOf(element))]);
+  const isBar = facts.some(([name, value]) => name === "role" && /^(progressbar|meter)$/.test(value));
+  if (isBar || tag === "progress" || tag === "meter") facts.push([":share", String(shareOf(element))]);
   if (tag === "svg") facts.push([":title", element.querySelector(":scope > title")?.textContent?.toWellFormed() ?? ""]);
   if (!(element instanceof HTMLElement) || REPLACED.has(tag) || tag === "img" || tag === "input" || tag === "br")
     return true;
@@ -48,8 +51,18 @@ function noteWording(wording, [, flags, tag, facts = [], box], visit, children) 
   if (flags & FLAG.BLOCK) noteMarker(wording, facts, visit);
   else if (children && /^su/.test(style.verticalAlign)) facts.push([":shift", style.verticalAlign]);
   if (children && style.textDecorationLine.includes("line-through")) facts.push([":struck", ""]);
+  if (flags & FLAG.SPACED && children > 1 && children < 8 && hasBar(element)) facts.push([":bar", ""]);
   if (!children && box?.[2] && box[3] && (generates || paintsBackground(style))) facts.push([":paints", ""]);
   return true;
+}
+
+/** Whether a rule is drawn between the first and the last part of a short text. @param {Element} element */
+function hasBar(element) {
+  const [first, last] = [builtIn(element, "firstElementChild"), builtIn(element, "lastElementChild")];
+  if (!first || !last || first === last || (builtIn(element, "textContent") ?? "").trim().length > 40) return false;
+  const [upper, lower] = [getComputedStyle(first), getComputedStyle(last)];
+  const isRuled = upper.borderBottomWidth !== "0px" || lower.borderTopWidth !== "0px";
+  return isRuled && upper.borderTopWidth === "0px" && lower.borderBottomWidth === "0px";
 }
 
 /** @param {CSSStyleDeclaration} style */
@@ -60,7 +73,11 @@ function paintsBackground(style) {
 /** How full a bar is, from 0 to 1. It is negative for one that does not say. @param {Element} bar */
 function shareOf(bar) {
   if (bar instanceof HTMLMeterElement) return (bar.value - bar.min) / (bar.max - bar.min);
-  return bar instanceof HTMLProgressElement ? bar.position : -1;
+  if (bar instanceof HTMLProgressElement) return bar.position;
+  const [value, least, most] = [bar.ariaValueNow ?? "-1", bar.ariaValueMin ?? "0", bar.ariaValueMax ?? "100"].map(
+    Number,
+  );
+  return (value - least) / (most - least);
 }
 
 /**
@@ -91,6 +108,60 @@ function statedSource(formula) {
   return source?.textContent ?? math?.getAttribute("alttext") ?? drawn?.getAttribute("data-latex") ?? "";
 }
 
+/** Adds to the row of a text what its characters do not say. @param {Wording} wording @param {Row} row @param {Text} node @param {Visit} visit */
+function noteText(wording, row, node, visit) {
+  const text = row[2];
+  noteNumber(wording, row, node, visit);
+  if (!/\S/.test(text)) {
+    if (wording.last && text) wording.last.isParted = true;
+    return;
+  }
+  if (!row[3]) noteGap(wording, row, node, visit);
+  wording.last = { node, visit, isParted: /\s/.test(text[text.length - 1]), isInLine: true };
+  if (/^\s*★[\s★☆]*$/.test(text)) (row[3] ??= []).push(starFact(visit.style));
+  else if (!(visit.own[1] & FLAG.PRESERVES_SPACE) && visit.style.direction === "rtl")
+    if (visit.style.unicodeBidi.includes("override")) (row[3] ??= []).push([":backwards", ""]);
+}
+
+/** The colour of stars, and for a gradient that fills them, where it ends. @param {CSSStyleDeclaration} style @returns {[string, string]} */
+function starFact({ webkitTextFillColor, opacity, backgroundClip, backgroundImage }) {
+  const [red, green, blue, alpha] = channelsOf(webkitTextFillColor) ?? [0, 0, 0, 1];
+  const stop = backgroundClip.includes("text") && /gradient\(.*?(?!0%)(?<![\d.])([\d.]+)%/.exec(backgroundImage)?.[1];
+  return stop ? [":filled", stop] : [":ink", [red, green, blue, alpha * Number(opacity)].join(" ")];
+}
+
+/** A piece of a word or a number that has a box of its own is no longer than this. */
+var LONGEST_PIECE = 3;
+
+/**
+ * Notes `:gap`, the room between a text and the one before it in line heights, where the markup may mislead:
+ * between letters that no white space parts, and between a short piece and the box beside it.
+ * @param {Wording} wording @param {Row} row @param {Text} node @param {Visit} visit
+ */
+function noteGap({ last }, row, node, visit) {
+  if (!last || last.visit === visit || (visit.own[1] | last.visit.own[1]) & FLAG.PRESERVES_SPACE) return;
+  const isInLine =
+    last.isInLine && !(last.visit.own[1] & FLAG.BLOCK && last.visit !== ancestorAt(visit, last.visit.depth));
+  const isRunOn = () => /[\p{L}\p{N}:]$/u.test(last.node.data.slice(-2)) && /^[\p{L}\p{N}\p{Sc}]/u.test(row[2]);
+  const isBoxed = !isInLine || (!last.isParted && (visit.own[1] | last.visit.own[1]) & FLAG.SPACED);
+  const isDoubtful =
+    (isInLine && !last.isParted && isRunOn()) || (isBoxed && (isPiece(last.node, last.visit) || isPiece(node, visit)));
+  const place = isDoubtful && placeBeside(last.node, node);
+  if (place) row[3] = [[":gap", place.gap.toFixed(2)]];
+}
+
+/** @param {Visit} visit @param {number} depth */
+function ancestorAt(visit, depth) {
+  while (visit.up && visit.depth > depth) visit = visit.up;
+  return visit;
+}
+
+/** Whether a text is short, and its box no wider than it needs. @param {Text} node @param {Visit} visit */
+function isPiece(node, visit) {
+  const { length } = node.data.trim();
+  return length <= LONGEST_PIECE && (visit.own[4]?.[2] ?? 0) <= length * fontSizeOf(visit) * 1.2;
+}
+
 /**
  * Notes where a number stands against the one before it, since only layout keeps 12 and 99 from
  * reading as 1299.
@@ -110,18 +181,25 @@ function noteNumber(wording, row, node, visit) {
 
 /** @param {Text} first @param {Text} second */
 function shiftBetween(first, second) {
+  const place = placeBeside(first, second);
+  if (!place) return "";
+  if (place.gap < 0.25 && place.rise > 0.12) return "super";
+  if (place.gap < 0.25 && place.rise < -0.1) return "sub";
+  return place.gap * place.height >= 2 ? "apart" : "";
+}
+
+/** How far to the right of one text the next one starts, and how much higher, if both share a line. @param {Text} first @param {Text} second */
+function placeBeside(first, second) {
   const range = new Range();
   const boxAt = (/** @type {Text} */ node, /** @type {number} */ at) => {
     range.setStart(node, at);
     range.setEnd(node, at + 1);
     return range.getBoundingClientRect();
   };
-  const [left, right] = [boxAt(first, first.data.trimEnd().length - 1), boxAt(second, second.data.search(/\d/))];
-  const gap = right.left - left.right;
-  if (!right.height || right.top >= left.bottom || right.bottom <= left.top || gap < -2) return "";
+  const [left, right] = [boxAt(first, first.data.trimEnd().length - 1), boxAt(second, second.data.search(/\S/))];
+  const [gap, { height }] = [right.left - left.right, left];
+  if (!height || !right.height || right.top >= left.bottom || right.bottom <= left.top || gap < -2) return undefined;
   // About a fifth of a line of text lies under its baseline.
-  const rise = (left.bottom - left.height / 5 - (right.bottom - right.height / 5)) / left.height;
-  if (gap < left.height / 4 && rise > 0.12) return "super";
-  if (gap < left.height / 4 && rise < -0.1) return "sub";
-  return gap >= 2 ? "apart" : "";
+  const rise = (left.bottom - height / 5 - (right.bottom - right.height / 5)) / height;
+  return { gap: gap / height, rise, height };
 }

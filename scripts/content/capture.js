@@ -19,7 +19,7 @@ const HEADERS = {
 };
 const RECORDER = [
   "chrome.dom = { openOrClosedShadowRoot: (element) => element.shadowRoot };",
-  ...["recorder", "paint", "wording", "generated", "secret"].map((name) =>
+  ...["recorder", "paint", "wording", "generated", "secret", "document"].map((name) =>
     readFileSync(join(ROOT, `extension/page/${name}.js`), "utf8"),
   ),
 ].join("\n");
@@ -81,11 +81,13 @@ try {
         const { result, exceptionDetails } = await send("Runtime.evaluate", {
           expression: `${RECORDER}
             new Promise((parsed) => document.readyState === "loading" ? document.addEventListener("readystatechange", parsed) : parsed())
-              .then(() => recordReading())`,
+              .then(() => [recordReading(), noscriptMarkup(2e6)])`,
+          returnByValue: true,
           awaitPromise: true,
         });
         if (exceptionDetails) throw new Error(exceptionDetails.exception?.description);
-        writeFileSync(join(FOLDER, `${name}.capture`), result.value);
+        writeFileSync(join(FOLDER, `${name}.capture`), result.value[0]);
+        writeFileSync(join(FOLDER, `${name}.noscript`), result.value[1]);
         writeFileSync(join(FOLDER, `${name}.label`), JSON.stringify(label));
       } catch (error) {
         console.log(`${name}: ${error.message}`);

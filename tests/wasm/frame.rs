@@ -44,6 +44,13 @@ impl Frame {
         reading.extracted.body
     }
 
+    /// The text of a snapshot, without its controls.
+    pub async fn lines(&self) -> String {
+        let outline: Outline = self.examine("recordControls('page')", &Job::Outline(Scope::Page)).await;
+        let text = |content| if let Content::Text { text, .. } = content { Some(text) } else { None };
+        outline.items.into_iter().filter_map(|item| text(item.content)).collect::<Vec<_>>().join("\n")
+    }
+
     pub async fn controls(&self, scope: Scope) -> Vec<Control> {
         let recorder =
             if matches!(scope, Scope::Page) { "recordControls('page')" } else { "recordControls('view')" };

@@ -3,6 +3,7 @@
 #![cfg(all(test, target_arch = "wasm32"))]
 
 mod aiming;
+mod drawing;
 mod fields;
 mod frame;
 mod naming;

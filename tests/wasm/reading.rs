@@ -28,6 +28,8 @@ async fn each_way_of_hiding_text_keeps_it_out() {
         "clip-path:inset(100%)",
         "height:0;overflow:hidden",
         "color:transparent",
+        "filter:blur(5px)",
+        "-webkit-text-security:disc",
         "color:#123;background:#123",
     ] {
         assert_eq!(text(&format!("<p>Seen</p><p style='{style}'>Unseen</p>")).await, "Seen", "{style}");

@@ -5,9 +5,12 @@
 #[cfg(not(target_arch = "wasm32"))]
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     use std::io::Write;
+    use std::path::Path;
 
     use ext_core::page::dom::Dom;
-    use ext_core::page::extract::training;
+    use ext_core::page::extract::{Embeds, Style, training};
+    use ext_core::page::reading;
+    use ext_core::read::noscript;
     use serde_json::json;
 
     let mut out = std::io::stdout().lock();
@@ -20,7 +23,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             writeln!(out, "{}", json!({ "blocks": blocks, "bytes": rows.len() }))?;
             out.write_all(&rows)?;
         } else {
-            writeln!(out, "{}", json!(training::read(&dom, &std::fs::read(weights)?)))?;
+            let mut text = training::read(&dom, &std::fs::read(weights)?);
+            if reading::read(&dom, Style::Text, &Embeds::new()).signs.text_bytes < noscript::BLANK_BYTES {
+                let markup = std::fs::read_to_string(Path::new(capture).with_extension("noscript"))?;
+                text = noscript::markdown(&markup, &dom.url).unwrap_or(text);
+            }
+            writeln!(out, "{}", json!(text))?;
         }
         out.flush()?;
     }

@@ -31,6 +31,11 @@ pub fn shorten(text: &str, chars: usize) -> String {
     format!("{}…", cut(text, chars.saturating_sub(1)))
 }
 
+/// What icon fonts draw.
+pub fn is_private(character: char) -> bool {
+    matches!(character, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
+}
+
 /// Text without the characters that can spell words which nobody sees: tag characters, and runs of
 /// selectors and joiners that are longer than any script or emoji needs.
 pub fn visible(text: &str) -> Cow<'_, str> {

@@ -45,7 +45,7 @@ impl Operator<'_> {
 
     async fn enter(&mut self, popup: &Tab) -> Result<()> {
         self.take(popup);
-        // Chrome can crash the opener's process if the debugger joins a popup on its way to an error page.
+        // The debugger has nothing to do in a popup that is refused.
         popup.check().await?;
         drop(self.attach(popup).await);
         let arrive = async {

@@ -54,6 +54,8 @@ pub mod flag {
     pub const SPACED: u32 = 1 << 13;
     /// Text in a font of fixed width, whose white space is kept.
     pub const FIXED_PITCH: u32 = 1 << 14;
+    /// Blurred past reading.
+    pub const BLURRED: u32 = 1 << 15;
     /// Bits from here up belong to `extension/page/controls.js`.
     pub const FIRST_CONTROL_BIT: u32 = 16;
 }
@@ -91,6 +93,9 @@ pub struct Node {
     /// Whether the user can see it, at once or by scrolling. A seen node may have an unseen parent.
     #[serde(skip)]
     pub seen: bool,
+    /// Whether it is a text that would be seen, were it not blurred.
+    #[serde(skip)]
+    pub is_blurred: bool,
     /// Whether it is in a block of code, where every space counts.
     #[serde(skip)]
     pub is_code: bool,
@@ -113,6 +118,10 @@ pub enum Part {
     Formula,
     /// An element that is one line of a listing, outside any `pre`.
     CodeLine,
+    /// An element whose boxes line up as a table does, though no tag or role says so.
+    Table,
+    /// One of those boxes, and whether it starts a row.
+    Cell { is_first: bool },
 }
 
 /// A border box in CSS pixels, relative to the viewport.
@@ -140,6 +149,11 @@ impl Node {
 
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    /// A cell by its tag, or by how it is drawn.
+    pub fn is_table_cell(&self) -> bool {
+        matches!(self.tag(), "td" | "th") || matches!(self.part, Part::Cell { .. })
     }
 
     pub fn classes(&self) -> impl Iterator<Item = &str> {
@@ -216,10 +230,10 @@ impl Dom {
     }
 }
 
-/// Drops invisible writing, and the noncharacters that extraction uses as signs.
+/// Drops invisible writing, soft hyphens, and the noncharacters that extraction uses as signs.
 fn clean(value: &mut String) {
     if !value.is_ascii() {
-        *value = text::visible(value).replace(|c| ('\u{fdd0}'..='\u{fdef}').contains(&c), "");
+        *value = text::visible(value).replace(|c| matches!(c, '\u{ad}' | '\u{fdd0}'..='\u{fdef}'), "");
     }
 }
 

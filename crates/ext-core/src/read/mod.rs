@@ -3,7 +3,7 @@
 pub mod contents;
 pub mod file;
 mod find;
-mod noscript;
+pub mod noscript;
 pub mod rows;
 pub mod selection;
 mod settle;

@@ -19,15 +19,19 @@ looks! { in Script::READING;
 
 pub async fn fill(tab: &impl Page, page: &mut PageText) -> Result<()> {
     let markup = tab.look(NoscriptMarkup { max_chars: MAX_MARKUP_CHARS }).await?;
-    let document = Document::from(markup);
-    document.select("nav, header, footer").remove();
-    let body = document.select("body");
-    if let Ok(base) = page.url.parse()
-        && body.text().split_whitespace().map(str::len).sum::<usize>() >= LEAST_BYTES
-    {
-        page.body = markdown_of_html(&body, &base);
+    if let Some(body) = markdown(&markup, &page.url) {
+        page.body = body;
         page.warnings
             .push("The page stayed blank. This is its noscript version, which Chrome does not show.".into());
     }
     Ok(())
+}
+
+/// The text in the markup of a page's `noscript` elements, if there is enough of it.
+pub fn markdown(markup: &str, url: &str) -> Option<String> {
+    let document = Document::from(markup);
+    document.select("nav, header, footer").remove();
+    let (body, base) = (document.select("body"), url.parse().ok()?);
+    let bytes: usize = body.text().split_whitespace().map(str::len).sum();
+    (bytes >= LEAST_BYTES).then(|| markdown_of_html(&body, &base))
 }

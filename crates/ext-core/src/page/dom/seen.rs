@@ -6,7 +6,7 @@ use super::{Dom, Node, NodeId, Rect, flag};
 const FAR_AWAY: f32 = 3000.0;
 
 /// What a node passes down to its children.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Context {
     /// Hidden, with no way for a descendant to show.
     gone: bool,
@@ -16,6 +16,7 @@ struct Context {
     squeezes_absolute: bool,
     /// Inside something that a script shows when it is scrolled to.
     awaited: bool,
+    blurred: bool,
     /// The top left corner of what scrolling can reach.
     origin: (f32, f32),
 }
@@ -29,12 +30,15 @@ impl Dom {
     /// Content that waits for a fade-in or lies further along a scroll pane counts as seen.
     pub(super) fn find_seen(&mut self) {
         let origin = (self[0].rect.x.min(0.0), self[0].rect.y.min(0.0));
-        let top = Context { gone: false, squeezed: false, squeezes_absolute: false, awaited: false, origin };
+        let top = Context { origin, ..Context::default() };
         let mut contexts = vec![top; self.nodes.len()];
         for id in 0..self.nodes.len() {
             let node = &self[id];
             self.nodes[id].seen = if node.has(flag::TEXT) {
-                self[node.parent].shows_text() && !node.has(flag::UNSEEN)
+                let is_drawn = self[node.parent].shows_text() && !node.has(flag::UNSEEN);
+                let is_blurred = contexts[node.parent].blurred;
+                self.nodes[id].is_blurred = is_drawn && is_blurred;
+                is_drawn && !is_blurred
             } else {
                 let context = self.enter(id, contexts[node.parent]);
                 contexts[id] = context;
@@ -55,6 +59,8 @@ impl Dom {
             return context;
         }
         context.gone |= !awaited && (node.has(flag::TRANSPARENT) || self.is_displaced(id, context.origin));
+        context.blurred |=
+            node.has(flag::BLURRED) && !awaited && !is_scroll_animated(node) && !self.is_backdrop(id);
         if node.has(flag::OUT_OF_FLOW) {
             context.squeezes_absolute &= !node.has(flag::PINNED);
             context.squeezed = context.squeezes_absolute;
@@ -75,6 +81,11 @@ impl Dom {
         let fills_screen =
             node.rect.width > width / 2.0 && node.rect.height > height && !node.has(flag::OUT_OF_FLOW);
         fills_screen && size > 100 && (node.tag() == "main" || size > self.nodes.len() * 2 / 3)
+    }
+
+    /// Whether an element holds the page's own heading. Pages blur all of that behind a dialog.
+    fn is_backdrop(&self, id: NodeId) -> bool {
+        self.nodes[self.subtree(id)].iter().any(|node| matches!(node.tag(), "h1" | "main"))
     }
 
     /// Where a pane's content starts, wherever the pane is scrolled to.
@@ -128,7 +139,12 @@ fn awaits_reveal(element: &Node) -> bool {
     let class = element.attribute("class").unwrap_or_default().to_ascii_lowercase();
     element.has(flag::ANIMATED) && !element.has(flag::UNSEEN)
         || CUES.iter().any(|cue| class.contains(cue))
-        || ["data-aos", "data-sal", "data-w-id"].iter().any(|name| element.attribute(name).is_some())
+        || is_scroll_animated(element)
+}
+
+/// Libraries that animate an element when it is scrolled to mark it so.
+fn is_scroll_animated(element: &Node) -> bool {
+    ["data-aos", "data-sal", "data-w-id"].iter().any(|name| element.attribute(name).is_some())
 }
 
 #[cfg(test)]

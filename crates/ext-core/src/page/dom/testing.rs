@@ -39,6 +39,7 @@ fn flag_named(name: &str) -> u32 {
         "SCROLLS" => flag::CLIPS | flag::SCROLLS,
         "SPACED" => flag::SPACED,
         "CODE" => flag::PRESERVES_SPACE | flag::FIXED_PITCH,
+        "BLURRED" => flag::BLURRED,
         "CONCEALED" => flag::CONCEALED,
         _ => panic!("no flag is named {name}"),
     }

@@ -1,7 +1,7 @@
 //! A capture with what extraction knows about it: what is kept, and how much text lies where.
 
 use super::markdown::heading_level;
-use super::{Embeds, plain, signs};
+use super::{Embeds, plain, signs, ticks};
 use crate::base::text::one_line;
 use crate::page::dom::{Dom, NodeId, flag};
 
@@ -65,6 +65,7 @@ impl<'a> Measured<'a> {
             if page.embed(id).is_some() {
                 page.shown[id + 1..dom.subtree(id).end].fill(false);
             }
+            page.shown[id] |= ticks::is_drawn_by_label(dom, id);
         }
         page.weights = (0..dom.nodes.len()).map(|id| page.own_text(id).map_or(0, weight)).collect();
         page.measure();

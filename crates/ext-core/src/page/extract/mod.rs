@@ -1,7 +1,6 @@
 //! Turns a captured document into text for a reader.
 
 mod content;
-mod folded;
 mod markdown;
 mod measured;
 pub mod pdf;
@@ -9,6 +8,8 @@ mod plain;
 #[cfg(feature = "worker")]
 pub mod rows;
 mod signs;
+mod ticks;
+mod unread;
 mod wall;
 mod writer;
 
@@ -68,7 +69,7 @@ pub fn extract(dom: &Dom, style: Style, embeds: &Embeds) -> Extracted {
     let title = page.title();
     let mut warnings = Vec::new();
     let root = if style == Style::Article { content::select(&mut page, &title, &mut warnings) } else { 0 };
-    warnings.extend(folded::warning(&page, root));
+    warnings.extend(unread::warnings(&page, root));
     let body = match style {
         Style::Text => plain::render_with_landmarks(&page),
         Style::Cited => markdown::render(&page, 0, Dialect::Cited),

@@ -1,6 +1,7 @@
 //! Lays text out as `innerText` does.
 
 use super::measured::Measured;
+use super::ticks;
 use super::writer::{Gap, Writer};
 use crate::page::dom::{NodeId, Part, flag};
 
@@ -47,8 +48,8 @@ impl Plain<'_> {
             "br" => return self.writer.line_break(),
             "button" if self.purpose == Purpose::Code => return,
             _ if page.embed(id).is_some() => Gap::Line,
-            "td" | "th" => Gap::None,
-            "p" => Gap::Paragraph,
+            _ if node.is_table_cell() => Gap::None,
+            "p" if node.has(flag::BLOCK) => Gap::Paragraph,
             _ if node.has(flag::BLOCK) => Gap::Line,
             "button" | "input" | "select" | "textarea" if !node.is_code => Gap::Space,
             _ => Gap::None,
@@ -56,6 +57,7 @@ impl Plain<'_> {
         self.writer.gap(gap);
         if self.purpose == Purpose::Page {
             self.writer.landmarks += &page.landmarks(id..id + 1);
+            ticks::write(page, id, &mut self.writer);
         }
         self.writer.verbatim(page.own_text(id).unwrap_or_default());
         // A line of code may show nothing but its number.
@@ -75,7 +77,7 @@ impl Plain<'_> {
     fn children(&mut self, id: NodeId) {
         let (page, mut previous) = (self.page, None);
         for child in page.children(id) {
-            let is_cell = |id: NodeId| matches!(page.dom[id].tag(), "td" | "th");
+            let is_cell = |id: NodeId| page.dom[id].is_table_cell();
             match previous {
                 Some(previous)
                     if is_cell(previous)
@@ -85,6 +87,7 @@ impl Plain<'_> {
                     continue;
                 }
                 Some(_) if page.dom[child].is_code => {}
+                _ if page.dom[child].part == (Part::Cell { is_first: true }) => self.writer.gap(Gap::Line),
                 Some(previous) if is_cell(previous) => self.writer.put("\t"),
                 Some(previous) if stand_apart(page, previous, child) => self.writer.gap(Gap::Space),
                 _ => {}

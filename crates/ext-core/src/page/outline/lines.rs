@@ -45,7 +45,7 @@ impl<'a> Writer<'a> {
         let gap = match node.tag() {
             "br" if node.is_code => "\n",
             _ if node.is_code => "",
-            "td" | "th" if node.has(flag::BLOCK) => " | ",
+            _ if node.is_table_cell() && node.has(flag::BLOCK | flag::SPACED) => " | ",
             tag if tag == "br" || node.has(flag::BLOCK | flag::SPACED) => " ",
             _ => "",
         };

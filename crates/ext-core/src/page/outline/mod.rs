@@ -19,7 +19,7 @@ pub use self::control::{Control, Fingerprint};
 use self::lines::Writer;
 use self::name::Names;
 use self::visibility::Visibility;
-use super::dom::{Dom, Key, Rect, flag};
+use super::dom::{Dom, Key, Part, Rect, flag};
 
 /// The bits that `extension/page/controls.js` adds to [`flag`].
 mod state {
@@ -91,7 +91,10 @@ pub fn outline(dom: &Dom, scope: &Scope) -> Outline {
     let mut blocks = vec![0; dom.nodes.len()];
     for (id, node) in dom.nodes.iter().enumerate() {
         // The cells of a row share a line.
-        let starts_line = node.has(flag::BLOCK) && !matches!(node.tag(), "td" | "th");
+        let starts_line = node.has(flag::BLOCK) && !node.is_table_cell();
+        if node.part == (Part::Cell { is_first: true }) {
+            writer.end_line();
+        }
         blocks[id] = if starts_line { id } else { blocks[node.parent] };
         if let Some(name) = find::dialog_name(dom, &names, &visibility, id) {
             writer.push(node.rect, Content::Text { role: "open dialog".into(), text: name });

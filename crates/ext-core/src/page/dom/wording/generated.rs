@@ -1,8 +1,9 @@
 //! The text that styles generate: `::before`, `::after` and the numbers of lists.
 
-use super::{Edits, Place, is_private};
+use super::figures::STAR_FACTS;
+use super::{Edits, Place, first_in_line};
 use crate::base::text;
-use crate::page::dom::{Dom, Node, NodeId, Part, flag};
+use crate::page::dom::{Dom, NodeId, Part, flag};
 
 /// Signs that only adorn a line when nothing else is generated with them.
 const ORNAMENTS: &str = "•·‣◦▪▫■□●○◆◇▸▹►▶▾▿▼▴▲◂◀›‹»«><→←↑↓↗⟶➔➜➤❯❮⌄|/\\.—–_“”‘’\"'❝❞#¶§☰≡×✕\u{200b}\u{feff}\u{2060}\u{fe0e}\u{fe0f}";
@@ -30,10 +31,20 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
             let is_point = text == "." && is_in_line && dom[id].tag() == "span";
             let is_only_sign =
                 dom[id].is_cell() && !has_words(dom) && text.contains(['×', '✕', '—', '–', '●', '•']);
-            if !says_something(&text) && dom[id].tag() != "q" && !is_point && !is_only_sign {
+            let is_meant = is_point || is_only_sign || is_in_line && qualifies_number(dom, place, id, &text);
+            if !says_something(&text) && dom[id].tag() != "q" && !is_meant {
                 if !text.is_empty() && flags & flag::OUT_OF_FLOW == 0 && parts_words(dom, place, id) {
                     edits.add(dom, place, id, " ");
                 }
+                continue;
+            }
+            let stars = STAR_FACTS.iter().filter_map(|fact| {
+                Some((fact.to_string(), dom[id].attribute(&format!("{name}{fact}"))?.to_string()))
+            });
+            let stars: Vec<_> = stars.collect();
+            // A copy that lies over the text is its shadow or its glitch.
+            let is_copy = dom.words_in(id).take(1).any(|own| dom[own].value.trim() == text.trim());
+            if flags & flag::OUT_OF_FLOW != 0 && is_copy && stars.is_empty() {
                 continue;
             }
             let is_marker = place == Place::First
@@ -52,6 +63,7 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
                 continue;
             }
             let node = edits.add(dom, place, id, text).play(part);
+            node.attributes = stars;
             // An empty element takes no room when its generated text is positioned.
             node.seen =
                 shows && (node.seen || dom[id].seen && flags & flag::OUT_OF_FLOW != 0 && !has_words(dom));
@@ -59,15 +71,22 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
     }
 }
 
+/// Whether a sign stands right before a number, as in `<5`, `–3` or `12/05`.
+fn qualifies_number(dom: &Dom, place: Place, id: NodeId, sign: &str) -> bool {
+    let after = if place == Place::First { id + 1 } else { dom.subtree(id).end };
+    let is_tight = matches!(sign, "–" | "<" | ">" | "×" | "/" | ".") || matches!(sign.trim(), "→" | "×");
+    is_tight
+        && !dom[id].is_control()
+        && dom[id].tag() != "li"
+        && first_in_line(dom.nodes[after..].iter()).starts_with(char::is_numeric)
+}
+
 /// Whether nothing but this generated text stands between two words of a line.
 fn parts_words(dom: &Dom, place: Place, id: NodeId) -> bool {
     let (before, after) = dom.nodes.split_at(if place == Place::First { id } else { dom.subtree(id).end });
-    let near = |nodes: &mut dyn Iterator<Item = &Node>| {
-        nodes.take(8).take_while(|node| !node.has(flag::BLOCK)).find_map(Node::text).map(String::from)
-    };
     !dom[id].has(flag::BLOCK)
-        && near(&mut before.iter().rev()).is_some_and(|text| text.ends_with(char::is_alphanumeric))
-        && near(&mut after.iter()).is_some_and(|text| text.starts_with(char::is_alphanumeric))
+        && first_in_line(before.iter().rev()).ends_with(char::is_alphanumeric)
+        && first_in_line(after.iter()).starts_with(char::is_alphanumeric)
 }
 
 fn says_something(text: &str) -> bool {
@@ -92,7 +111,7 @@ pub fn words(content: &str) -> String {
         };
         rest = rest[end..].trim_start();
     }
-    text::visible(&text).replace(|c| is_private(c) || ('\u{fdd0}'..='\u{fdef}').contains(&c), "")
+    text::visible(&text).replace(|c| text::is_private(c) || ('\u{fdd0}'..='\u{fdef}').contains(&c), "")
 }
 
 /// Where a keyword or a function ends.

@@ -2,8 +2,8 @@
 //!
 //! Those words are not drawn, so they count only where a picture is, and only if they are short.
 
-use super::{Edits, Place, is_private};
-use crate::base::text::{one_line, shorten};
+use super::{Edits, Place};
+use crate::base::text::{is_private, one_line, shorten};
 use crate::page::dom::{Dom, Node, NodeId, flag};
 
 const LONGEST_LABEL: usize = 80;
@@ -41,7 +41,9 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
                 .attribute("alt")
                 .or(node.attribute("aria-label"))
                 .map(|label| format!(" {} ", shorten(label, LONGEST_LABEL))),
-            "progress" | "meter" => percentage(node),
+            _ if node.attribute(":share").is_some() && dom.seen_words_in(id).next().is_none() => {
+                percentage(node)
+            }
             _ if node.seen && is_icon(dom, id) => {
                 let end = node.end;
                 spell_icon(dom, id, edits);
@@ -57,12 +59,11 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
 
 fn percentage(bar: &Node) -> Option<String> {
     let share: f32 = bar.attribute(":share")?.parse().ok()?;
-    (share >= 0.0).then(|| format!(" {:.0}% ", share * 100.0))
+    (0.0..=1.0).contains(&share).then(|| format!(" {:.0}% ", share * 100.0))
 }
 
 fn is_icon(dom: &Dom, id: NodeId) -> bool {
     let node = &dom[id];
-    let is_drawing = |node: &Node| matches!(node.tag(), "svg" | "img") || node.attribute(":paints").is_some();
     let is_glyphs =
         |text: &str| text.chars().all(|c| is_private(c) || c.is_whitespace() || matches!(c, '★' | '☆'));
     let is_group = node.attribute("role") == Some("img")
@@ -70,7 +71,7 @@ fn is_icon(dom: &Dom, id: NodeId) -> bool {
             && node.rect.height < TALLEST
             && !node.is_control()
             && !node.is_cell();
-    if !is_drawing(node) && !is_group || node.rect.width.min(node.rect.height) < 4.0 {
+    if !node.is_drawing() && !is_group || node.rect.width.min(node.rect.height) < 4.0 {
         return false;
     }
     let inside = || dom.nodes[dom.subtree(id)].iter().filter(|inner| inner.seen);
@@ -79,7 +80,7 @@ fn is_icon(dom: &Dom, id: NodeId) -> bool {
             inner.text().is_none_or(is_glyphs) && (!inner.is_control() || std::ptr::eq(inner, node))
         })
         && inside()
-            .any(|inner| is_drawing(inner) && inner.tag() != "svg" || is_shape(inner) || inner.is_words())
+            .any(|inner| inner.is_drawing() && inner.tag() != "svg" || is_shape(inner) || inner.is_words())
 }
 
 fn is_shape(node: &Node) -> bool {

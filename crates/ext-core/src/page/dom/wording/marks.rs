@@ -1,6 +1,6 @@
-//! Marks for what type setting says: raised and lowered text, struck text, and ruby.
+//! Marks for what type setting says: raised, lowered, struck and reversed text, and ruby.
 
-use super::{Edits, Place};
+use super::{Edits, Place, first_in_line};
 use crate::base::text::one_line;
 use crate::page::dom::{Dom, NodeId, Part, flag};
 
@@ -9,17 +9,23 @@ const ENDINGS: [&str; 10] = ["st", "nd", "rd", "th", "er", "re", "ème", "me", "
 /// A longer raised text is an aside in small type.
 const LONGEST_SCRIPT: usize = 20;
 /// The most nodes of a price whose parts are laid out as a row of blocks.
-const PRICE_NODES: usize = 16;
+pub const PRICE_NODES: usize = 16;
+/// Letters before this one are written from left to right, and read backwards when drawn the other way.
+const FIRST_RIGHT_TO_LEFT: char = '\u{590}';
 
 pub fn spell(dom: &mut Dom, edits: &mut Edits) {
     let (mut struck_until, mut ruby_until) = (0, 0);
     for id in 0..dom.nodes.len() {
         let node = &dom[id];
         // A diff marks changed words with `del`, inside a line that has its own sign.
-        if id >= struck_until && (node.attribute(":struck").is_some() || node.tag() == "del" && !node.is_code)
-        {
+        let is_struck = node.attribute(":struck").is_some() || node.tag() == "del" && !node.is_code;
+        if id >= struck_until && (is_struck || has_stroke(dom, id)) {
             struck_until = node.end;
             strike(dom, id, edits);
+        }
+        if dom[id].attribute(":backwards").is_some() && dom[id].value.chars().all(|c| c < FIRST_RIGHT_TO_LEFT)
+        {
+            dom.nodes[id].value = dom[id].value.chars().rev().collect();
         }
         match (dom[id].tag(), dom[id].attribute(":shift")) {
             ("sup", _) | (_, Some("super")) => shift(dom, id, '^', edits),
@@ -29,6 +35,24 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
             _ => {}
         }
     }
+}
+
+/// Whether a thin line is drawn across the middle of a price.
+fn has_stroke(dom: &Dom, id: NodeId) -> bool {
+    let (Some([left, top, width, height]), own) = (dom[id].numbers(":stroke"), dom[id].rect) else {
+        return false;
+    };
+    let text = || dom.words_in(id).flat_map(|text| dom[text].value.trim().chars());
+    let length = text().take(LONGEST_SCRIPT + 1).count();
+    // The line behind "or" or behind the number of a step is far longer than that text.
+    let is_filled = own.width < own.height * length as f32;
+    (0.3..0.7).contains(&((top + height / 2.0) / own.height))
+        && height <= 3.0
+        && left.abs() < own.width / 4.0
+        && width > own.width * 0.7
+        && (2..=LONGEST_SCRIPT).contains(&length)
+        && is_filled
+        && text().any(char::is_numeric)
 }
 
 fn strike(dom: &mut Dom, id: NodeId, edits: &mut Edits) {
@@ -79,7 +103,11 @@ fn shift(dom: &mut Dom, id: NodeId, sign: char, edits: &mut Edits) {
         || !is_measured && (whole..id).any(|above| dom[above].has(flag::BLOCK) && dom[above].end > id);
     let is_aside = text.chars().count() > LONGEST_SCRIPT && !text.starts_with(|c: char| c.is_numeric());
     let is_marked = dom.ancestors(id).take(3).any(|above| above >= whole && is_shifted(dom, above));
+    // A count that floats at the corner of a word or an icon is a badge.
+    let is_badge = dom[id].has(flag::OUT_OF_FLOW)
+        && !first_in_line(dom.nodes[..whole].iter().rev()).trim_end().ends_with(char::is_numeric);
     if is_alone
+        || is_badge
         || is_aside
         || is_marked
         || !unsigned.starts_with(char::is_alphanumeric)

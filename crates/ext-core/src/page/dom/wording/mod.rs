@@ -5,7 +5,10 @@
 //! link or a button depends on nothing outside it.
 
 mod code;
+mod figures;
+mod gaps;
 mod generated;
+mod grids;
 mod icons;
 mod marks;
 mod math;
@@ -23,8 +26,11 @@ pub fn spell_out(dom: &mut Dom) {
     generated::spell(dom, &mut edits);
     edits.apply(dom);
     code::find(dom, &mut edits);
+    grids::find(dom);
     icons::spell(dom, &mut edits);
+    figures::spell(dom, &mut edits);
     marks::spell(dom, &mut edits);
+    gaps::settle(dom);
     edits.apply(dom);
 }
 
@@ -96,9 +102,13 @@ impl Dom {
     /// The text that follows a node in its line.
     fn text_after(&self, id: NodeId) -> &str {
         let block = self.ancestors(id).find(|above| self[*above].has(flag::BLOCK)).unwrap_or(0);
-        let near = self.nodes[self[id].end..self[block].end].iter().take(8);
-        near.take_while(|node| !node.has(flag::BLOCK)).find_map(Node::text).unwrap_or_default()
+        first_in_line(self.nodes[self[id].end..self[block].end].iter())
     }
+}
+
+/// The first text among some nodes, unless a block or many elements come before it.
+fn first_in_line<'a>(nodes: impl Iterator<Item = &'a Node>) -> &'a str {
+    nodes.take(8).take_while(|node| !node.has(flag::BLOCK)).find_map(Node::text).unwrap_or_default()
 }
 
 impl Node {
@@ -107,7 +117,11 @@ impl Node {
     }
 
     fn is_cell(&self) -> bool {
-        matches!(self.tag(), "td" | "th") || matches!(self.attribute("role"), Some("cell" | "gridcell"))
+        self.is_table_cell() || matches!(self.attribute("role"), Some("cell" | "gridcell"))
+    }
+
+    fn is_drawing(&self) -> bool {
+        matches!(self.tag(), "svg" | "img") || self.attribute(":paints").is_some()
     }
 
     fn is_control(&self) -> bool {
@@ -116,13 +130,14 @@ impl Node {
             || self.attribute("role").is_some_and(|role| ROLES.contains(&role))
     }
 
+    /// A fact that is a list of numbers.
+    fn numbers<const COUNT: usize>(&self, name: &str) -> Option<[f32; COUNT]> {
+        let numbers: Vec<f32> = self.attribute(name)?.split(' ').flat_map(str::parse).collect();
+        numbers.try_into().ok()
+    }
+
     fn play(&mut self, part: Part) -> &mut Self {
         self.part = part;
         self
     }
-}
-
-/// What icon fonts draw.
-fn is_private(character: char) -> bool {
-    matches!(character, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
 }

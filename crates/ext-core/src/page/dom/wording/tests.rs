@@ -36,6 +36,20 @@ fn check_code(html: &str, code: &str) {
 }
 
 #[test]
+fn what_cannot_be_read_is_told() {
+    let read = |html: &str| extract(&dom(html), Style::Text, &Embeds::new());
+    let blurred = read("<p>Free<div flags=BLURRED><p>Paid words</div>");
+    assert!(blurred.body == "Free" && blurred.warnings[0].starts_with("10 characters are blurred"));
+    let backdrop = read("<div flags=BLURRED><h1>Tides</h1></div><dialog open>Accept?</dialog>");
+    assert!(backdrop.body.starts_with("Tides") && backdrop.warnings.is_empty());
+    assert!(
+        read("<p>\u{e4f1}\u{e82a}.\u{e111}万").warnings[0].starts_with("3 characters are drawn by a font")
+    );
+    assert!(read("<p>\u{f005}\u{f005}\u{f005}\u{f006}<p>\u{f015} Home \u{f054}").warnings.is_empty());
+    check("Dampf\u{ad}schiff", "Dampfschiff");
+}
+
+#[test]
 fn raised_and_lowered_text_stays_apart() {
     check("$12<sup>99</sup>, 10<span :shift=super>−6</span>, 1101<sub>2</sub>", "$12^99, 10^−6, 1101_2");
     check("x<sup>n+1</sup> H<sub>2</sub>O a<sub>i</sub>b 2<sup>3</sup>4", "x^{n+1} H_2O a_{i}b 2^{3}4");

@@ -70,7 +70,8 @@ pub fn nodes(blocks: &Blocks, kept_blocks: &[bool]) -> Vec<bool> {
         let (around, next) = (blocks.within(dom[id].parent), blocks.within(id).start);
         let is_kept = |index: usize| around.contains(&index) && kept_blocks[index];
         let stays = dom[id].has(flag::TEXT)
-            || matches!(dom[id].tag(), "br" | "td" | "th")
+            || dom[id].tag() == "br"
+            || dom[id].is_table_cell()
             || around.is_empty()
             || (is_kept(next.wrapping_sub(1)) || is_kept(next))
                 && kept_text.over(&around) * 2.0 >= page.mass[dom[id].parent].text as f32;

@@ -186,11 +186,6 @@ impl Markdown<'_> {
     }
 
     pub(super) fn field(&mut self, id: NodeId) {
-        let node = &self.page.dom[id];
-        if matches!(node.attribute("type"), Some("checkbox" | "radio")) {
-            self.writer.put(if node.attribute(":checked").is_some() { "[x]" } else { "[ ]" });
-            self.gap(Gap::Space);
-        }
         self.text(self.page.own_text(id).unwrap_or_default(), true);
     }
 }

@@ -10,6 +10,7 @@ use url::Url;
 
 use super::measured::Measured;
 use super::plain::stand_apart;
+use super::ticks;
 use super::writer::{Gap, Writer};
 use crate::page::dom::{Node, NodeId, Part, flag};
 
@@ -89,6 +90,7 @@ impl<'a> Markdown<'a> {
         }
         let gap = self.gap_around(id);
         self.gap(gap);
+        ticks::write(self.page, id, &mut self.writer);
         self.element(id, node);
         self.gap(gap);
     }
@@ -109,7 +111,9 @@ impl<'a> Markdown<'a> {
             "pre" | "code" | "kbd" | "samp" | "tt" => self.inline_code(id),
             _ if self.one_line => self.children(id),
             "hr" => self.finished_block("---"),
-            "ul" | "ol" | "menu" if !code::has_listing(self.page, id) => self.list(id),
+            "ul" | "ol" | "menu" if node.part != Part::Table && !code::has_listing(self.page, id) => {
+                self.list(id)
+            }
             "figure" => self.figure(id),
             "blockquote" => self.indented(id, "> ".into(), "> ".into()),
             _ => match (heading_level(node), table::grid(self.page, id)) {

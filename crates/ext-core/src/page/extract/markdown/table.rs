@@ -1,7 +1,7 @@
 //! Tables of data become pipe tables. Tables that lay out a page are read as blocks.
 
 use super::{Dialect, Markdown, heading_level};
-use crate::page::dom::{Node, NodeId};
+use crate::page::dom::{Node, NodeId, Part};
 use crate::page::extract::measured::Measured;
 
 const MAX_COLUMNS: usize = 100;
@@ -13,6 +13,11 @@ pub type Grid = Vec<Vec<Option<NodeId>>>;
 
 /// The cells of an element, if it is a table of data.
 pub fn grid(page: &Measured, id: NodeId) -> Option<Grid> {
+    if page.dom[id].part == Part::Table {
+        let cells = outermost(page, id, Node::is_table_cell);
+        let rows = cells.chunk_by(|_, next| page.dom[*next].part != Part::Cell { is_first: true });
+        return Some(rows.map(|row| row.iter().copied().map(Some).collect()).collect());
+    }
     if !is_table(&page.dom[id]) {
         return None;
     }

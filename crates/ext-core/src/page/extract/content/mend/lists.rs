@@ -5,7 +5,7 @@ use super::super::genre::Genre;
 use super::super::groups::number;
 use super::super::wording::{Phrase, mix};
 use super::{Mender, NEAR_LABELS, is_name};
-use crate::page::dom::NodeId;
+use crate::page::dom::{NodeId, Part};
 
 impl Mender<'_> {
     /// A list that is much of the page, as search results and indexes are.
@@ -85,6 +85,15 @@ impl Mender<'_> {
             if kept.over(&inside) * 2.0 > blocks.text.over(&inside) && has("th") && !has("table") {
                 self.kept[inside].fill(true);
             }
+        }
+    }
+
+    /// Each cell of a table that is drawn with boxes is a block of its own, and none may be missing.
+    pub(super) fn drawn_tables(&mut self) {
+        let (blocks, kept) = (self.blocks, self.blocks.text_where(&|index| self.kept[index]));
+        let tables = (0..blocks.cues.len()).filter(|id| blocks.page.dom[*id].part == Part::Table);
+        for inside in tables.map(|id| blocks.within(id)).filter(|inside| kept.over(inside) > 0.0) {
+            self.kept[inside].fill(true);
         }
     }
 

@@ -101,6 +101,7 @@ pub fn mend(blocks: &Blocks, groups: &Groups, chances: &[f32], kept: &mut [bool]
     mender.introduced();
     mender.headings();
     mender.captions();
+    mender.drawn_tables();
     mender.drop_other_dates(&posts);
 }
 

@@ -90,7 +90,7 @@ impl Mender<'_> {
             |index: &usize| (list[*index].wording.has_year || is_credit(index)) && !is_joining(index);
         let is_word = |index: &usize| {
             let Block { wording, text, .. } = &list[*index];
-            *text > wording.digits + 2
+            *text > wording.digits.max(1)
                 && wording.words <= 4
                 && !wording.has(Phrase::Command)
                 && !is_date(index)

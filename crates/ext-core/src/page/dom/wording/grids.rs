@@ -1,0 +1,106 @@
+//! Keeps each row of a table on a line, so that a cell without words does not shift the values after it.
+//! A table that is drawn with plain boxes counts as one only if it has such a cell.
+
+use crate::page::dom::{Dom, NodeId, Part, flag};
+
+/// A taller box is a card or a part of the page.
+const TALLEST_CELL: f32 = 90.0;
+const MOST_CELL_NODES: usize = 16;
+
+pub fn find(dom: &mut Dom) {
+    find_drawn(dom);
+    for id in 0..dom.nodes.len() {
+        if dom[id].attribute("role") == Some("row") && dom[id].tag() != "tr" {
+            mark_stated(dom, id);
+        }
+        if dom[id].is_table_cell() {
+            super::gaps::unwrap_value(dom, id);
+        }
+    }
+}
+
+fn mark_stated(dom: &mut Dom, row: NodeId) {
+    let is_cell = |id: &NodeId| {
+        matches!(dom[*id].attribute("role"), Some("cell" | "gridcell" | "columnheader" | "rowheader"))
+    };
+    let cells: Vec<_> = dom.children(row).filter(is_cell).collect();
+    for (column, cell) in cells.into_iter().enumerate() {
+        dom.nodes[cell].part = Part::Cell { is_first: column == 0 };
+    }
+}
+
+fn find_drawn(dom: &mut Dom) {
+    let mut id = 0;
+    while id < dom.nodes.len() {
+        let node = &dom[id];
+        let is_stated =
+            node.tag() == "table" || matches!(node.attribute("role"), Some("table" | "grid" | "treegrid"));
+        let is_closed =
+            is_stated && dom.subtree(id).len() < dom.nodes.len() / 2 || node.is_code || node.is_control();
+        let may_be = node.has(flag::BLOCK) && node.seen && !is_stated && !is_closed;
+        let rows = may_be.then(|| nested(dom, id).or_else(|| flat(dom, id))).flatten();
+        let Some(rows) = rows else {
+            id = if is_closed { node.end } else { id + 1 };
+            continue;
+        };
+        dom.nodes[id].part = Part::Table;
+        for (column, cell) in rows.iter().flat_map(|row| row.iter().enumerate()) {
+            dom.nodes[*cell].part = Part::Cell { is_first: column == 0 };
+        }
+        id = dom[id].end;
+    }
+}
+
+/// An element's children, if each is a plain box in the flow.
+fn boxes(dom: &Dom, id: NodeId) -> Option<Vec<NodeId>> {
+    let parts = dom.children(id).filter(|child| dom[*child].is_words() || !dom[*child].has(flag::TEXT));
+    let as_box = |child: NodeId| {
+        let node = &dom[child];
+        let is_box = node.has(flag::BLOCK | flag::SPACED | flag::BOXLESS) && !node.has(flag::OUT_OF_FLOW);
+        let is_stated = node.is_cell() || node.tag() == "tr" || node.attribute("role") == Some("row");
+        (is_box && !is_stated).then_some(child)
+    };
+    parts.map(as_box).collect()
+}
+
+/// Rows that each have an element.
+fn nested(dom: &Dom, id: NodeId) -> Option<Vec<Vec<NodeId>>> {
+    let rows = boxes(dom, id)?.into_iter().map(|row| boxes(dom, row)).collect::<Option<Vec<_>>>()?;
+    is_table(dom, &rows).then_some(rows)
+}
+
+/// Cells that a grid breaks into rows.
+fn flat(dom: &Dom, id: NodeId) -> Option<Vec<Vec<NodeId>>> {
+    let cells = boxes(dom, id)?;
+    let left = dom[*cells.first()?].rect.x;
+    let columns = 1 + cells[1..].iter().position(|cell| (dom[*cell].rect.x - left).abs() < 2.0)?;
+    let rows: Vec<_> = cells.chunks(columns).map(<[_]>::to_vec).collect();
+    is_table(dom, &rows).then_some(rows)
+}
+
+fn is_table(dom: &Dom, rows: &[Vec<NodeId>]) -> bool {
+    let [head, _, ..] = rows else { return false };
+    let has_words = |cell: &NodeId| dom.seen_words_in(*cell).next().is_some();
+    let is_cell = |(cell, top): (&NodeId, &NodeId)| {
+        let (own, column) = (dom[*cell].rect, dom[*top].rect);
+        let is_field = |id: NodeId| matches!(dom[id].tag(), "input" | "select" | "textarea" | "iframe");
+        own.x < column.right()
+            && column.x < own.right().max(own.x + 1.0)
+            && own.height <= TALLEST_CELL
+            && dom.subtree(*cell).len() <= MOST_CELL_NODES
+            && !dom.subtree(*cell).any(is_field)
+    };
+    let is_row = |row: &Vec<NodeId>| {
+        let is_beside = |pair: &[NodeId]| {
+            let (one, next) = (dom[pair[0]].rect, dom[pair[1]].rect);
+            (one.right() <= next.x + 1.0 || next.right() <= one.x + 1.0)
+                && next.y <= one.bottom() + TALLEST_CELL / 2.0
+        };
+        row.len() == head.len() && row.iter().zip(head).all(is_cell) && row.windows(2).all(is_beside)
+    };
+    let lacks_value = |row: &Vec<NodeId>| row.iter().any(has_words) && !row[1..].iter().all(has_words);
+    head.len() > 1
+        && head[1..].iter().all(has_words)
+        && rows.iter().all(is_row)
+        && rows.iter().any(lacks_value)
+}

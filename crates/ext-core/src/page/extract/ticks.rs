@@ -1,0 +1,70 @@
+//! The state of check boxes, switches, tabs and sliders, as `[x]`, `[ ]` or `[30]` beside their labels.
+
+use super::measured::Measured;
+use super::writer::{Gap, Writer};
+use crate::base::text::cut;
+use crate::page::dom::{Dom, Node, NodeId};
+
+/// A taller box holds more than a tick and its label.
+const TALLEST_ROW: f32 = 80.0;
+/// A slider's value is not drawn as text, so it must be too short to carry instructions.
+const LONGEST_VALUE: usize = 20;
+
+fn is_check_box(node: &Node) -> bool {
+    node.tag() == "input" && matches!(node.attribute("type"), Some("checkbox" | "radio"))
+}
+
+/// Whether a node is a check box that is hidden, so that its label can draw a finer one.
+pub fn is_drawn_by_label(dom: &Dom, id: NodeId) -> bool {
+    let is_words = |node: &Node| node.seen && node.text().is_some_and(|text| !text.trim().is_empty());
+    let is_label =
+        |other: NodeId| dom[other].tag() == "label" && dom.nodes[dom.subtree(other)].iter().any(is_words);
+    is_check_box(&dom[id])
+        && dom[dom[id].parent].seen
+        && dom[id].attribute("aria-hidden") != Some("true")
+        && dom.ancestors(id).take(3).chain(dom.later_siblings(id).take(2)).any(is_label)
+}
+
+fn state(page: &Measured, id: NodeId) -> Option<String> {
+    let node = Some(&page.dom[id]).filter(|_| page.is_shown(id))?;
+    let wraps_one = || page.find(id, |inner| is_check_box(&page.dom[inner])).is_some();
+    let is_true = |name| node.attribute(name) == Some("true");
+    let inside = match node.attribute("role") {
+        _ if is_check_box(node) => node.attribute(":checked").map_or(" ", |_| "x"),
+        Some("checkbox" | "radio" | "switch") if !wraps_one() => match node.attribute("aria-checked")? {
+            "true" => "x",
+            "mixed" => "-",
+            _ => " ",
+        },
+        Some("slider") if page.mass[id].text == 0 => {
+            cut(node.attribute("aria-valuetext").or(node.attribute("aria-valuenow"))?, LONGEST_VALUE)
+        }
+        // Which tab or button is chosen says what the text under it is about.
+        role if page.mass[id].text > 0
+            && (is_true("aria-pressed") || role == Some("tab") && is_true("aria-selected")) =>
+        {
+            "x"
+        }
+        _ => return None,
+    };
+    Some(format!("[{}]", inside.replace(char::is_control, " ")))
+}
+
+/// Writes a node's state, if it has one. On a line of its own it could belong to either neighbour.
+pub fn write(page: &Measured, id: NodeId, writer: &mut Writer) {
+    let Some(state) = state(page, id) else { return };
+    let dom = page.dom;
+    let row = std::iter::once(id).chain(dom.ancestors(id).take(3)).find(|it| page.mass[*it].text > 0);
+    let row = row.filter(|row| dom[*row].rect.height <= TALLEST_ROW && dom[*row].tag() != "tr");
+    let has_label =
+        dom.later_siblings(id).take(2).any(|next| dom[next].tag() == "label" && page.mass[next].text > 0);
+    let leads =
+        has_label || row.is_some_and(|row| (id..dom.subtree(row).end).any(|it| page.mass[it].text > 0));
+    if row.is_some() && !leads {
+        writer.hold(Gap::Space)
+    } else {
+        writer.gap(Gap::Space)
+    }
+    writer.put(&state);
+    if leads { writer.hold(Gap::Space) } else { writer.gap(Gap::Space) }
+}

@@ -1,0 +1,210 @@
+//! What layout and paint say of a text: its gaps, its order, its strokes and its figures.
+
+use ext_core::page::extract::Style;
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+use crate::frame::show;
+
+/// Markdown, text mode and a snapshot all hold the words, whatever their lines and emphasis.
+async fn check(html: &str, expected: &str) {
+    let page = show(html).await;
+    for text in [page.read(Style::Article).await, page.read(Style::Text).await, page.lines().await] {
+        let words: Vec<_> = text.split_whitespace().map(|word| word.replace('*', "")).collect();
+        assert_eq!(words.join(" "), expected, "{html}");
+    }
+}
+
+fn each(text: &str, style: &str) -> String {
+    text.chars().map(|letter| format!("<span style='{style}'>{letter}</span>")).collect()
+}
+
+#[test]
+async fn words_that_styles_set_apart_stay_apart() {
+    for (style, first) in [
+        ("i { margin-right: 6px }", "i"),
+        ("i, b { padding: 0 4px }", "i"),
+        ("i::after { content: ' ' }", "i"),
+        ("i::after { content: ''; display: block }", "i"),
+        ("b::before { content: ''; display: inline-block; width: 4px; margin: 0 5px }", "i"),
+        ("b { margin-left: 6px }", "span"),
+    ] {
+        check(&format!("<style>{style}</style><p><{first}>High</{first}><b>water</b>"), "High water").await;
+    }
+    check("<p><b style='margin-right:6px'>Anna</b>3 May", "Anna 3 May").await;
+    check("<p>un<mark style='padding:0 4px'>believ</mark>able, <b>bio</b>nic", "unbelievable, bionic").await;
+}
+
+#[test]
+async fn pieces_that_touch_are_one_word() {
+    check(&format!("<div style='display:flex'>{}</div>", each("$1,204.99", "")), "$1,204.99").await;
+    check(&format!("<p>{}", each("Ahoy!", "display:inline-block")), "Ahoy!").await;
+    check("<p><span style='float:left;font-size:40px'>T</span>he tide", "The tide").await;
+    check(&format!("<div style='display:flex'>{}</div>", each("418", "width:22px")), "4 1 8").await;
+}
+
+#[test]
+async fn items_are_read_in_the_order_in_which_they_are_drawn() {
+    check("<div style='display:flex;flex-direction:column-reverse'><p>last<p>first</div>", "first last")
+        .await;
+    check("<div style='display:flex;flex-direction:row-reverse;gap:9px'><p>$5<p>Fee</div>", "Fee $5").await;
+    check("<div style='display:grid'><p style='order:2'>last<p style='order:1'>first</div>", "first last")
+        .await;
+    check("<p><bdo dir=rtl>tset.yauq@anna</bdo> <span dir=rtl>tide</span>", "anna@quay.test tide").await;
+}
+
+#[test]
+async fn a_stroke_across_a_price_strikes_it_and_other_lines_do_not() {
+    let lined = |line: &str, html: &str| {
+        format!(
+            "<style>.a {{ position: relative }} .a::after {{ content: ''; position: absolute; {line} }}</style>{html}"
+        )
+    };
+    let (price, middle) =
+        ("<p><span class=a>$20</span> $15", "left: 0; right: 0; top: 50%; border-top: 1px solid");
+    for line in [middle, "left: -2px; top: 45%; width: 110%; height: 2px; background: red; rotate: -9deg"] {
+        check(&lined(line, price), "~~$20~~ $15").await;
+    }
+    check(&lined("left: 0; right: 0; bottom: 0; border-top: 1px solid", price), "$20 $15").await;
+    check(&lined(middle, "<div class=a style='text-align:center'>2024</div>"), "2024").await;
+}
+
+#[test]
+async fn stars_give_their_rating() {
+    let over = "position:absolute;left:0;top:0;width:70%;overflow:hidden;white-space:nowrap;color:gold";
+    let under = "position:relative;display:inline-block;color:#ccc";
+    let fill =
+        "background:linear-gradient(90deg,gold 0%,gold 70%,#ccc 70%);background-clip:text;color:transparent";
+    for html in [
+        format!("<span style='{under}'>★★★★★<span style='{over}'>★★★★★</span></span>"),
+        format!("<style>i::after {{ content: '★★★★★'; {over} }}</style><i style='{under}'>★★★★★</i>"),
+        format!(
+            "<style>i::before {{ content: '★★★★★' }}</style><i style='{under}'><i style='{over}'></i></i>"
+        ),
+        format!("<span style='{fill}'>★★★★★</span>"),
+    ] {
+        check(&format!("<p>Rated {html} by 12"), "Rated 3.5/5 ★ by 12").await;
+    }
+    for empty in ["color:#ddd", "color:#4b5563", "color:orange;opacity:.3"] {
+        check(&format!("<p>{}{}", each("★★★", "color:orange"), each("★★", empty)), "★★★☆☆").await;
+    }
+    check("<p>★★★★ hotel", "★★★★ hotel").await;
+}
+
+#[test]
+async fn a_wheel_of_digits_gives_the_one_in_its_window() {
+    let window = "display:inline-block;height:1em;line-height:1;overflow:clip";
+    let wheel = |digit: u32| {
+        let strip = each("0123456789", "display:block");
+        format!(
+            "<span style='{window}'><span style='display:block;translate:0 -{digit}em'>{strip}</span></span>"
+        )
+    };
+    check(&format!("<p>Left: {}{}", wheel(4), wheel(2)), "Left: 42").await;
+    let column: String = (0..60).map(|number| format!("{number:02}\\A ")).collect();
+    let style =
+        format!("b::before {{ content: '{column}'; white-space: pre; position: relative; top: -7em }}");
+    check(&format!("<style>{style}</style><p>In <b style='{window}'></b> s"), "In 07 s").await;
+}
+
+#[test]
+async fn a_stacked_fraction_keeps_its_bar() {
+    let stack = |upper: &str, lower: &str| {
+        format!(
+            "<span style='display:inline-flex;flex-direction:column;vertical-align:middle'>\
+             <span style='border-bottom:1px solid'>{upper}</span> <span>{lower}</span></span>"
+        )
+    };
+    check(&format!("<p>2{} cups, {}", stack("1", "4"), stack("a + b", "2")), "2 1/4 cups, (a + b)/2").await;
+    check(&format!("<p>{}", stack("120", "boats")), "120 boats").await;
+}
+
+#[test]
+async fn a_generated_sign_stays_with_its_number() {
+    let style = "<style>i::before { content: '<' } b::before { content: '–' } span + span::before { content: '/' }</style>";
+    check(
+        &format!("{style}<p><i>5</i> mg, <b>3</b> °C, <span>12</span><span>05</span>"),
+        "<5 mg, –3 °C, 12/05",
+    )
+    .await;
+    let glitch = "<style>p::before { content: attr(title); position: absolute }</style><p title=Sale>Sale";
+    check(glitch, "Sale").await;
+}
+
+#[test]
+async fn a_blank_cell_holds_its_column_in_a_table_of_plain_boxes() {
+    let rows = [["Day", "Out", "In"], ["3 May", "", "45"], ["4 May", "80", "9"]];
+    let table = |[open, row, cell]: [&str; 3]| {
+        let cells =
+            |texts: [&str; 3]| texts.map(|text| format!("<div {cell}><div>{text}</div></div>")).concat();
+        let wrap = |cells: String| if row.is_empty() { cells } else { format!("<div {row}>{cells}</div>") };
+        format!("<div {open}>{}</div>", rows.map(cells).map(wrap).concat())
+    };
+    for parts in [
+        ["style='display:grid;grid-template-columns:1fr 1fr 1fr'", "", ""],
+        ["", "style='display:flex'", "style='flex:1'"],
+        ["style='display:table'", "style='display:table-row'", "style='display:table-cell;padding:4px'"],
+        ["role=table", "role=row style='display:flex'", "role=cell style='flex:1'"],
+    ] {
+        let page = show(&table(parts)).await;
+        assert!(
+            page.read(Style::Article).await.ends_with("| 3 May |  | 45 |\n| 4 May | 80 | 9 |"),
+            "{parts:?}"
+        );
+        assert_eq!(page.read(Style::Text).await, "Day\tOut\tIn\n3 May\t\t45\n4 May\t80\t9", "{parts:?}");
+        assert_eq!(page.lines().await, "Day | Out | In\n3 May | | 45\n4 May | 80 | 9", "{parts:?}");
+    }
+}
+
+#[test]
+async fn a_tick_stands_beside_its_own_label() {
+    let (hidden, small) = ("style='position:absolute;opacity:0'", "style='width:12px;height:12px'");
+    for (html, expected) in [
+        (format!("<label><input type=checkbox # {hidden}>Water</label>"), "[x] Water\n[ ] Water"),
+        (format!("<input type=radio # {hidden}><label>Water</label>"), "[x] Water\n[ ] Water"),
+        (format!("<div role=checkbox aria-checked=@ {small}></div><div>Water</div>"), "[x] Water\n[ ] Water"),
+        (
+            format!("<div>Water</div><button role=switch aria-checked=@ {small}></button>"),
+            "Water [x]\nWater [ ]",
+        ),
+    ] {
+        let row = |checked, stated| {
+            format!("<div style='display:flex'>{}</div>", html.replace('#', checked).replace('@', stated))
+        };
+        let page = show(&(row("checked", "true") + &row("", "false"))).await;
+        for style in [Style::Article, Style::Text] {
+            assert_eq!(page.read(style).await, expected, "{html}");
+        }
+    }
+}
+
+#[test]
+async fn a_read_gives_the_chosen_tab_and_what_a_slider_or_a_switch_stands_at() {
+    let words = "<span style='flex:none;width:40px'>On</span><span style='flex:none;width:40px'>Off</span>";
+    let switch = format!(
+        "<span role=switch aria-checked=true style='display:inline-flex;width:40px;overflow:hidden'>{words}</span>"
+    );
+    for (html, expected) in [
+        (
+            "<i role=tab aria-selected=false>Month</i> <i role=tab aria-selected=true>Year</i>",
+            "Month [x] Year",
+        ),
+        (
+            "<button aria-pressed=false>Month</button><button aria-pressed=true>Year</button>",
+            "Month [x] Year",
+        ),
+        ("Depth <span role=slider aria-valuenow=30 style='padding:4px'></span>", "Depth [30]"),
+        (&switch, "[x] On"),
+    ] {
+        assert_eq!(show(&format!("<p>{html}")).await.read(Style::Text).await, expected);
+    }
+}
+
+#[test]
+async fn a_bar_with_a_role_gives_its_share() {
+    check(
+        "<p>Used</p><div role=progressbar aria-valuenow=3 aria-valuemax=4 style='height:6px'></div>",
+        "Used 75%",
+    )
+    .await;
+    check("<p>Wait</p><div role=progressbar style='height:6px'></div>", "Wait").await;
+}
