@@ -1,5 +1,5 @@
 // Walks the composed tree once and writes the flat capture that `dom.rs` reads.
-// Needs paint.js, wording.js, generated.js and secret.js.
+// Needs order.js, paint.js, wording.js, generated.js and secret.js.
 // Page scripts declare with `var`, because two calls may inject them into one document.
 
 /** The bits of `dom::flag`. */
@@ -219,21 +219,6 @@ function drawnChildren(element, tag, shadow) {
   if (REPLACED.has(tag)) return [];
   if (tag === "details" && !element.hasAttribute("open")) return element.querySelectorAll(":scope > summary");
   return childrenOf(element, shadow);
-}
-
-/**
- * A flex box or a grid may lay its items out in another order than the document's.
- * @param {ArrayLike<Node>} children @param {number} flags @param {CSSStyleDeclaration} style
- */
-function inDrawnOrder(children, flags, style) {
-  const display = children.length > 1 && flags & (FLAG.BLOCK | FLAG.SPACED) ? style.display : "";
-  if (!/flex|grid/.test(display)) return children;
-  const items = Array.from(children, (node) => ({
-    node,
-    order: node instanceof Element ? Number(getComputedStyle(node).order) : 0,
-  }));
-  const sorted = items.sort((one, other) => one.order - other.order).map(({ node }) => node);
-  return display.includes("flex") && style.flexDirection.endsWith("reverse") ? sorted.reverse() : sorted;
 }
 
 /** Where pages state the source of a formula. */

@@ -50,7 +50,9 @@ function noteWording(wording, [, flags, tag, facts = [], box], visit, children) 
   const generates = noteGenerated(wording, facts, visit);
   if (flags & FLAG.BLOCK) noteMarker(wording, facts, visit);
   else if (children && /^su/.test(style.verticalAlign)) facts.push([":shift", style.verticalAlign]);
-  if (children && style.textDecorationLine.includes("line-through")) facts.push([":struck", ""]);
+  const lines = children ? style.textDecorationLine : "";
+  if (lines.includes("line-through")) facts.push([":struck", ""]);
+  if (lines === "overline") facts.push([":overlined", ""]);
   if (flags & FLAG.SPACED && children > 1 && children < 8 && hasBar(element)) facts.push([":bar", ""]);
   if (!children && box?.[2] && box[3] && (generates || paintsBackground(style))) facts.push([":paints", ""]);
   return true;
@@ -119,8 +121,8 @@ function noteText(wording, row, node, visit) {
   if (!row[3]) noteGap(wording, row, node, visit);
   wording.last = { node, visit, isParted: /\s/.test(text[text.length - 1]), isInLine: true };
   if (/^\s*★[\s★☆]*$/.test(text)) (row[3] ??= []).push(starFact(visit.style));
-  else if (!(visit.own[1] & FLAG.PRESERVES_SPACE) && visit.style.direction === "rtl")
-    if (visit.style.unicodeBidi.includes("override")) (row[3] ??= []).push([":backwards", ""]);
+  else if (visit.style.direction === "rtl" && visit.style.unicodeBidi.includes("override"))
+    (row[3] ??= []).push([":backwards", ""]);
 }
 
 /** The colour of stars, and for a gradient that fills them, where it ends. @param {CSSStyleDeclaration} style @returns {[string, string]} */
@@ -185,21 +187,27 @@ function shiftBetween(first, second) {
   if (!place) return "";
   if (place.gap < 0.25 && place.rise > 0.12) return "super";
   if (place.gap < 0.25 && place.rise < -0.1) return "sub";
+  const isCents = /^\d\d(?!\d)/.test(second.data) && /(^|[^\d.,]|\d[.,]\d\d)\d+$/.test(first.data.slice(-40));
+  if (place.gap < 0.25 && place.scale < 0.8 && isCents) return "super";
   return place.gap * place.height >= 2 ? "apart" : "";
+}
+
+/** Chrome updates every range at each change of the document, so there is only one. @type {Range} */
+var letterRange = letterRange ?? new Range();
+
+/** The box of one letter. @param {Text} node @param {number} at */
+function boxAt(node, at) {
+  letterRange.setStart(node, at);
+  letterRange.setEnd(node, at + 1);
+  return letterRange.getBoundingClientRect();
 }
 
 /** How far to the right of one text the next one starts, and how much higher, if both share a line. @param {Text} first @param {Text} second */
 function placeBeside(first, second) {
-  const range = new Range();
-  const boxAt = (/** @type {Text} */ node, /** @type {number} */ at) => {
-    range.setStart(node, at);
-    range.setEnd(node, at + 1);
-    return range.getBoundingClientRect();
-  };
   const [left, right] = [boxAt(first, first.data.trimEnd().length - 1), boxAt(second, second.data.search(/\S/))];
   const [gap, { height }] = [right.left - left.right, left];
   if (!height || !right.height || right.top >= left.bottom || right.bottom <= left.top || gap < -2) return undefined;
   // About a fifth of a line of text lies under its baseline.
   const rise = (left.bottom - height / 5 - (right.bottom - right.height / 5)) / height;
-  return { gap: gap / height, rise, height };
+  return { gap: gap / height, rise, height, scale: right.height / height };
 }

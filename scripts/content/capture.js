@@ -19,7 +19,7 @@ const HEADERS = {
 };
 const RECORDER = [
   "chrome.dom = { openOrClosedShadowRoot: (element) => element.shadowRoot };",
-  ...["recorder", "paint", "wording", "generated", "secret", "document"].map((name) =>
+  ...["recorder", "order", "paint", "wording", "generated", "secret", "document"].map((name) =>
     readFileSync(join(ROOT, `extension/page/${name}.js`), "utf8"),
   ),
 ].join("\n");

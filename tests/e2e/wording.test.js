@@ -115,6 +115,18 @@ test("a control's name has the same wording, and it can still be clicked", async
   assert.match(await page.click(view, '"Pay ~~8~~ 7^50 now"'), /Result: paid/);
 });
 
+test("what stands beside a control or blurs it does not change its name before the click", async () => {
+  const page = driver(rig);
+  const star = (colour, at) => `<span style="color:${colour};cursor:pointer" onclick="report('star ${at}')">★</span>`;
+  const view = await page.open(`<p>${["orange", "orange", "#ddd"].map(star).join("")}
+    <p><button>S</button><button style="text-decoration:line-through" onclick="report('size')">L</button>
+    <div style="filter:blur(6px)"><button onclick="report('shown')">Reveal</button></div>`);
+  const lastStar = [...view.matchAll(/\[(e\d+)\].*★/g)][2][1];
+  assert.match(await page.call("click", { element_id: lastStar }), /Result: star 2/);
+  assert.match(await page.click(view, '"~~L~~"'), /Result: size/);
+  assert.match(await page.click(view, '"Reveal"'), /Result: shown/);
+});
+
 test("reads the formulas of MathJax and KaTeX from their drawings alone", async () => {
   const formulas = [String.raw`\frac{1}{2}+2^5+\sqrt{49}`, String.raw`x_{12}^{34}+\sqrt[3]{y}+\hat{v}`];
   const expected = formulas.map((formula) => `$${formula}$`);

@@ -49,6 +49,19 @@ async fn items_are_read_in_the_order_in_which_they_are_drawn() {
     check("<div style='display:flex;flex-direction:row-reverse;gap:9px'><p>$5<p>Fee</div>", "Fee $5").await;
     check("<div style='display:grid'><p style='order:2'>last<p style='order:1'>first</div>", "first last")
         .await;
+    let placed = |side: &str| {
+        let at = |offset: u32, text: &str| {
+            format!("<div style='position:absolute;{side}:{offset}px'>{text}</div>")
+        };
+        format!("<div style='position:relative;height:90px'>{}{}</div>", at(60, "last"), at(0, "first"))
+    };
+    for html in [
+        placed("top"),
+        placed("left"),
+        "<div style='display:grid'><p style='grid-row:2'>last<p style='grid-row:1'>first".into(),
+    ] {
+        check(&html, "first last").await;
+    }
     check("<p><bdo dir=rtl>tset.yauq@anna</bdo> <span dir=rtl>tide</span>", "anna@quay.test tide").await;
 }
 
@@ -64,6 +77,13 @@ async fn a_stroke_across_a_price_strikes_it_and_other_lines_do_not() {
     for line in [middle, "left: -2px; top: 45%; width: 110%; height: 2px; background: red; rotate: -9deg"] {
         check(&lined(line, price), "~~$20~~ $15").await;
     }
+    check(
+        &format!(
+            "<p><span style='position:relative'>$20<i style='position:absolute;{middle}'></i></span> $15"
+        ),
+        "~~$20~~ $15",
+    )
+    .await;
     check(&lined("left: 0; right: 0; bottom: 0; border-top: 1px solid", price), "$20 $15").await;
     check(&lined(middle, "<div class=a style='text-align:center'>2024</div>"), "2024").await;
 }
@@ -116,6 +136,23 @@ async fn a_stacked_fraction_keeps_its_bar() {
     };
     check(&format!("<p>2{} cups, {}", stack("1", "4"), stack("a + b", "2")), "2 1/4 cups, (a + b)/2").await;
     check(&format!("<p>{}", stack("120", "boats")), "120 boats").await;
+}
+
+#[test]
+async fn small_cents_and_a_repeating_decimal_keep_their_value() {
+    check(
+        "<p><b style='font-size:30px'>12</b><b>99</b> €, <b style='font-size:30px'>3.</b><b>50</b>",
+        "12^99 €, 3.50",
+    )
+    .await;
+    check("<p>0.<span style='text-decoration:overline'>3</span>", "0.3\u{305}").await;
+}
+
+#[test]
+async fn a_cell_that_spans_others_moves_no_value() {
+    let page = show("<table><tr><td rowspan=2>Hull<td colspan=2>shut<td>1<tr><td>2<td>3<td>4<tr><td><td>5<td>6<td>7<tr><td>a<td>b<td>c<td>d</table>").await;
+    assert_eq!(page.read(Style::Text).await, "Hull\tshut\t\t1\n\t2\t3\t4\n\t5\t6\t7\na\tb\tc\td");
+    assert_eq!(page.lines().await, "Hull | shut | | 1\n| 2 | 3 | 4\n| 5 | 6 | 7\na | b | c | d");
 }
 
 #[test]

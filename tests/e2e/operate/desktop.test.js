@@ -118,6 +118,8 @@ for (const [where, window] of [
   test(`the user's turn takes the focus from ${where}, and Done gives it back`, async () => {
     await open(FORM, { title: "Sign in" });
     await focus(window());
+    const hasFocus = () => rig.chrome.inWorker(async () => (await chrome.windows.getLastFocused()).focused);
+    await until(async () => (await hasFocus()) === (window() === userWindow), "Chrome to learn of the focus");
     const asked = rig.client.ok("browser_ask_user", { message: "Please sign in" });
     const card = await until(async () =>
       (await rig.chrome.targets("page")).find(({ url }) => url.endsWith("/ask.html")),
@@ -132,10 +134,11 @@ for (const [where, window] of [
         return box && [screenX + box.x + box.width / 2, screenY + outerHeight - innerHeight + box.y + box.height / 2];
       }),
     );
-    let reply;
-    asked.then((text) => (reply = text));
-    await until(() => reply || void xdotool("mousemove", ...done.map((at) => String(Math.round(at))), "click", "1"));
-    assert.match(reply, /^The user pressed Done\.[^]*button "Go"/);
+    // A click after the card has gone would give the focus to the window under it.
+    const isGone = async () => !(await rig.chrome.targets("page")).some(({ targetId }) => targetId === card.targetId);
+    const press = () => void xdotool("mousemove", ...done.map((at) => String(Math.round(at))), "click", "1");
+    await until(async () => (await isGone()) || press());
+    assert.match(await asked, /^The user pressed Done\.[^]*button "Go"/);
     await until(() => xdotool("getactivewindow") === window(), "the focus to come back");
     assert.deepEqual(await activeTabs(), ["Inbox", "browser-mcp"]);
     assert.equal(resultOf(await click(reply, "Go")), "1");

@@ -12,6 +12,7 @@ use crate::{Error, Kind, Result};
 impl Script {
     pub const ACTING: Self = Self(&[
         "page/recorder.js",
+        "page/order.js",
         "page/paint.js",
         "page/wording.js",
         "page/generated.js",

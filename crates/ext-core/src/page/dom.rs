@@ -120,8 +120,9 @@ pub enum Part {
     CodeLine,
     /// An element whose boxes line up as a table does, though no tag or role says so.
     Table,
-    /// One of those boxes, and whether it starts a row.
-    Cell { is_first: bool },
+    /// A cell whose place its tag does not tell: whether it starts a row, and how many columns
+    /// before it are covered by other cells.
+    Cell { is_first: bool, skipped: u8 },
 }
 
 /// A border box in CSS pixels, relative to the viewport.
@@ -154,6 +155,14 @@ impl Node {
     /// A cell by its tag, or by how it is drawn.
     pub fn is_table_cell(&self) -> bool {
         matches!(self.tag(), "td" | "th") || matches!(self.part, Part::Cell { .. })
+    }
+
+    pub fn starts_row(&self) -> bool {
+        matches!(self.part, Part::Cell { is_first: true, .. })
+    }
+
+    pub fn skipped_columns(&self) -> usize {
+        if let Part::Cell { skipped, .. } = self.part { skipped.into() } else { 0 }
     }
 
     pub fn classes(&self) -> impl Iterator<Item = &str> {

@@ -10,6 +10,7 @@ pub struct Script(pub &'static [&'static str]);
 impl Script {
     pub const READING: Self = Self(&[
         "page/recorder.js",
+        "page/order.js",
         "page/paint.js",
         "page/wording.js",
         "page/generated.js",

@@ -87,11 +87,12 @@ impl Plain<'_> {
                     continue;
                 }
                 Some(_) if page.dom[child].is_code => {}
-                _ if page.dom[child].part == (Part::Cell { is_first: true }) => self.writer.gap(Gap::Line),
+                _ if page.dom[child].starts_row() => self.writer.gap(Gap::Line),
                 Some(previous) if is_cell(previous) => self.writer.put("\t"),
                 Some(previous) if stand_apart(page, previous, child) => self.writer.gap(Gap::Space),
                 _ => {}
             }
+            self.writer.put(&"\t".repeat(page.dom[child].skipped_columns()));
             self.write(child);
             previous = Some(child);
         }

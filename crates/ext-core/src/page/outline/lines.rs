@@ -16,11 +16,14 @@ pub struct Writer<'a> {
     dom: &'a Dom,
     pub items: Vec<Item>,
     line: Option<Line>,
+    /// How many columns of a row have begun, as long as nothing stands in it.
+    columns: Option<usize>,
+    row_end: NodeId,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(dom: &'a Dom) -> Self {
-        Self { dom, items: Vec::new(), line: None }
+        Self { dom, items: Vec::new(), line: None, columns: None, row_end: 0 }
     }
 
     /// Adds `text`, which is a part of the text node `id`.
@@ -31,21 +34,33 @@ impl<'a> Writer<'a> {
         }
         if self.line.is_some() || node.is_code || !text.trim().is_empty() {
             let is_marker = node.part == Part::Marker;
-            let line =
-                self.line.get_or_insert(Line { block, element: node.parent, text: String::new(), is_marker });
+            let blanks =
+                "| ".repeat(self.columns.take().filter(|_| id < self.row_end).unwrap_or(0).saturating_sub(1));
+            let line = self.line.get_or_insert(Line { block, element: node.parent, text: blanks, is_marker });
             line.is_marker &= is_marker || text.trim().is_empty();
             line.block = block;
             line.text.push_str(text);
         }
     }
 
+    /// The row lies in `holder`.
+    pub fn start_row(&mut self, holder: NodeId) {
+        self.end_line();
+        self.columns = Some(0);
+        self.row_end = self.dom.subtree(holder).end;
+    }
+
     /// Sets an element apart from the text before it.
     pub fn part(&mut self, id: NodeId) {
         let node = &self.dom[id];
+        let columns = 1 + node.skipped_columns();
         let gap = match node.tag() {
             "br" if node.is_code => "\n",
             _ if node.is_code => "",
-            _ if node.is_table_cell() && node.has(flag::BLOCK | flag::SPACED) => " | ",
+            _ if node.is_table_cell() && node.has(flag::BLOCK | flag::SPACED) => {
+                self.columns = self.columns.map(|begun| begun + columns);
+                &" | ".repeat(columns)
+            }
             tag if tag == "br" || node.has(flag::BLOCK | flag::SPACED) => " ",
             _ => "",
         };
@@ -54,6 +69,7 @@ impl<'a> Writer<'a> {
 
     pub fn push(&mut self, rect: Rect, content: Content) {
         self.end_line();
+        self.columns = None;
         self.items.push(Item { rect, content });
     }
 

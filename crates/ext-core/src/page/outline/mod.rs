@@ -19,7 +19,7 @@ pub use self::control::{Control, Fingerprint};
 use self::lines::Writer;
 use self::name::Names;
 use self::visibility::Visibility;
-use super::dom::{Dom, Key, Part, Rect, flag};
+use super::dom::{Dom, Key, Rect, flag};
 
 /// The bits that `extension/page/controls.js` adds to [`flag`].
 mod state {
@@ -92,8 +92,8 @@ pub fn outline(dom: &Dom, scope: &Scope) -> Outline {
     for (id, node) in dom.nodes.iter().enumerate() {
         // The cells of a row share a line.
         let starts_line = node.has(flag::BLOCK) && !node.is_table_cell();
-        if node.part == (Part::Cell { is_first: true }) {
-            writer.end_line();
+        if node.starts_row() || node.tag() == "tr" && !node.is_code {
+            writer.start_row(node.parent);
         }
         blocks[id] = if starts_line { id } else { blocks[node.parent] };
         if let Some(name) = find::dialog_name(dom, &names, &visibility, id) {

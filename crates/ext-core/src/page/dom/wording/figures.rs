@@ -37,6 +37,11 @@ fn rating(dom: &mut Dom, first: NodeId) -> NodeId {
         |id: &NodeId| is_stars(&dom[*id]) && (dom[dom[*id].parent].rect.y - line.y).abs() < line.height / 2.0;
     let run: Vec<_> = near.take_while(is_in_run).collect();
     let end = run.last().unwrap_or(&first) + 1;
+    // A star that can be clicked is named by itself alone.
+    let is_own_control = |above: NodeId| dom[above].is_operable() && dom[above].end < end;
+    if dom.ancestors(first).take(3).any(is_own_control) {
+        return end;
+    }
     // One row lies on another, in a box that is as wide as the rating.
     let cut = |id: &NodeId| {
         let covers = |above: &NodeId| {

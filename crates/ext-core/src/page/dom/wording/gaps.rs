@@ -1,6 +1,7 @@
 //! Parts the texts that are drawn apart and joins those that touch, whatever their markup says.
 
 use super::marks::PRICE_NODES;
+use super::{Edits, Place};
 use crate::page::dom::{Dom, NodeId, Part, flag};
 
 /// In line heights. A space is a little over a fifth.
@@ -11,7 +12,7 @@ const LINE_HEIGHT: f32 = 40.0;
 const LONGEST_VALUE: usize = 100;
 const DIVIDERS: [char; 3] = ['·', '•', '|'];
 
-pub fn settle(dom: &mut Dom) {
+pub fn settle(dom: &mut Dom, edits: &mut Edits) {
     let mut last = None;
     for id in 0..dom.nodes.len() {
         if dom[id].has(flag::SPACED) && dom[id].rect.height <= LINE_HEIGHT {
@@ -29,7 +30,8 @@ pub fn settle(dom: &mut Dom) {
         let is_padded =
             |id: &NodeId| matches!(dom[*id].tag(), "code" | "kbd" | "mark" | "samp" | "sup" | "sub");
         if gap >= APART && !around.iter().any(is_padded) {
-            dom.nodes[id].value.insert(0, ' ');
+            let opening = around.last().copied().filter(|outermost| *outermost > before);
+            edits.add(dom, Place::Before, opening.unwrap_or(id), " ").seen = true;
         } else if gap < TOUCHING && ![before, id].iter().any(|it| dom[*it].value.contains(DIVIDERS)) {
             join(dom, before, id, around);
         }

@@ -71,10 +71,11 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
     }
 }
 
-/// Whether a sign stands right before a number, as in `<5`, `–3` or `12/05`.
+/// Whether a sign stands right before a number, as in `<5`, `▼3%` or `12/05`.
 fn qualifies_number(dom: &Dom, place: Place, id: NodeId, sign: &str) -> bool {
     let after = if place == Place::First { id + 1 } else { dom.subtree(id).end };
-    let is_tight = matches!(sign, "–" | "<" | ">" | "×" | "/" | ".") || matches!(sign.trim(), "→" | "×");
+    let is_tight = matches!(sign, "–" | "<" | ">" | "×" | "/" | ".")
+        || matches!(sign.trim(), "→" | "×" | "▲" | "▼" | "▴" | "▾" | "↑" | "↓");
     is_tight
         && !dom[id].is_control()
         && dom[id].tag() != "li"

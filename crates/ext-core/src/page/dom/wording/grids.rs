@@ -13,6 +13,9 @@ pub fn find(dom: &mut Dom) {
         if dom[id].attribute("role") == Some("row") && dom[id].tag() != "tr" {
             mark_stated(dom, id);
         }
+        if dom[id].tag() == "table" && !dom[id].is_code {
+            mark_spans(dom, id);
+        }
         if dom[id].is_table_cell() {
             super::gaps::unwrap_value(dom, id);
         }
@@ -25,7 +28,36 @@ fn mark_stated(dom: &mut Dom, row: NodeId) {
     };
     let cells: Vec<_> = dom.children(row).filter(is_cell).collect();
     for (column, cell) in cells.into_iter().enumerate() {
-        dom.nodes[cell].part = Part::Cell { is_first: column == 0 };
+        dom.nodes[cell].part = Part::Cell { is_first: column == 0, skipped: 0 };
+    }
+}
+
+/// The columns are told from the boxes, since a snapshot may lack the row in which a tall cell begins.
+fn mark_spans(dom: &mut Dom, table: NodeId) {
+    let parts = || dom.children(table).flat_map(|part| std::iter::once(part).chain(dom.children(part)));
+    let cells = |row: NodeId| {
+        dom.children(row).filter(|cell| dom[*cell].is_table_cell() && dom[*cell].rect.width > 0.0)
+    };
+    let left = |cell: NodeId| dom[cell].rect.x.round() as i32;
+    let rows: Vec<Vec<_>> =
+        parts().filter(|row| dom[*row].tag() == "tr").map(|row| cells(row).collect()).collect();
+    let mut columns: Vec<_> = rows.iter().flatten().map(|cell| left(*cell)).collect();
+    columns.sort_unstable();
+    columns.dedup();
+    // Rows that styles lay out each by itself share no columns.
+    let is_in_order = |row: &Vec<NodeId>| row.is_sorted_by(|one, next| left(*one) < left(*next));
+    if !rows.iter().any(|row| row.len() == columns.len()) || !rows.iter().all(is_in_order) {
+        return;
+    }
+    for row in rows {
+        let mut next = 0;
+        for (at, cell) in row.into_iter().enumerate() {
+            let column = columns.partition_point(|x| *x < dom[cell].rect.x.round() as i32);
+            if let Ok(skipped @ 1..) = u8::try_from(column - next) {
+                dom.nodes[cell].part = Part::Cell { is_first: at == 0, skipped };
+            }
+            next = column + 1;
+        }
     }
 }
 
@@ -45,7 +77,7 @@ fn find_drawn(dom: &mut Dom) {
         };
         dom.nodes[id].part = Part::Table;
         for (column, cell) in rows.iter().flat_map(|row| row.iter().enumerate()) {
-            dom.nodes[*cell].part = Part::Cell { is_first: column == 0 };
+            dom.nodes[*cell].part = Part::Cell { is_first: column == 0, skipped: 0 };
         }
         id = dom[id].end;
     }

@@ -2,7 +2,7 @@
 
 use super::{Edits, Place, first_in_line};
 use crate::base::text::one_line;
-use crate::page::dom::{Dom, NodeId, Part, flag};
+use crate::page::dom::{Dom, Node, NodeId, Part, flag};
 
 /// These are raised for looks alone.
 const ENDINGS: [&str; 10] = ["st", "nd", "rd", "th", "er", "re", "ème", "me", "TM", "SM"];
@@ -21,7 +21,12 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
         let is_struck = node.attribute(":struck").is_some() || node.tag() == "del" && !node.is_code;
         if id >= struck_until && (is_struck || has_stroke(dom, id)) {
             struck_until = node.end;
+            let strokes = dom.nodes[id + 1..struck_until].iter_mut().filter(|_| !is_struck);
+            strokes.filter(|node| node.has(flag::OUT_OF_FLOW)).for_each(|node| node.flags &= !flag::BLOCK);
             strike(dom, id, edits);
+        }
+        if dom[id].attribute(":overlined").is_some() && dom.subtree(id).len() == 2 {
+            overline(&mut dom.nodes[id + 1]);
         }
         if dom[id].attribute(":backwards").is_some() && dom[id].value.chars().all(|c| c < FIRST_RIGHT_TO_LEFT)
         {
@@ -37,17 +42,34 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
     }
 }
 
+/// A bar over a few characters repeats a decimal or negates a term. Over more, it is an ornament.
+fn overline(text: &mut Node) {
+    if text.has(flag::TEXT)
+        && text.value.chars().count() <= 6
+        && text.value.chars().all(char::is_alphanumeric)
+    {
+        text.value = text.value.chars().flat_map(|letter| [letter, '\u{305}']).collect();
+    }
+}
+
 /// Whether a thin line is drawn across the middle of a price.
 fn has_stroke(dom: &Dom, id: NodeId) -> bool {
-    let (Some([left, top, width, height]), own) = (dom[id].numbers(":stroke"), dom[id].rect) else {
+    let own = dom[id].rect;
+    if !dom[id].has(flag::POSITIONED) || dom.subtree(id).len() > PRICE_NODES {
         return false;
+    }
+    let is_line = |child: &NodeId| {
+        dom[*child].seen && dom[*child].has(flag::OUT_OF_FLOW) && dom[*child].end == child + 1
     };
+    let child = dom.children(id).find(is_line).map(|line| dom[line].rect);
+    let stroke = child.map(|line| [line.x - own.x, line.y - own.y, line.width, line.height]);
+    let Some([left, top, width, height]) = dom[id].numbers(":stroke").or(stroke) else { return false };
     let text = || dom.words_in(id).flat_map(|text| dom[text].value.trim().chars());
     let length = text().take(LONGEST_SCRIPT + 1).count();
     // The line behind "or" or behind the number of a step is far longer than that text.
     let is_filled = own.width < own.height * length as f32;
     (0.3..0.7).contains(&((top + height / 2.0) / own.height))
-        && height <= 3.0
+        && (0.5..=3.0).contains(&height)
         && left.abs() < own.width / 4.0
         && width > own.width * 0.7
         && (2..=LONGEST_SCRIPT).contains(&length)

@@ -30,7 +30,7 @@ pub fn spell_out(dom: &mut Dom) {
     icons::spell(dom, &mut edits);
     figures::spell(dom, &mut edits);
     marks::spell(dom, &mut edits);
-    gaps::settle(dom);
+    gaps::settle(dom, &mut edits);
     edits.apply(dom);
 }
 
@@ -118,6 +118,11 @@ impl Node {
 
     fn is_cell(&self) -> bool {
         self.is_table_cell() || matches!(self.attribute("role"), Some("cell" | "gridcell"))
+    }
+
+    /// A snapshot also numbers what has a pointer cursor or a listener.
+    fn is_operable(&self) -> bool {
+        self.is_control() || self.has(0b11 << flag::FIRST_CONTROL_BIT)
     }
 
     fn is_drawing(&self) -> bool {

@@ -15,7 +15,7 @@ pub type Grid = Vec<Vec<Option<NodeId>>>;
 pub fn grid(page: &Measured, id: NodeId) -> Option<Grid> {
     if page.dom[id].part == Part::Table {
         let cells = outermost(page, id, Node::is_table_cell);
-        let rows = cells.chunk_by(|_, next| page.dom[*next].part != Part::Cell { is_first: true });
+        let rows = cells.chunk_by(|_, next| !page.dom[*next].starts_row());
         return Some(rows.map(|row| row.iter().copied().map(Some).collect()).collect());
     }
     if !is_table(&page.dom[id]) {
