@@ -138,7 +138,8 @@ for (const [where, window] of [
     const isGone = async () => !(await rig.chrome.targets("page")).some(({ targetId }) => targetId === card.targetId);
     const press = () => void xdotool("mousemove", ...done.map((at) => String(Math.round(at))), "click", "1");
     await until(async () => (await isGone()) || press());
-    assert.match(await asked, /^The user pressed Done\.[^]*button "Go"/);
+    const reply = await asked;
+    assert.match(reply, /^The user pressed Done\.[^]*button "Go"/);
     await until(() => xdotool("getactivewindow") === window(), "the focus to come back");
     assert.deepEqual(await activeTabs(), ["Inbox", "browser-mcp"]);
     assert.equal(resultOf(await click(reply, "Go")), "1");

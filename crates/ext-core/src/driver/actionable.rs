@@ -176,15 +176,19 @@ impl Element {
 
     /// Scrolls the element into view, and waits until it is enabled and uncovered.
     pub async fn aim(&self, purpose: Purpose) -> Result<Point> {
-        let point = self.await_ready(purpose, None).await?;
-        // Scrolling to it may have made a virtual list reuse the node.
+        let point = self.reach(purpose).await?;
         self.check_meaning().await.map(|()| point)
     }
 
-    async fn await_ready(&self, purpose: Purpose, pointer: Option<Point>) -> Result<Point> {
+    /// The first half of [`Self::aim`]. Its meaning must be checked after it, since scrolling to it
+    /// may have made a virtual list reuse the node.
+    pub async fn reach(&self, purpose: Purpose) -> Result<Point> {
+        self.await_ready(purpose, Pointer::Stays).await
+    }
+
+    async fn await_ready(&self, purpose: Purpose, pointer: Pointer) -> Result<Point> {
         let patience = Patience { ends: clock::now() + f64::from(READY_MS), attempts: 0, blocked: 0 };
-        let mut rule =
-            Readiness { element: self, purpose, moves: pointer.is_some(), aimed: pointer, patience };
+        let mut rule = Readiness { element: self, purpose, pointer, patience };
         // A slow page gets all its tries, so the limit here is only a backstop.
         self.point_of(self.tab().wait_by(&mut rule, READY_MS * 20).await?.unwrap_or(Aim::Moving))
     }
@@ -216,7 +220,7 @@ impl Element {
 
     /// Moves the pointer to a point from [`Self::aim`], and follows the element until it rests under it.
     pub async fn point_at(&self, point: Point, purpose: Purpose) -> Result<Point> {
-        match self.await_ready(purpose, Some(point)).await {
+        match self.await_ready(purpose, Pointer::GoesTo(point)).await {
             // A page may answer the pointer by drawing the element anew.
             Err(error) if error.kind == Kind::StaleElement && purpose == Purpose::Point => Ok(point),
             rested => rested,
@@ -237,15 +241,21 @@ impl Element {
     }
 
     /// Clicks at a point from [`Self::aim`], making sure that the press lands on the element and on nothing else.
-    pub async fn click(&self, mut point: Point, click: Click) -> Result<()> {
-        let tab = self.tab();
+    pub async fn click(&self, point: Point, click: Click) -> Result<()> {
+        self.tab().hover(point).await?;
+        self.click_under_pointer(point, click).await
+    }
+
+    /// As [`Self::click`], once the pointer is at that point.
+    pub async fn click_under_pointer(&self, point: Point, click: Click) -> Result<()> {
+        let mut pointer = Pointer::IsAt(point);
         for _ in 0..PRESS_TRIES {
-            point = self.point_at(point, Purpose::Click).await?;
-            tab.press_button(point, click).await?;
+            let point = self.await_ready(Purpose::Click, pointer).await?;
+            self.tab().press_button(point, click).await?;
             if self.took_press().await? {
                 return Ok(());
             }
-            point = self.aim(Purpose::Click).await?;
+            pointer = Pointer::GoesTo(self.aim(Purpose::Click).await?);
         }
         let message = format!("something covers {self} whenever the pointer comes to it; nothing was done");
         Err(Error::new(Kind::Covered, message, "Take a browser_snapshot to see what it is."))
@@ -268,11 +278,17 @@ impl Element {
 struct Readiness<'a> {
     element: &'a Element,
     purpose: Purpose,
-    /// Whether the pointer goes to the element, which must then pass the test again.
-    moves: bool,
-    /// A point that has passed the first test already.
-    aimed: Option<Point>,
+    pointer: Pointer,
     patience: Patience,
+}
+
+/// Where the pointer goes to an element, that must pass the test again. A point here has passed the first.
+#[derive(Clone, Copy, PartialEq)]
+enum Pointer {
+    Stays,
+    Follows,
+    GoesTo(Point),
+    IsAt(Point),
 }
 
 struct Patience {
@@ -288,14 +304,17 @@ impl Rule for Readiness<'_> {
 
     async fn signs(&mut self, tab: &Tab) -> Result<Aim> {
         let (element, align) = (self.element, ALIGNMENTS.get(self.patience.blocked).copied().flatten());
-        let point = match self.aimed.take() {
-            Some(point) => point,
-            None => match element.hit_test(self.purpose, align).await? {
-                Aim::At(point) if self.moves => element.check_meaning().await.map(|()| point)?,
+        let point = match self.pointer {
+            Pointer::Stays => return element.hit_test(self.purpose, align).await,
+            Pointer::GoesTo(point) | Pointer::IsAt(point) => point,
+            Pointer::Follows => match element.hit_test(self.purpose, align).await? {
+                Aim::At(point) => element.check_meaning().await.map(|()| point)?,
                 aim => return Ok(aim),
             },
         };
-        tab.hover(point).await?;
+        if std::mem::replace(&mut self.pointer, Pointer::Follows) != Pointer::IsAt(point) {
+            tab.hover(point).await?;
+        }
         Ok(match element.frame.look(ConfirmAim { presses: self.purpose == Purpose::Click }).await? {
             Aim::At(_) => Aim::At(point),
             aim => aim,

@@ -89,14 +89,6 @@ impl Tab {
         Some(self.call().driver.owners.find(self.id())?.0.purpose)
     }
 
-    /// Has Chrome take up the rules for an action while its target is still being looked for.
-    pub fn expect_action(&self) {
-        if !self.is_borrowed() {
-            self.stay_busy();
-            self.call().driver.enforce_after(0);
-        }
-    }
-
     /// Until [`Self::end_action`] or the end of the call, what the tab opens and downloads is ours,
     /// and the policy holds even in a user's tab.
     pub async fn begin_action(&self) -> Result<()> {

@@ -84,6 +84,18 @@ impl std::fmt::Display for Located {
     }
 }
 
+/// Moves the pointer to an element, and gets ready for the press. Chrome delivers a move only with
+/// the next frame, so that wait is used. A user's tab has no rules until the watch stands.
+async fn approach(element: &Element, point: Point) -> Result<Watch> {
+    let tab = element.tab();
+    let ready = try_join(Watch::over(tab, element.frames()), element.check_meaning());
+    if tab.is_borrowed() {
+        let (watch, ()) = ready.await?;
+        return tab.hover(point).await.map(|()| watch);
+    }
+    try_join(tab.hover(point), ready).await.map(|((), (watch, ()))| watch)
+}
+
 impl Operator<'_> {
     async fn target(&mut self, spot: &Spot) -> Result<(Tab, Located)> {
         let tab = self.tab().await?;
@@ -126,9 +138,9 @@ impl Operator<'_> {
                     let field = element.field().await?;
                     refuse_native_popup(&field, element).map(|()| field)
                 };
-                let (before, point) = try_join(described, element.aim(Purpose::Click)).await?;
-                let watch = Watch::over(&tab, element.frames()).await?;
-                let sent = element.click(point, click).await;
+                let (before, point) = try_join(described, element.reach(Purpose::Click)).await?;
+                let watch = approach(element, point).await?;
+                let sent = element.click_under_pointer(point, click).await;
                 let effects = self.conclude(watch, sent, done).await?;
                 if !effects.interrupted && (click.button, click.double) == (Button::Left, false) {
                     check_toggled(&before, element).await?;

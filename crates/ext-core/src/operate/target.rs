@@ -72,7 +72,6 @@ impl Operator<'_> {
     /// A name is looked for first among the controls that `suits` the action.
     pub(super) async fn element(&mut self, spot: &Spot, suits: fn(&Control) -> bool) -> Result<Element> {
         let tab = self.tab().await?;
-        tab.expect_action();
         match spot {
             Spot::Element(id) => self.element_in(tab, id).await,
             Spot::Named { name, role } => {

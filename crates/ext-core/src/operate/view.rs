@@ -206,9 +206,11 @@ impl Operator<'_> {
         // Chrome takes longer over the picture than over all of this.
         let content = async {
             let (frames, left_out) = tab.frames().await?;
-            let (described, items) = (prepare(tab, &frames).await?, gather(&frames, 0, &show.scope).await?);
+            let described = prepare(tab, &frames).await?;
+            let (errors, items) =
+                try_join(logs::untold_errors(tab).map(Ok), gather(&frames, 0, &show.scope)).await?;
             let text = if is_structured { start_of_text(&frames[0]).await? } else { String::new() };
-            let (errors, living) = (logs::untold_errors(tab).await, tab.documents().await?);
+            let living = tab.documents().await?;
             Ok::<_, Error>((frames, left_out, described, items, text, errors, living))
         };
         let (screenshot, content) = try_join(picture.map(Ok), content).await?;
