@@ -176,14 +176,9 @@ impl Element {
 
     /// Scrolls the element into view, and waits until it is enabled and uncovered.
     pub async fn aim(&self, purpose: Purpose) -> Result<Point> {
-        let point = self.reach(purpose).await?;
+        let point = self.await_ready(purpose, Pointer::Stays).await?;
+        // Scrolling to it may have made a virtual list reuse the node.
         self.check_meaning().await.map(|()| point)
-    }
-
-    /// The first half of [`Self::aim`]. Its meaning must be checked after it, since scrolling to it
-    /// may have made a virtual list reuse the node.
-    pub async fn reach(&self, purpose: Purpose) -> Result<Point> {
-        self.await_ready(purpose, Pointer::Stays).await
     }
 
     async fn await_ready(&self, purpose: Purpose, pointer: Pointer) -> Result<Point> {

@@ -88,12 +88,12 @@ impl std::fmt::Display for Located {
 /// the next frame, so that wait is used. A user's tab has no rules until the watch stands.
 async fn approach(element: &Element, point: Point) -> Result<Watch> {
     let tab = element.tab();
-    let ready = try_join(Watch::over(tab, element.frames()), element.check_meaning());
+    let watching = Watch::over(tab, element.frames());
     if tab.is_borrowed() {
-        let (watch, ()) = ready.await?;
+        let watch = watching.await?;
         return tab.hover(point).await.map(|()| watch);
     }
-    try_join(tab.hover(point), ready).await.map(|((), (watch, ()))| watch)
+    try_join(tab.hover(point), watching).await.map(|((), watch)| watch)
 }
 
 impl Operator<'_> {
@@ -138,7 +138,7 @@ impl Operator<'_> {
                     let field = element.field().await?;
                     refuse_native_popup(&field, element).map(|()| field)
                 };
-                let (before, point) = try_join(described, element.reach(Purpose::Click)).await?;
+                let (before, point) = try_join(described, element.aim(Purpose::Click)).await?;
                 let watch = approach(element, point).await?;
                 let sent = element.click_under_pointer(point, click).await;
                 let effects = self.conclude(watch, sent, done).await?;

@@ -34,7 +34,7 @@ enum Side {
     Result,
 }
 
-/// A schema has few keywords, and hashing each name would be a fifth of the time to list the tools.
+/// A schema has few keywords, so a scan is quicker than a hash, and the start waits for this.
 fn keyword_of<'s>(schema: &'s Value, keyword: &str) -> &'s Value {
     let mut keywords = schema.as_object().into_iter().flatten();
     keywords.find(|(name, _)| *name == keyword).map_or(&Value::Null, |(_, value)| value)
