@@ -66,7 +66,7 @@ function noteGenerated(wording, facts, visit) {
       const isCut = flags & FLAG.CLIPS && flags & FLAG.OUT_OF_FLOW;
       const [name, value] = isCut
         ? [":filled", String((parseFloat(style.width) / rectOf(element).width) * 100)]
-        : starFact(style);
+        : starFact(style, visit);
       facts.push([part.slice(1) + name, value]);
     }
     facts.push([part.slice(1), `${flags | (shows ? 0 : FLAG.UNSEEN)} ${content.slice(0, 4096).toWellFormed()}`]);

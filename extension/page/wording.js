@@ -120,16 +120,20 @@ function noteText(wording, row, node, visit) {
   }
   if (!row[3]) noteGap(wording, row, node, visit);
   wording.last = { node, visit, isParted: /\s/.test(text[text.length - 1]), isInLine: true };
-  if (/^\s*★[\s★☆]*$/.test(text)) (row[3] ??= []).push(starFact(visit.style));
+  if (/^\s*★[\s★☆]*$/.test(text)) (row[3] ??= []).push(starFact(visit.style, visit));
   else if (visit.style.direction === "rtl" && visit.style.unicodeBidi.includes("override"))
     (row[3] ??= []).push([":backwards", ""]);
 }
 
-/** The colour of stars, and for a gradient that fills them, where it ends. @param {CSSStyleDeclaration} style @returns {[string, string]} */
-function starFact({ webkitTextFillColor, opacity, backgroundClip, backgroundImage }) {
+/**
+ * The colour of stars and the brightness behind them, or where the gradient that fills them ends.
+ * @param {CSSStyleDeclaration} style @param {Visit} visit @returns {[string, string]}
+ */
+function starFact({ webkitTextFillColor, opacity, backgroundClip, backgroundImage }, visit) {
+  const ground = Math.max(...(backdropOf(visit).colour ?? [128]));
   const [red, green, blue, alpha] = channelsOf(webkitTextFillColor) ?? [0, 0, 0, 1];
   const stop = backgroundClip.includes("text") && /gradient\(.*?(?!0%)(?<![\d.])([\d.]+)%/.exec(backgroundImage)?.[1];
-  return stop ? [":filled", stop] : [":ink", [red, green, blue, alpha * Number(opacity)].join(" ")];
+  return stop ? [":filled", stop] : [":ink", [red, green, blue, alpha * Number(opacity), ground].join(" ")];
 }
 
 /** A piece of a word or a number that has a box of its own is no longer than this. */

@@ -95,6 +95,9 @@ for (const [peer] of rounds(timed)) {
   assert.match(await measure("Default snapshot of 20,000 elements", peer, peer.snapshot), /Buy 3/);
   if (peer.name !== "browser-mcp") continue;
   await measure("The same with the structured state", peer, () => structured.ok("browser_snapshot"));
+}
+// These come last, since their garbage would slow the snapshots above.
+for (const [peer] of rounds(timed.filter(({ name }) => name === "browser-mcp"))) {
   await measure("The same page in all its parts", peer, async () => {
     for (let part = 1, count = 1; part <= count; part++) {
       count = Number(/of (\d+)\.$/.exec(await peer.call("browser_snapshot", { part, screenshot: false }))[1]);

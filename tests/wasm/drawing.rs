@@ -107,6 +107,10 @@ async fn stars_give_their_rating() {
     for empty in ["color:#ddd", "color:#4b5563", "color:orange;opacity:.3"] {
         check(&format!("<p>{}{}", each("★★★", "color:orange"), each("★★", empty)), "★★★☆☆").await;
     }
+    let dark =
+        format!("<p style='background:#111'>{}{}", each("★★★", "color:#e5e5e5"), each("★★", "color:#555"));
+    check(&dark, "★★★☆☆").await;
+    check("<p style='background:white;color:#ddd'>★★★★★", "☆☆☆☆☆").await;
     check("<p>★★★★ hotel", "★★★★ hotel").await;
 }
 

@@ -7,7 +7,7 @@ use crate::page::dom::{Dom, Node, NodeId, flag};
 /// The most nodes of a rating or a wheel.
 const NEAR: usize = 120;
 /// Stars that are all fainter than this are empty.
-const FAINT: f32 = 0.15;
+const FAINT: f32 = 0.12;
 /// What the recorder says of a text of stars.
 pub const STAR_FACTS: [&str; 2] = [":ink", ":filled"];
 
@@ -76,10 +76,10 @@ fn rating(dom: &mut Dom, first: NodeId) -> NodeId {
     end
 }
 
-/// How much a colour stands out: a hue does most, then black or white, and light grey least.
-fn strength([red, green, blue, alpha]: [f32; 4]) -> f32 {
+/// How much a colour stands out: a hue does most, and a grey by its distance from the ground's brightness.
+fn strength([red, green, blue, alpha, ground]: [f32; 5]) -> f32 {
     let (most, least) = (red.max(green).max(blue) / 255.0, red.min(green).min(blue) / 255.0);
-    let of_grey = if least > 0.97 { 0.4 } else { (1.0 - most) * 0.4 };
+    let of_grey = (most - ground / 255.0).abs() * 0.4;
     (most - least).max(of_grey) * alpha
 }
 

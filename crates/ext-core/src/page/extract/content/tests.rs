@@ -341,6 +341,7 @@ fn a_post_is_dated_by_its_own_day_and_not_by_its_author_s_joining() {
         let posts = numbered(&format!("<div class=message>{post}</div>"), 4);
         let page = format!("<html :kinds=DiscussionForumPosting><main><h1>Why?</h1>{posts}</main>");
         check(&page, numbered("ab#00 March reply# ", 4).trim());
+        check(&page.replace("<p>reply2", "<p>I joined in 2019<p>reply2"), "ab200 joined reply2");
     }
 }
 

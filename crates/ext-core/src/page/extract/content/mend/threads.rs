@@ -113,11 +113,12 @@ impl Mender<'_> {
         }
         let is_other = |index: &usize| {
             let block = &list[*index];
-            let is_second =
-                own_date.is_some() && in_profile(index) && !is_credit(index) && self.chances[*index] < 0.5;
+            let is_second = own_date.is_some() && in_profile(index) && !is_credit(index);
+            let is_said =
+                self.chances[*index] >= 0.5 || block.wording.ends_a_sentence() || block.wording.personal > 0;
             let is_bare_date =
                 block.wording.has_year && block.wording.words <= DATE_WORDS && block.linked == 0;
-            is_bare_date && (is_joining(index) || is_second)
+            is_bare_date && !is_said && (is_joining(index) || is_second)
         };
         Post { other_dates: profile().chain(rest()).filter(is_other).collect(), labels }
     }
