@@ -227,3 +227,10 @@ test("a page that learns of text from a released key hears of every text", async
   ])
     assert.equal(resultOf(await type(view, field, text)), text);
 });
+
+test("a button that changes its name under the pointer is clicked", async () => {
+  const view = await open(
+    `<button style="width:99px" onmouseenter="textContent = 'Unfollow'" onclick="report('left')">Following</button>`,
+  );
+  assert.equal(resultOf(await click(view, "Following")), "left");
+});
