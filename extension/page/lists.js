@@ -1,12 +1,8 @@
-// Scrolls lazy and virtual lists for a read.
+// Scrolls lazy and virtual lists for a read. Needs scroll.js.
 
 /** The document's scroller and the panes that have something to scroll. */
 function scrollers() {
-  const panes = [...document.querySelectorAll("body, body *")].filter(
-    (element) =>
-      element.scrollHeight > element.clientHeight + 50 && /auto|scroll/.test(getComputedStyle(element).overflowY),
-  );
-  return [document.scrollingElement ?? document.documentElement, ...panes];
+  return [pageScroller(), ...scrollingPanes().filter((pane) => pane.scrollHeight > pane.clientHeight + 50)];
 }
 
 /** Returns whether anything moved. */

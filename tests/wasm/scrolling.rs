@@ -44,3 +44,10 @@ async fn a_virtual_list_is_found_and_stepped_through() {
     assert_eq!(page.eval("findVirtualList() === key('a')").await, true);
     assert_eq!(page.eval("stepList(key('a'), false)").await, json!({"offset": 90, "at_end": false}));
 }
+
+#[test]
+async fn a_read_scrolls_a_pane_in_a_shadow_tree() {
+    let pane = "<div style='height:50px;overflow:auto'><p style='height:500px'></div>";
+    let page = show(&format!("<div><template shadowrootmode=open>{pane}</template></div>")).await;
+    assert_eq!(page.eval("[scrollToEnd(), scrollToEnd()]").await, json!([true, false]));
+}

@@ -22,7 +22,8 @@ use crate::{Error, Kind, Result};
 
 /// The contract's length of `visible_text`.
 const STATE_TEXT_CHARS: usize = 12_000;
-/// How often a page that is replaced while it is looked at is tried again.
+/// How often a look is tried in which the page or a frame is replaced. Unlike a read, a snapshot
+/// does not wait for a navigation that is still pending.
 const LOOKS: usize = 3;
 
 /// How many of the page's passing messages a reply holds.

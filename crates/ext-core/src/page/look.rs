@@ -17,6 +17,7 @@ impl Script {
         "page/secret.js",
         "page/document.js",
         "page/activity.js",
+        "page/scroll.js",
         "page/lists.js",
     ]);
     pub const LISTS: Self =
