@@ -256,3 +256,22 @@ async function project(key, point) {
   const hit = hitAt(x, y);
   return hit === frame ? { at: { x, y } } : hit ? { covered: labelOf(coverOf(frame, hit)) } : "outside";
 }
+
+/** @param {number} key */
+function centre(key) {
+  const element = elementOf(key);
+  if (element) bodyOf(element).scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+}
+
+/**
+ * Where to turn the wheel: the viewport's middle if something scrolls there, else the largest pane.
+ * @param {boolean} sideways
+ */
+function wheelPoint(sideways) {
+  const middle = { x: innerWidth / 2, y: innerHeight / 2 };
+  if (climb(hitAt(middle.x, middle.y), (box) => box instanceof HTMLIFrameElement || canScroll(box, sideways)))
+    return middle;
+  const panes = [...scrollingPanes(sideways), ...document.querySelectorAll("iframe")];
+  panes.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight);
+  return panes.flatMap((pane) => pointsOn(pane).filter(({ x, y }) => encloses(pane, hitAt(x, y))))[0] ?? middle;
+}

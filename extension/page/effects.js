@@ -7,6 +7,7 @@
  * @property {(Document | ShadowRoot)[]} roots Each lists only its own animations.
  * @property {number} framesAsked
  * @property {Messages} messages
+ * @property {SubmitEvent} [submission] Its navigation begins only in a later task.
  * @property {{changes: number, scrolls: number, leaving: boolean, links: object[]}} seen
  */
 /** @type {Watch | undefined} */
@@ -46,6 +47,7 @@ function beginWatch() {
     },
     { signal },
   );
+  addEventListener("submit", (event) => void (watch && (watch.submission = event)), { signal, capture: true });
   // Chrome's own menu, or a new foreground tab, would take the user's focus.
   addEventListener("contextmenu", (event) => event.preventDefault(), { signal });
   addEventListener("click", (event) => holdBackNewTab(event, seen.links), { signal });
@@ -77,8 +79,15 @@ async function effectsSoFar() {
     const { endTime = 0 } = animation.effect?.getComputedTiming() ?? {};
     return !current.earlier.has(animation) && animation.playState === "running" && Number(endTime) <= 2000;
   });
+  current.seen.leaving ||= Boolean(current.submission && leavesPage(current.submission));
   const moving = animating || current.seen.changes > changes;
   return { ...current.seen, messages: captureMessages(current.messages), moving, drawing };
+}
+
+/** Whether a form has been sent, and its answer will replace this document. @param {SubmitEvent} event */
+function leavesPage({ isTrusted, defaultPrevented, target }) {
+  const stated = (/** @type {string} */ name) => attributeOf(/** @type {Element} */ (target), name).toLowerCase();
+  return isTrusted && !defaultPrevented && stated("method") !== "dialog" && /^(_self)?$/.test(stated("target"));
 }
 
 function endWatch() {

@@ -1,4 +1,5 @@
 // What scrolls. Needs recorder.js, document.js and tree.js.
+// Several scripts share it, so the worker calls none of its functions: it would find one and load no more.
 
 /** Whether the wheel can move an element's content. @param {Element} element @param {boolean} [sideways] */
 function canScroll(element, sideways = false) {
@@ -31,23 +32,4 @@ function scrollFacts({ scrollTop, scrollLeft, scrollHeight, scrollWidth, clientH
   if (Math.max(down, across) < 8) return {};
   const position = down >= 8 ? `${Math.round(scrollTop)} of ${down}` : `${Math.round(scrollLeft)} of ${across} across`;
   return { ":scroll": position, ":scrolled": Math.round(scrollTop + scrollLeft) };
-}
-
-/** @param {number} key */
-function centre(key) {
-  const element = elementOf(key);
-  if (element) bodyOf(element).scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-}
-
-/**
- * Where to turn the wheel: the viewport's middle if something scrolls there, else the largest pane.
- * @param {boolean} sideways
- */
-function wheelPoint(sideways) {
-  const middle = { x: innerWidth / 2, y: innerHeight / 2 };
-  if (climb(hitAt(middle.x, middle.y), (box) => box instanceof HTMLIFrameElement || canScroll(box, sideways)))
-    return middle;
-  const panes = [...scrollingPanes(sideways), ...document.querySelectorAll("iframe")];
-  panes.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight);
-  return panes.flatMap((pane) => pointsOn(pane).filter(({ x, y }) => encloses(pane, hitAt(x, y))))[0] ?? middle;
 }

@@ -47,3 +47,13 @@ async fn an_alert_is_kept_after_it_has_gone() {
     let messages = page.eval("a.remove(), effectsSoFar().then((seen) => seen.messages.join())").await;
     assert!(messages.as_str().unwrap().contains("The card was declined"), "{messages}");
 }
+
+#[test]
+async fn a_form_that_is_sent_counts_as_leaving_unless_the_page_takes_it_up() {
+    // An answer to this address replaces no document.
+    let form = "<form id=a action='javascript:void 0'></form>";
+    for (handler, is_leaving) in [("null", true), ("() => false", false)] {
+        let script = format!("a.onsubmit = {handler}, beginWatch(), a.requestSubmit(), effectsSoFar()");
+        assert_eq!(show(form).await.eval(&script).await["leaving"], is_leaving, "{handler}");
+    }
+}

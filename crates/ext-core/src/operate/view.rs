@@ -190,10 +190,18 @@ impl Operator<'_> {
         }
         let mut looks = 1;
         loop {
-            match self.look(tab, show).await {
-                Err(error) if error.kind == Kind::Browser && looks < LOOKS => self.await_page(tab).await?,
-                page => return page,
+            let (commits, notes) = (tab.state(|state| state.commits), self.notes.len());
+            let page = self.look(tab, show).await;
+            // A look across a commit may join one document's address to the next one's text.
+            let is_torn = match &page {
+                Ok(_) => tab.state(|state| state.commits) != commits,
+                Err(error) => error.kind == Kind::Browser,
+            };
+            if !is_torn || looks == LOOKS {
+                return page;
             }
+            self.notes.truncate(notes);
+            self.await_page(tab).await?;
             looks += 1;
         }
     }
