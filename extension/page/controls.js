@@ -27,14 +27,6 @@ var CONTROL_ATTRIBUTES = new Set(
 var NAMED_BY_CONTENT =
   "a[href],button,summary,label,[role=button],[role=link],[role=tab],[role=option],[role^=menuitem],[role=checkbox],[role=radio],[role=switch],[role=treeitem]";
 
-/** The elements that the debugger found mouse listeners on. @type {WeakSet<Element>} */
-var listening = listening ?? new WeakSet();
-
-/** The debugger calls this. Returns which of the nodes belong to this document. @param {...Node} nodes */
-function claimListeners(...nodes) {
-  return nodes.map((node) => node.ownerDocument === document && Boolean(listening.add(/** @type {Element} */ (node))));
-}
-
 /** A test for whether an element, or any below it, touches the viewport. A fixed box can lie anywhere, so all are measured. */
 function nearViewport() {
   const [width, height] = [innerWidth, innerHeight];

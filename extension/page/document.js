@@ -28,21 +28,26 @@ function deepRoots() {
   return [document, ...roots];
 }
 
+/** Stops counting there. @param {number} count */
+function hasMoreElements(count) {
+  return document.getElementsByTagName("*").item(count) !== null;
+}
+
 /** @param {Window} parent @param {Window | null} child */
 function frameIndex(parent, child) {
   for (let index = 0; index < parent.length; index++) if (parent[index] === child) return index;
   return null;
 }
 
-/** @param {boolean} hasFrames Whether Chrome lists frames in this document. */
-function describeDocument(hasFrames) {
+/** @param {boolean} hasFrames Whether Chrome lists frames in this document. @param {number} largeFrom */
+function describeDocument(hasFrames, largeFrom) {
   const metas = document.querySelectorAll('meta[http-equiv="content-security-policy" i]');
   const frames = /** @type {HTMLIFrameElement[]} */ (
     hasFrames ? deepElements(document).filter((element) => /^i?frame$/.test(element.localName)) : []
   );
   return {
     media_type: document.contentType,
-    elements: document.getElementsByTagName("*").length,
+    is_large: hasMoreElements(largeFrom),
     meta_policies: [...metas].map((meta) => meta.getAttribute("content") ?? ""),
     own: { index: frameIndex(parent, window), url: location.href },
     slots: frames

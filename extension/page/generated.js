@@ -8,7 +8,7 @@ var PSEUDO_ELEMENTS = ["::before", "::after"];
 
 /** The elements that may have generated text, or nothing if any may. @returns {Set<Element> | undefined} */
 function findGenerators() {
-  if (document.getElementsByTagName("*").length < MANY_ELEMENTS) return undefined;
+  if (!hasMoreElements(MANY_ELEMENTS)) return undefined;
   const selectors = ["q"];
   /** Says whether the rules are understood. @param {CSSRuleList} rules @param {boolean} isNested @returns {boolean} */
   const collect = (rules, isNested) =>

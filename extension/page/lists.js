@@ -1,4 +1,4 @@
-// Scrolls lazy and virtual lists for a read. Needs scroll.js.
+// Scrolls lazy and virtual lists for a read.
 
 /** The document's scroller and the panes that have something to scroll. */
 function scrollers() {

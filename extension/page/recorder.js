@@ -1,6 +1,4 @@
 // Walks the composed tree once and writes the flat capture that `dom.rs` reads.
-// Needs order.js, paint.js, wording.js, generated.js and secret.js.
-// Page scripts declare with `var`, because two calls may inject them into one document.
 
 /** The bits of `dom::flag`. */
 var FLAG = {
@@ -27,25 +25,6 @@ var MAX_NODES = 600_000;
 var MAX_CHARS = 8_000_000;
 /** Deeper nodes become siblings, so that Rust can recurse. */
 var MAX_DEPTH = 200;
-
-/**
- * Lasting handles for elements. Nothing is written to the DOM.
- * @type {{byElement: WeakMap<Element, number>, elements: WeakRef<Element>[]}}
- */
-var keys = keys ?? { byElement: new WeakMap(), elements: [] };
-
-/** @param {Element} element */
-function keyOf(element) {
-  let key = keys.byElement.get(element);
-  if (!key) keys.byElement.set(element, (key = keys.elements.push(new WeakRef(element))));
-  return key;
-}
-
-/** The element behind a key, while it is in the document. @param {number} key */
-function elementOf(key) {
-  const element = keys.elements[key - 1]?.deref();
-  return element && builtIn(element, "isConnected") ? element : undefined;
-}
 
 /**
  * An element's built-in property. On a form, a field named `childNodes` would take its place.

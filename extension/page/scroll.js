@@ -1,5 +1,4 @@
-// What scrolls. Needs recorder.js, document.js and tree.js.
-// Several scripts share it, so the worker calls none of its functions: it would find one and load no more.
+// What scrolls.
 
 /** Whether the wheel can move an element's content. @param {Element} element @param {boolean} [sideways] */
 function canScroll(element, sideways = false) {

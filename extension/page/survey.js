@@ -1,4 +1,4 @@
-// Measures a list that is being collected. Needs recorder.js, document.js, tree.js and scroll.js.
+// Measures a list that is being collected.
 
 /**
  * The drawn matches of `selector`, also in the shadow trees of `hosts`.

@@ -95,13 +95,13 @@ var host = {
   },
 
   /**
-   * Calls a function of the content script, and injects its files first if it is not there.
-   * @param {chrome.scripting.InjectionTarget} target @param {string[]} files @param {string} name
-   * @param {string} values The arguments, as JSON.
+   * Calls a function of the content script, and first injects the scripts that are not there.
+   * @param {chrome.scripting.InjectionTarget} target @param {{proof: string, files: string[]}[]} scripts
+   * @param {string} name @param {string} values The arguments, as JSON.
    */
-  async callPage(target, files, name, values) {
+  async callPage(target, scripts, name, values) {
     const call = async () => {
-      const args = /** @type {[string, string]} */ ([name, values]);
+      const args = /** @type {[string[], string, string]} */ ([scripts.map(({ proof }) => proof), name, values]);
       const [injection] = await chrome.scripting.executeScript({
         target,
         injectImmediately: true,
@@ -112,11 +112,11 @@ var host = {
     };
     let outcome = await call();
     if (outcome?.missing) {
+      const files = scripts.flatMap(({ proof, files }) => (outcome?.missing?.includes(proof) ? files : []));
       await host.inject(target, files);
       outcome = await call();
     }
-    if (outcome?.missing) return { error: `${files} do not define ${name}` };
-    return outcome ?? { error: "the document went away" };
+    return outcome && !outcome.missing ? outcome : { error: "the document went away" };
   },
 
   /** @param {chrome.scripting.InjectionTarget} target @param {string} name @param {any[]} args */
@@ -134,15 +134,15 @@ var host = {
 
 /**
  * Runs in the page. Results go as JSON, since Chrome copies one string far faster than a structure.
- * @param {string} name @param {string} values
- * @returns {Promise<{missing?: true, text?: string, json?: string, error?: string}>}
+ * @param {string[]} proofs @param {string} name @param {string} values
+ * @returns {Promise<{missing?: string[], text?: string, json?: string, error?: string}>}
  */
-async function enterPage(name, values) {
+async function enterPage(proofs, name, values) {
   // An element's id is a global too, but never an own property.
-  const found = Object.getOwnPropertyDescriptor(globalThis, name);
-  if (!found) return { missing: true };
+  const missing = proofs.filter((proof) => !Object.hasOwn(globalThis, proof));
+  if (missing.length) return { missing };
   try {
-    const value = await found.value(...JSON.parse(values));
+    const value = await Reflect.get(globalThis, name)(...JSON.parse(values));
     if (typeof value === "string") return { text: value };
     // Rust cannot read a lone surrogate.
     return {

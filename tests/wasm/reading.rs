@@ -106,7 +106,7 @@ async fn the_html_holds_no_token_of_a_form() {
 #[test]
 async fn a_document_names_its_policy_and_only_its_drawn_frames() {
     let page = show("<iframe></iframe><iframe hidden></iframe><meta http-equiv=Content-Security-Policy content='img-src *'>").await;
-    let description = page.eval("describeDocument(true)").await;
+    let description = page.eval("describeDocument(true, 100)").await;
     assert_eq!(description["meta_policies"], json!(["img-src *"]));
     assert_eq!(description["slots"].as_array().unwrap().len(), 1);
 }

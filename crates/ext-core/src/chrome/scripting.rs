@@ -8,6 +8,7 @@ use super::TabId;
 use super::binding::{bind, refused};
 use super::state::FrameId;
 use crate::Result;
+use crate::page::look::Script;
 
 /// Where a script runs: in whatever a frame shows, or in one document.
 #[derive(Serialize)]
@@ -56,7 +57,7 @@ bind! { ["host"]:
     pub fn touch = touch(at: &Destination) -> ();
     /// Keeps a JavaScript object alive for each element of each frame, for a few seconds.
     pub fn hold_elements = holdElements(tab: TabId) -> ();
-    fn call_page = callPage(at: &Destination, files: &[&str], function: &str, arguments: &str) -> Outcome;
+    fn call_page = callPage(at: &Destination, scripts: &[Script], function: &str, arguments: &str) -> Outcome;
     fn call_main_world = callMainWorld(at: &Destination, function: &str, arguments: &Value) -> Outcome;
 }
 
@@ -64,17 +65,16 @@ pub async fn frames(tab: TabId) -> Result<Vec<ListedFrame>> {
     Ok(get_all_frames(json!({"tabId": tab})).await?.unwrap_or_default())
 }
 
-/// Calls a function that `files` define in the content script's world, or with no files one of
-/// `MAIN_WORLD`. The call is made at once.
+/// Calls a function of `scripts`, and first injects those that the document lacks. The call is made at once.
 pub fn call<T: DeserializeOwned>(
     at: &Destination,
-    files: &[&str],
+    scripts: &[Script],
     function: &str,
     arguments: &Value,
 ) -> impl Future<Output = Result<T>> + use<T> {
-    let sent = match files {
-        [] => call_main_world(at, function, arguments),
-        _ => call_page(at, files, function, &arguments.to_string()),
+    let sent = match scripts {
+        [Script { files: [], .. }] => call_main_world(at, function, arguments),
+        _ => call_page(at, scripts, function, &arguments.to_string()),
     };
     async {
         match sent.await? {

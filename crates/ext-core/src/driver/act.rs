@@ -10,26 +10,21 @@ use crate::page::look::looks;
 use crate::{Error, Kind, Result};
 
 impl Script {
-    pub const ACTING: Self = Self(&[
-        "page/recorder.js",
-        "page/order.js",
-        "page/paint.js",
-        "page/wording.js",
-        "page/generated.js",
-        "page/secret.js",
-        "page/document.js",
-        "page/tree.js",
-        "page/scroll.js",
-        "page/veil.js",
-        "page/controls.js",
-        "page/actionable.js",
-        "page/editors.js",
-        "page/fields.js",
-        "page/passage.js",
-        "page/upload.js",
-        "page/messages.js",
-        "page/effects.js",
-    ]);
+    pub const ACTING: Self = Self::new(
+        "recordControls",
+        &[
+            "page/veil.js",
+            "page/controls.js",
+            "page/actionable.js",
+            "page/editors.js",
+            "page/fields.js",
+            "page/passage.js",
+            "page/upload.js",
+            "page/messages.js",
+            "page/effects.js",
+        ],
+    )
+    .after(&Self::READING);
 }
 
 looks! { in Script::ACTING;

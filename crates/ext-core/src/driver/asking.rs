@@ -29,7 +29,7 @@ const POLL_MS: u32 = 200;
 /// A frame that is stuck, or shows a dialog, is taken not to have the text.
 const FRAME_MS: u32 = 1_000;
 
-looks! { in Script(&["page/phrase.js"]);
+looks! { in Script::new("showsPhrase", &["page/phrase.js"]);
     struct ShowsPhrase<'a> { phrase: &'a str } = showsPhrase -> bool;
 }
 
@@ -208,7 +208,7 @@ impl Call {
             let at = Destination::Document { tab_id, document_ids: [&frame.document_id] };
             clock::within(
                 FRAME_MS,
-                scripting::call(&at, ShowsPhrase::SCRIPT.0, ShowsPhrase::FUNCTION, &arguments),
+                scripting::call(&at, &[ShowsPhrase::SCRIPT], ShowsPhrase::FUNCTION, &arguments),
             )
         });
         join_all(looks).await.into_iter().any(|seen| matches!(seen, Some(Ok(true))))

@@ -27,7 +27,7 @@ const MAX_NAMED: usize = 10;
 /// A page that does not answer the smallest call in this time is taken for frozen.
 const FROZEN_MS: u32 = 1_000;
 const THAW_MS: u32 = 5_000;
-/// The worker's wasm is warm and a new page's is not, so a document is read here. One with more
+/// The worker's wasm is warm and a new document's is not, so it is read here. One with more
 /// elements would hold up the other calls, and the worker's memory never shrinks.
 const MOST_READ_IN_WORKER: usize = 30_000;
 
@@ -56,14 +56,14 @@ pub struct Framed {
     /// Empty for a document that was not asked.
     pub media_type: String,
     allows_wasm: bool,
-    elements: usize,
+    is_large: bool,
 }
 
 /// What `describeDocument` returns.
 #[derive(Deserialize)]
 struct Description {
     media_type: String,
-    elements: usize,
+    is_large: bool,
     meta_policies: Vec<String>,
     own: Position,
     slots: Vec<(Key, Position)>,
@@ -78,7 +78,7 @@ struct Position {
 }
 
 looks! { in Script::READING;
-    struct DescribeDocument { has_frames: bool } = describeDocument -> Description;
+    struct DescribeDocument { has_frames: bool, large_from: usize } = describeDocument -> Description;
 }
 
 looks! { in Script::WASM;
@@ -89,16 +89,20 @@ looks! { in Script::WASM;
 impl Frame {
     /// Calls a page function once, in this frame.
     pub async fn look<L: Look>(&self, look: L) -> Result<L::Output> {
-        self.tab.expect(CALL_MS, self.send(&look)).await
+        self.tab.expect(CALL_MS, self.send(&look, &L::SCRIPT.with_needs())).await
     }
 
     /// As [`Self::look`], but sent at once and not waited for.
     pub fn tell<L: Look>(&self, look: L) {
-        drop(self.send(&look));
+        drop(self.send(&look, &L::SCRIPT.with_needs()));
     }
 
-    fn send<L: Look>(&self, look: &L) -> impl Future<Output = Result<L::Output>> + use<L> {
-        scripting::call(&self.destination(), L::SCRIPT.0, L::FUNCTION, &look.arguments())
+    fn send<L: Look>(
+        &self,
+        look: &L,
+        scripts: &[Script],
+    ) -> impl Future<Output = Result<L::Output>> + use<L> {
+        scripting::call(&self.destination(), scripts, L::FUNCTION, &look.arguments())
     }
 
     fn destination(&self) -> Destination<'_> {
@@ -111,7 +115,7 @@ impl Frame {
 
     async fn describe(self, listed: &[ListedFrame]) -> Result<(Framed, Description)> {
         let has_frames = listed.iter().any(|child| child.parent_frame_id == self.id);
-        let description = self.look(DescribeDocument { has_frames }).await?;
+        let description = self.look(DescribeDocument { has_frames, large_from: MOST_READ_IN_WORKER }).await?;
         // A document whose headers we did not see may have any policy.
         let allows_wasm = self.tab.state(|state| {
             state
@@ -119,24 +123,25 @@ impl Frame {
                 .get(&self.id)
                 .is_some_and(|headers| csp::allows_wasm(headers.iter().chain(&description.meta_policies)))
         });
-        let (media_type, elements) = (description.media_type.clone(), description.elements);
-        Ok((Framed { frame: self, slot: None, media_type, allows_wasm, elements }, description))
+        let (media_type, is_large) = (description.media_type.clone(), description.is_large);
+        Ok((Framed { frame: self, slot: None, media_type, allows_wasm, is_large }, description))
     }
 }
 
 impl Framed {
-    /// Captures the document with `recorder`, whose script must be loaded, and runs the job on
-    /// it. Outlines and large documents are done in the content script, where the page allows wasm.
+    /// Captures the document with `recorder`, and runs the job on it. The top document's outline
+    /// and large documents are done in the content script, where the page allows wasm.
     pub async fn examine<L: Look<Output = String>, T: DeserializeOwned>(
         &self,
         recorder: L,
         job: &Job,
     ) -> Result<(T, Place)> {
-        let suits_page = matches!(job, Job::Outline(_)) || self.elements > MOST_READ_IN_WORKER;
+        let suits_page = self.is_large || (self.slot.is_none() && matches!(job, Job::Outline(_)));
         let job = serde_json::to_string(job)?;
         if self.allows_wasm && suits_page {
             let here = AnalyseHere { job: &job, recorder: L::FUNCTION, arguments: &recorder.arguments() };
-            if let Some(outcome) = self.frame.look(here).await? {
+            let scripts = [L::SCRIPT.with_needs(), vec![Script::WASM]].concat();
+            if let Some(outcome) = self.frame.tab.expect(CALL_MS, self.frame.send(&here, &scripts)).await? {
                 return Ok((serde_json::from_str::<Result<T>>(&outcome)??, Place::ContentScript));
             }
         }
@@ -150,7 +155,7 @@ impl Tab {
     pub async fn prepare_reading(&self) -> Result<()> {
         let may_use_wasm = self.purpose() == Some(Purpose::Work)
             && self.state(|state| state.policies.get(&TOP_FRAME).is_some_and(csp::allows_wasm));
-        let files = [Script::READING.0, if may_use_wasm { Script::WASM.0 } else { &[] }].concat();
+        let files = [Script::READING.files, if may_use_wasm { Script::WASM.files } else { &[] }].concat();
         self.expect(CALL_MS, scripting::inject(&self.top().destination(), &files)).await
     }
 
@@ -200,18 +205,23 @@ impl Tab {
 
     /// Frames that hold a document and those around it. For the top document no page is asked.
     pub async fn frames_to(&self, document: &str) -> Result<Vec<Framed>> {
-        let frame = self.top_among(&scripting::frames(self.id()).await?).await?;
+        let listed = scripting::frames(self.id()).await?;
+        let frame = self.top_among(&listed).await?;
         if frame.document.as_deref() != Some(document) {
-            return Ok(self.frames().await?.0);
+            return Ok(self.frames_below(frame, &listed).await?.0);
         }
-        Ok(vec![Framed { frame, slot: None, media_type: String::new(), allows_wasm: false, elements: 0 }])
+        Ok(vec![Framed { frame, slot: None, media_type: String::new(), allows_wasm: false, is_large: false }])
     }
 
     /// The top document and the drawn frames that the policy admits, parents first. The second
     /// list names the frames that were left out.
     pub async fn frames(&self) -> Result<(Vec<Framed>, Vec<String>)> {
         let listed = scripting::frames(self.id()).await?;
-        let (top, description) = self.top_among(&listed).await?.describe(&listed).await?;
+        self.frames_below(self.top_among(&listed).await?, &listed).await
+    }
+
+    async fn frames_below(&self, top: Frame, listed: &[ListedFrame]) -> Result<(Vec<Framed>, Vec<String>)> {
+        let (top, description) = top.describe(listed).await?;
         let (mut frames, mut slots_of, mut left_out) = (vec![top], vec![description.slots], Vec::new());
         // Chrome collapses the element of a frame that a rule blocked, so no slot stands for it.
         for frame in listed.iter().filter(|frame| frame.error_occurred) {
@@ -235,7 +245,7 @@ impl Tab {
             let room = MAX_FRAMES + 1 - frames.len();
             let is_over_limit = children.len() > room;
             children.truncate(room);
-            let entered = join_all(children.iter().map(|child| self.enter(child, &listed))).await;
+            let entered = join_all(children.iter().map(|child| self.enter(child, listed))).await;
             let mut refusals = Vec::new();
             for outcome in entered {
                 match outcome {

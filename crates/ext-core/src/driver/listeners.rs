@@ -46,9 +46,12 @@ impl Tab {
         }
     }
 
-    /// Tells the content scripts, which must be loaded, of listeners that they do not know yet.
-    /// A frame that fails only goes without.
+    /// Tells the documents of [`Self::frames`] of listeners that they do not know yet. That takes
+    /// the debugger, and a frame that fails only goes without.
     pub async fn find_listeners(&self) {
+        if !self.state(|state| state.attached) {
+            return;
+        }
         clock::within(
             LISTENERS_MS,
             join_all(self.sessions().iter().map(|target| self.find_listeners_in(target))),

@@ -10,7 +10,7 @@ use crate::chrome::log::Exchange;
 use crate::page::look::{Script, looks};
 use crate::{Error, Kind, Result};
 
-pub(super) const SCRIPT: Script = Script(&["page/network.js"]);
+pub(super) const SCRIPT: Script = Script::new("documentResponse", &["page/network.js"]);
 /// The most characters that are taken of a body.
 const BODY_CHARS: usize = 16_000_000;
 const REDIRECT_MS: u32 = 3_000;

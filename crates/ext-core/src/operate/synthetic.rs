@@ -23,7 +23,7 @@ const REACTION_MS: u32 = 200;
 const ARRIVAL_MS: u32 = 15_000;
 
 // They rest on the scripts that aiming has loaded.
-looks! { in Script(&["page/synthetic.js"]);
+looks! { in Script::new("dispatchClick", &["page/synthetic.js"]).after(&Script::ACTING);
     struct DispatchClick = dispatchClick -> Touch;
     struct InsertAtEnd<'a> { key: Key, text: &'a str } = insertAtEnd -> Touch;
 }

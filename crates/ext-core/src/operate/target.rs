@@ -124,7 +124,7 @@ impl Operator<'_> {
         suits: fn(&Control) -> bool,
     ) -> Result<(u32, String)> {
         let frames = self.frames(tab).await?.0;
-        super::view::prepare(tab, &frames).await?;
+        tab.find_listeners().await;
         let (items, ..) = gather(&frames, 0, &Scope::Find(fold(name))).await?;
         let controls: Vec<(usize, Control)> = items
             .into_iter()

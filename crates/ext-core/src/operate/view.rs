@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use futures_util::future::{FutureExt, join_all, try_join};
+use futures_util::future::{FutureExt, join_all, try_join, try_join3};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -46,8 +46,11 @@ impl Default for Show {
     }
 }
 
-looks! { in Script::ACTING;
+looks! { in Script::READING;
     struct RecordStart { root: Option<Key>, max_chars: Option<usize> } = recordReading -> String;
+}
+
+looks! { in Script::ACTING;
     struct DescribeViewport = describeViewport -> (String, String, Viewport);
 }
 
@@ -93,15 +96,6 @@ pub struct KeptPage {
 
 pub async fn describe(frame: &Frame) -> Result<(String, String, Viewport)> {
     frame.look(DescribeViewport).await
-}
-
-/// Loads the scripts into all frames, hands them the listeners, and describes the top one.
-pub(super) async fn prepare(tab: &Tab, frames: &[Framed]) -> Result<(String, String, Viewport)> {
-    let described = join_all(frames.iter().map(|framed| describe(&framed.frame))).await.swap_remove(0)?;
-    if tab.state(|state| state.attached) {
-        tab.find_listeners().await;
-    }
-    Ok(described)
 }
 
 impl Operator<'_> {
@@ -208,51 +202,22 @@ impl Operator<'_> {
 
     async fn look(&mut self, tab: &Tab, show: &Show) -> Result<PageState> {
         tab.check().await?;
-        let is_structured = self.call.settings().structured;
-        let attached = tab.state(|state| state.attached);
-        let picture =
-            async { if show.screenshot && attached { Some(tab.print(Form::View).await) } else { None } };
-        // Chrome takes longer over the picture than over all of this.
-        let content = async {
-            let (frames, left_out) = tab.frames().await?;
-            let described = prepare(tab, &frames).await?;
-            let (errors, items) =
-                try_join(logs::untold_errors(tab).map(Ok), gather(&frames, 0, &show.scope)).await?;
-            let text = if is_structured { start_of_text(&frames[0]).await? } else { String::new() };
-            let living = tab.documents().await?;
-            Ok::<_, Error>((frames, left_out, described, items, text, errors, living))
-        };
-        let (screenshot, content) = try_join(picture.map(Ok), content).await?;
-        let (frames, left_out, (url, title, viewport), (items, place, truncated), text, errors, living) =
-            content;
-        self.notes.extend(left_out);
-        self.notes.extend(
-            truncated.then(|| "The page is larger than one capture holds, so its end is missing.".into()),
-        );
-        let screenshot = screenshot.transpose().unwrap_or_else(|error| {
+        let wants_picture = show.screenshot && tab.state(|state| state.attached);
+        let picture = async { Ok(if wants_picture { Some(tab.print(Form::View).await) } else { None }) };
+        // Chrome takes longer over the picture than over the rest.
+        let (screenshot, (mut page, notes)) = try_join(picture, PageState::of(tab, &show.scope)).await?;
+        self.notes.extend(notes);
+        page.screenshot = screenshot.transpose().unwrap_or_else(|error| {
             self.note(format!("There is no picture: {error}."));
             None
         });
-        if let Some(shot) = &screenshot {
+        if let Some(shot) = &page.screenshot {
             self.state.picture =
-                Some((f64::from(viewport.width) / f64::from(shot.width), shot.width, shot.height));
+                Some((f64::from(page.viewport.width) / f64::from(shot.width), shot.width, shot.height));
             self.state.last_screenshot = Some(shot.clone());
         }
-        let documents =
-            frames.iter().map(|framed| framed.frame.document.clone().unwrap_or_default()).collect();
-        let mut page = PageState {
-            url,
-            title,
-            viewport,
-            screenshot,
-            documents,
-            place: Some(place),
-            text,
-            errors,
-            ..PageState::default()
-        };
+        let living = tab.documents().await?;
         self.state.ids.keep_documents(tab.id(), &living.iter().map(String::as_str).collect::<Vec<_>>());
-        page.write_lines(items, &show.scope);
         Ok(page)
     }
 
@@ -362,6 +327,27 @@ impl Operator<'_> {
 }
 
 impl PageState {
+    /// All but the picture. Also returns what the reply must say is missing.
+    async fn of(tab: &Tab, scope: &Scope) -> Result<(Self, Vec<String>)> {
+        let (frames, mut notes) = tab.frames().await?;
+        let ((url, title, viewport), ()) =
+            try_join(describe(&frames[0].frame), tab.find_listeners().map(Ok)).await?;
+        let text = async {
+            if tab.call().settings().structured { start_of_text(&frames[0]).await } else { Ok(String::new()) }
+        };
+        let (text, errors, (items, place, truncated)) =
+            try_join3(text, logs::untold_errors(tab).map(Ok), gather(&frames, 0, scope)).await?;
+        notes.extend(
+            truncated.then(|| "The page is larger than one capture holds, so its end is missing.".into()),
+        );
+        let documents =
+            frames.iter().map(|framed| framed.frame.document.clone().unwrap_or_default()).collect();
+        let mut page =
+            Self { url, title, viewport, documents, place: Some(place), text, errors, ..Self::default() };
+        page.write_lines(items, scope);
+        Ok((page, notes))
+    }
+
     fn write_lines(&mut self, items: Vec<(usize, Item)>, scope: &Scope) {
         let url = self.url.parse().ok();
         for (document, Item { rect, content }) in items {

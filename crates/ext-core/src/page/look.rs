@@ -1,30 +1,56 @@
 //! Typed calls of the functions in `extension/page/`.
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-/// The files that define a group of page functions. They are injected on first use.
-#[derive(Clone, Copy)]
-pub struct Script(pub &'static [&'static str]);
+/// Files that define a group of page functions. A document gets them on first use.
+#[derive(Clone, Copy, Serialize)]
+pub struct Script {
+    pub files: &'static [&'static str],
+    /// One of their functions, by which a document is seen to have them.
+    pub proof: &'static str,
+    #[serde(skip)]
+    pub needs: Option<&'static Script>,
+}
 
 impl Script {
-    pub const READING: Self = Self(&[
-        "page/recorder.js",
-        "page/order.js",
-        "page/paint.js",
-        "page/wording.js",
-        "page/generated.js",
-        "page/secret.js",
-        "page/document.js",
-        "page/activity.js",
-        "page/scroll.js",
-        "page/lists.js",
-    ]);
-    pub const LISTS: Self =
-        Self(&["page/recorder.js", "page/document.js", "page/tree.js", "page/scroll.js", "page/survey.js"]);
-    pub const WASM: Self = Self(&["pkg/ext_core.js", "page/wasm.js"]);
+    pub const READING: Self = Self::new(
+        "recordReading",
+        &[
+            "page/keys.js",
+            "page/recorder.js",
+            "page/order.js",
+            "page/paint.js",
+            "page/wording.js",
+            "page/generated.js",
+            "page/secret.js",
+            "page/document.js",
+            "page/tree.js",
+            "page/activity.js",
+            "page/scroll.js",
+            "page/lists.js",
+        ],
+    );
+    pub const LISTS: Self = Self::new("surveyList", &["page/survey.js"]).after(&Self::READING);
+    pub const WASM: Self = Self::new("analyseHere", &["pkg/ext_core.js", "page/wasm.js"]);
     /// The functions of `MAIN_WORLD`. They run among the page's own scripts, which can tamper with their results.
-    pub const MAIN_WORLD: Self = Self(&[]);
+    pub const MAIN_WORLD: Self = Self::new("", &[]);
+
+    pub const fn new(proof: &'static str, files: &'static [&'static str]) -> Self {
+        Self { files, proof, needs: None }
+    }
+
+    pub const fn after(self, needed: &'static Self) -> Self {
+        Self { needs: Some(needed), ..self }
+    }
+
+    /// What it needs and then itself, in the order of loading.
+    pub fn with_needs(self) -> Vec<Self> {
+        let mut scripts = self.needs.map_or_else(Vec::new, |needed| needed.with_needs());
+        scripts.push(self);
+        scripts
+    }
 }
 
 /// One call of a page function. Declare it with [`looks`].

@@ -27,7 +27,7 @@ use crate::{Error, Kind, Result};
 const MAX_FILE_BYTES: usize = MESSAGE_BYTES / 4 * 3 - (1 << 20);
 const PICTURES_MS: u32 = 8_000;
 
-looks! { in Script(&["page/pictures.js"]);
+looks! { in Script::new("loadLazyPictures", &["page/pictures.js"]);
     struct LoadLazyPictures = loadLazyPictures -> ();
 }
 
