@@ -7,9 +7,10 @@
  * @property {(Document | ShadowRoot)[]} roots Each lists only its own animations.
  * @property {number} framesAsked
  * @property {Messages} messages
- * @property {SubmitEvent} [submission] Its navigation begins only in a later task.
+ * @property {Submission} [submission] Its navigation begins only in a later task.
  * @property {{changes: number, scrolls: number, leaving: boolean, links: object[]}} seen
  */
+/** An event from a shadow tree forgets its target. @typedef {{event: SubmitEvent, form: Element}} Submission */
 /** @type {Watch | undefined} */
 var watch;
 
@@ -39,6 +40,7 @@ function beginWatch() {
     for (const type of ["input", "change", "focusin", "selectionchange", "invalid"])
       root.addEventListener(type, changed, { signal, capture: true });
     root.addEventListener("scroll", () => (seen.scrolls++, changed()), { signal, capture: true });
+    root.addEventListener("submit", noteSubmission, { signal, capture: true });
   }
   Reflect.get(window, "navigation")?.addEventListener(
     "navigate",
@@ -47,7 +49,6 @@ function beginWatch() {
     },
     { signal },
   );
-  addEventListener("submit", (event) => void (watch && (watch.submission = event)), { signal, capture: true });
   // Chrome's own menu, or a new foreground tab, would take the user's focus.
   addEventListener("contextmenu", (event) => event.preventDefault(), { signal });
   addEventListener("click", (event) => holdBackNewTab(event, seen.links), { signal });
@@ -56,8 +57,8 @@ function beginWatch() {
 /** Notes a link to a new tab for the worker to open, unless the page has handled the click. @param {MouseEvent} event @param {object[]} links */
 function holdBackNewTab(event, links) {
   const link = event.composedPath().find((part) => part instanceof HTMLAnchorElement);
-  const target = link?.target || document.querySelector("base[target]")?.getAttribute("target");
-  if (event.defaultPrevented || !link || target?.toLowerCase() !== "_blank") return;
+  const target = link?.target || baseTarget();
+  if (event.defaultPrevented || !link || target.toLowerCase() !== "_blank") return;
   if (!link.href.startsWith("http") || link.hasAttribute("download") || link.relList.contains("opener")) return;
   event.preventDefault();
   const metas = [...document.querySelectorAll('meta[name="referrer" i]')].map((meta) => meta.getAttribute("content"));
@@ -84,10 +85,21 @@ async function effectsSoFar() {
   return { ...current.seen, messages: captureMessages(current.messages), moving, drawing };
 }
 
-/** Whether a form has been sent, and its answer will replace this document. @param {SubmitEvent} event */
-function leavesPage({ isTrusted, defaultPrevented, target }) {
-  const stated = (/** @type {string} */ name) => attributeOf(/** @type {Element} */ (target), name).toLowerCase();
-  return isTrusted && !defaultPrevented && stated("method") !== "dialog" && /^(_self)?$/.test(stated("target"));
+/** @param {Event} event */
+function noteSubmission(event) {
+  if (watch && event instanceof SubmitEvent) watch.submission = { event, form: /** @type {Element} */ (event.target) };
+}
+
+/** The window that links and forms open in unless they name one. */
+function baseTarget() {
+  return document.querySelector("base[target]")?.getAttribute("target") ?? "";
+}
+
+/** Whether a form has been sent, and its answer will replace this document. @param {Submission} submission */
+function leavesPage({ event: { isTrusted, defaultPrevented, submitter }, form }) {
+  const stated = (/** @type {string} */ name) => submitter?.getAttribute(`form${name}`) || attributeOf(form, name);
+  const isHere = /^(_self)?$/i.test(stated("target") || baseTarget());
+  return isTrusted && !defaultPrevented && stated("method").toLowerCase() !== "dialog" && isHere;
 }
 
 function endWatch() {

@@ -11,12 +11,13 @@ function styleFlags(style, display) {
   if (position !== "static") flags |= FLAG.POSITIONED;
   if (position === "fixed" || position === "sticky") flags |= FLAG.PINNED;
   if (position === "fixed" || position === "absolute") flags |= FLAG.OUT_OF_FLOW;
-  const { filter } = style;
-  if (opacityOf(style, filter) < 0.05) flags |= FLAG.TRANSPARENT | (isAnimated(style) ? FLAG.ANIMATED : 0);
+  const { filter, clipPath } = style;
+  if (opacityOf(style, filter) < 0.05 || isWipedAway(clipPath))
+    flags |= FLAG.TRANSPARENT | (isAnimated(style) ? FLAG.ANIMATED : 0);
   // A blur as wide as a fifth of a letter's height leaves no word to be made out.
   if (filter !== "none" && Number(/blur\((.+?)px\)/.exec(filter)?.[1]) * 5 >= parseFloat(style.fontSize))
     flags |= FLAG.BLURRED;
-  if (isClippedAway(style, flags)) flags |= FLAG.CONCEALED;
+  if (isClippedAway(style, clipPath, flags)) flags |= FLAG.CONCEALED;
   return display === "inline" ? flags : flags | overflowFlags(style);
 }
 
@@ -35,17 +36,72 @@ function opacityOf({ opacity }, filter) {
 
 /** Whether a transparent element is set up to fade or slide in. @param {CSSStyleDeclaration} style */
 function isAnimated(style) {
-  const fades = /opacity|all/.test(style.transitionProperty) && /[1-9]/.test(style.transitionDuration);
+  const fades = /opacity|clip-path|all/.test(style.transitionProperty) && /[1-9]/.test(style.transitionDuration);
   return fades || style.animationName !== "none" || style.transform !== "none" || style.willChange.includes("opacity");
 }
 
-/** @param {CSSStyleDeclaration} style @param {number} flags */
-function isClippedAway(style, flags) {
-  const { clipPath } = style;
+/** Whether a clip has closed from one side, or leaves only a line. @param {string} clipPath */
+function isWipedAway(clipPath) {
+  const [, shape, inside] = (clipPath !== "none" && /^(inset|polygon)\(([-\d.%px, ]+)/.exec(clipPath)) || [];
+  const lengths = inside?.trim().split(/[ ,]+/) ?? [];
+  if (shape === "polygon")
+    return [0, 1].some((axis) => new Set(lengths.filter((_, at) => at % 2 === axis).map(parseFloat)).size === 1);
+  const [top, right = top, bottom = top, left = right] = lengths.map((one) =>
+    one.endsWith("%") ? parseFloat(one) : 0,
+  );
+  return top + bottom >= 100 || left + right >= 100;
+}
+
+/** @param {CSSStyleDeclaration} style @param {string} clipPath @param {number} flags */
+function isClippedAway(style, clipPath, flags) {
   if (clipPath !== "none" && /^(inset\((50|100)%\)|circle\(0(px|%)?[ )]|polygon\((0(px|%)?[ ,]*)+\))/.test(clipPath))
     return true;
   const edges = flags & FLAG.OUT_OF_FLOW ? style.clip.match(/-?[\d.]+/g)?.map(Number) : undefined;
   return edges?.length === 4 && (edges[1] - edges[3] <= 1 || edges[2] - edges[0] <= 1);
+}
+
+/** A box that is folded shut may keep its borders, or cut off its content by `contain`. @param {Visit} visit */
+function noteFold({ element, style, own }) {
+  const box = own[4];
+  if (!box || box[3] > 12 || !(own[1] & FLAG.BLOCK)) return;
+  if (box[3] <= 1 && /paint|strict|content/.test(style.contain)) own[1] |= FLAG.CLIPS;
+  if (own[1] & FLAG.CLIPS && element instanceof HTMLElement && builtIn(element, "clientHeight") === 0) box[3] = 0;
+}
+
+/** Whether a side of a card, which lies on the other, faces away. @param {Visit} visit */
+function isTurnedAway(visit) {
+  if (!((visit.own[1] | (visit.up?.own[1] ?? 0)) & FLAG.POSITIONED) || visit.style.backfaceVisibility !== "hidden")
+    return false;
+  let facing = new DOMMatrix(visit.style.transform);
+  for (let at = parentOf(visit.element); at; at = parentOf(at)) {
+    const { transformStyle, transform, rotate } = getComputedStyle(at);
+    if (transformStyle !== "preserve-3d") break;
+    if (rotate !== "none") return false;
+    facing = new DOMMatrix(transform).multiply(facing);
+  }
+  return visit.style.rotate === "none" && facing.m33 < -0.99;
+}
+
+/** Whether a text is drawn flat, or indented out of a box that cuts it off. @param {Text} node @param {Visit} visit */
+function isOutOfSight(node, visit) {
+  const [, flags, , , [, , width, height] = [0, 0, 0, 0]] = visit.own;
+  const clips = (/** @type {Visit | undefined} */ at) => at && (at.own[1] & (FLAG.CLIPS | FLAG.SCROLLS)) === FLAG.CLIPS;
+  const holder = clips(visit) ? visit : clips(visit.up) ? visit.up : undefined;
+  const isIndented = holder && Math.abs(parseFloat(holder.style.textIndent)) >= 50;
+  if (flags & FLAG.BOXLESS || (height >= 4 && width >= 2 && !isIndented)) return false;
+  const drawn = textBox(node);
+  const room = isIndented ? rectOf(holder.element) : drawn;
+  return drawn.height < 2 || drawn.width < 1 || drawn.left >= room.right - 1 || drawn.right <= room.left + 1;
+}
+
+/** Chrome updates every range at each change of the document, so there is only one. @type {Range} */
+var textRange = textRange ?? new Range();
+
+/** The box around a text, or around a part of it. @param {Text} node */
+function textBox(node, start = 0, end = node.length) {
+  textRange.setStart(node, start);
+  textRange.setEnd(node, end);
+  return textRange.getBoundingClientRect();
 }
 
 /** Whether an element's own text is large enough, in place, unmasked and in a colour that shows. @param {Visit} visit */
@@ -53,7 +109,9 @@ function isLegible(visit) {
   const { style } = visit;
   if (fontSizeOf(visit) < 2 || parseFloat(style.textIndent) <= -999) return false;
   if (style.getPropertyValue("-webkit-text-security") !== "none") return false;
-  const ink = channelsOf(visit.element instanceof SVGElement ? style.fill : style.webkitTextFillColor);
+  const isDrawing = visit.element instanceof SVGElement;
+  if (isDrawing && (style.fill === "none" || Number(style.fillOpacity) < 0.05)) return style.stroke !== "none";
+  const ink = channelsOf(isDrawing ? style.fill : style.webkitTextFillColor);
   if (!ink) return true;
   if (ink[3] < 0.05) return isOutlined(style) || showsBackgroundThroughText(visit);
   const { colour, owner } = backdropOf(visit);
@@ -109,10 +167,15 @@ function channelsOf(colour) {
   return channels;
 }
 
+/** Draws on a square canvas that can be read back. @param {number} side */
+function penOf(side) {
+  const canvas = new OffscreenCanvas(side, side);
+  return /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+}
+
 /** Converts from another colour space by painting a pixel. @param {string} colour */
 function painted(colour) {
-  const canvas = new OffscreenCanvas(1, 1);
-  const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+  const pen = penOf(1);
   pen.fillStyle = colour;
   pen.fillRect(0, 0, 1, 1);
   const [red, green, blue, alpha] = pen.getImageData(0, 0, 1, 1).data;

@@ -135,6 +135,7 @@ function walk(rows, root, describe, skips, maxChars = MAX_CHARS) {
       const text = node.data.slice(0, maxChars - chars);
       chars += text.length;
       const row = textRow(text, up, rows[up.row][1]);
+      if (row[2].trim() && isOutOfSight(node, up)) row[1] |= FLAG.CONCEALED;
       noteText(wording, row, node, up);
       rows.push(row);
     } else if (node instanceof Element && (!up || up.inFormula || !skips?.(node, up.row))) {
@@ -160,9 +161,11 @@ function walk(rows, root, describe, skips, maxChars = MAX_CHARS) {
         fontSize: undefined,
         backdrop: undefined,
       };
+      if (isTurnedAway(visit)) row[1] |= FLAG.CONCEALED;
       // Children that are moved up would no longer be hidden by this element.
       if (visit.row !== id && row[1] & (FLAG.UNSEEN | FLAG.TRANSPARENT | FLAG.CONCEALED)) continue;
-      const children = inDrawnOrder(drawnChildren(node, row[2], shadow), row[1], style);
+      const children = inDrawnOrder(drawnChildren(node, row[2], shadow), row, style);
+      if (children.length) noteFold(visit);
       if (!noteWording(wording, row, visit, children.length)) continue;
       for (let i = children.length; i--;) {
         stack.push(children[i]);
@@ -261,7 +264,11 @@ function shownValueOf(element) {
 var READING_FACTS = new Map(
   Object.entries({
     html: () => ({ ":kinds": declaredKinds() }),
-    input: (/** @type {HTMLInputElement} */ field) => ({ ":shown": shownValueOf(field), ":checked": field.checked }),
+    input: (/** @type {HTMLInputElement} */ field) => ({
+      ":shown": shownValueOf(field),
+      ":checked": field.indeterminate ? "mixed" : field.checked,
+      "aria-valuenow": field.type === "range" && field.value,
+    }),
     textarea: (/** @type {HTMLTextAreaElement} */ field) => ({ ":shown": shownValueOf(field) }),
     select: (/** @type {HTMLSelectElement} */ list) => ({
       ":shown": list.size > 1 || list.multiple ? listedOptions(list) : shownValueOf(list),

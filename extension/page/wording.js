@@ -6,8 +6,17 @@
  * @property {Set<Element>} [generators]
  * @property {Counted} [counters]
  * @property {Map<Element, number>} ordinals
- * @property {{node: Text, visit: Visit, isInLine: boolean, isParted: boolean}} [last] The text before.
- * @property {{node: Text, visit: Visit, isInLine: boolean}} [number] The text before, if it ends in a digit.
+ * @property {Before} [last]
+ */
+
+/**
+ * The text before, and what has come since.
+ * @typedef {object} Before
+ * @property {Text} node
+ * @property {Visit} visit
+ * @property {boolean} isInLine No block has begun.
+ * @property {boolean} isParted White space has come.
+ * @property {{node: Text, visit: Visit}} [number] The text that ends in a digit, with at most a decimal point after it.
  */
 
 /** @param {Element} root @returns {Wording} */
@@ -28,7 +37,6 @@ var FORMULA_ATTRIBUTES = new Set(["data-mml-node", "data-c", "open", "close", "s
  */
 function noteWording(wording, [, flags, tag, facts = [], box], visit, children) {
   const { element, style } = visit;
-  if (flags & FLAG.BLOCK && wording.number) wording.number.isInLine = false;
   if (flags & FLAG.BLOCK && wording.last) wording.last.isInLine = false;
   if (visit.up?.inFormula) {
     visit.inFormula = true;
@@ -45,6 +53,9 @@ function noteWording(wording, [, flags, tag, facts = [], box], visit, children) 
   const isBar = facts.some(([name, value]) => name === "role" && /^(progressbar|meter)$/.test(value));
   if (isBar || tag === "progress" || tag === "meter") facts.push([":share", String(shareOf(element))]);
   if (tag === "svg") facts.push([":title", element.querySelector(":scope > title")?.textContent?.toWellFormed() ?? ""]);
+  if (box && (tag === "svg" || children < 2)) noteStar(facts, visit, box);
+  const shown = tag === "input" || tag === "textarea" ? facts.findIndex(([name]) => name === ":shown") : -1;
+  if (shown >= 0 && !isLegible(visit)) facts.splice(shown, 1);
   if (!(element instanceof HTMLElement) || REPLACED.has(tag) || tag === "img" || tag === "input" || tag === "br")
     return true;
   const generates = noteGenerated(wording, facts, visit);
@@ -113,27 +124,23 @@ function statedSource(formula) {
 /** Adds to the row of a text what its characters do not say. @param {Wording} wording @param {Row} row @param {Text} node @param {Visit} visit */
 function noteText(wording, row, node, visit) {
   const text = row[2];
-  noteNumber(wording, row, node, visit);
   if (!/\S/.test(text)) {
     if (wording.last && text) wording.last.isParted = true;
     return;
   }
-  if (!row[3]) noteGap(wording, row, node, visit);
-  wording.last = { node, visit, isParted: /\s/.test(text[text.length - 1]), isInLine: true };
+  if (wording.last) noteGap(wording.last, row, node, visit);
+  const own = /\d[.,]?\s*$/.test(text.slice(-40)) ? { node, visit } : undefined;
+  const number = /^\s*[.,]\s*$/.test(text) ? wording.last?.number : own;
+  wording.last = { node, visit, isParted: /\s/.test(text[text.length - 1]), isInLine: true, number };
   if (/^\s*★[\s★☆]*$/.test(text)) (row[3] ??= []).push(starFact(visit.style, visit));
+  else if (isLigature(text, visit.style)) (row[3] ??= []).push([":glyph", ""]);
   else if (visit.style.direction === "rtl" && visit.style.unicodeBidi.includes("override"))
     (row[3] ??= []).push([":backwards", ""]);
 }
 
-/**
- * The colour of stars and the brightness behind them, or where the gradient that fills them ends.
- * @param {CSSStyleDeclaration} style @param {Visit} visit @returns {[string, string]}
- */
-function starFact({ webkitTextFillColor, opacity, backgroundClip, backgroundImage }, visit) {
-  const ground = Math.max(...(backdropOf(visit).colour ?? [128]));
-  const [red, green, blue, alpha] = channelsOf(webkitTextFillColor) ?? [0, 0, 0, 1];
-  const stop = backgroundClip.includes("text") && /gradient\(.*?(?!0%)(?<![\d.])([\d.]+)%/.exec(backgroundImage)?.[1];
-  return stop ? [":filled", stop] : [":ink", [red, green, blue, alpha * Number(opacity), ground].join(" ")];
+/** Whether a text is the name of a picture in an icon font. @param {string} text @param {CSSStyleDeclaration} style */
+function isLigature(text, style) {
+  return /^\s*[a-z0-9][a-z0-9_]{1,40}\s*$/.test(text) && /^[^,]*\b(icons|symbols)\b/i.test(style.fontFamily);
 }
 
 /** A piece of a word or a number that has a box of its own is no longer than this. */
@@ -141,11 +148,26 @@ var LONGEST_PIECE = 3;
 
 /**
  * Notes `:gap`, the room between a text and the one before it in line heights, where the markup may mislead:
- * between letters that no white space parts, and between a short piece and the box beside it.
- * @param {Wording} wording @param {Row} row @param {Text} node @param {Visit} visit
+ * between letters that no white space parts, and between a short piece and the box beside it. Only layout keeps
+ * 12 and 99 from reading as 1299, so digits after digits also get `:after-number`, their rise and their scale.
+ * @param {Before} last @param {Row} row @param {Text} node @param {Visit} visit
  */
-function noteGap({ last }, row, node, visit) {
-  if (!last || last.visit === visit || (visit.own[1] | last.visit.own[1]) & FLAG.PRESERVES_SPACE) return;
+function noteGap(last, row, node, visit) {
+  const { number } = last;
+  const followsNumber =
+    number &&
+    number.visit !== visit &&
+    /^\s*\d/.test(row[2]) &&
+    ((last.isInLine && !last.isParted && /^\d/.test(row[2])) || fontSizeOf(visit) < fontSizeOf(number.visit));
+  const beside = followsNumber && placeBeside(number.node, node);
+  if (beside) {
+    const gap = (last.node === number.node ? beside : (placeBeside(last.node, node) ?? beside)).gap;
+    row[3] = [
+      [":gap", gap.toFixed(2)],
+      [":after-number", `${beside.rise.toFixed(2)} ${beside.scale.toFixed(2)}`],
+    ];
+  }
+  if (beside || last.visit === visit || (visit.own[1] | last.visit.own[1]) & FLAG.PRESERVES_SPACE) return;
   const isInLine =
     last.isInLine && !(last.visit.own[1] & FLAG.BLOCK && last.visit !== ancestorAt(visit, last.visit.depth));
   const isRunOn = () => /[\p{L}\p{N}:]$/u.test(last.node.data.slice(-2)) && /^[\p{L}\p{N}\p{Sc}]/u.test(row[2]);
@@ -154,6 +176,8 @@ function noteGap({ last }, row, node, visit) {
     (isInLine && !last.isParted && isRunOn()) || (isBoxed && (isPiece(last.node, last.visit) || isPiece(node, visit)));
   const place = isDoubtful && placeBeside(last.node, node);
   if (place) row[3] = [[":gap", place.gap.toFixed(2)]];
+  // A drawing breaks its lines by placing them.
+  else if (isDoubtful && visit.element instanceof SVGElement) row[3] = [[":gap", "1"]];
 }
 
 /** @param {Visit} visit @param {number} depth */
@@ -168,50 +192,13 @@ function isPiece(node, visit) {
   return length <= LONGEST_PIECE && (visit.own[4]?.[2] ?? 0) <= length * fontSizeOf(visit) * 1.2;
 }
 
-/**
- * Notes where a number stands against the one before it, since only layout keeps 12 and 99 from
- * reading as 1299.
- * @param {Wording} wording @param {Row} row @param {Text} node @param {Visit} visit
- */
-function noteNumber(wording, row, node, visit) {
-  const [text, before] = [row[2], wording.number];
-  if (before && /^\s/.test(text)) before.isInLine = false;
-  if (before && /^\s*\d/.test(text) && (before.isInLine || fontSizeOf(visit) < fontSizeOf(before.visit))) {
-    const shift = before.visit === visit ? "" : shiftBetween(before.node, node);
-    if (shift) row[3] = [[":shift", shift]];
-  }
-  if (text === " " || /^[.,\s]*$/.test(text)) return;
-  const end = /\d[.,]?(\s*)$/.exec(text.slice(-40));
-  wording.number = end ? { node, visit, isInLine: !end[1] } : undefined;
-}
-
-/** @param {Text} first @param {Text} second */
-function shiftBetween(first, second) {
-  const place = placeBeside(first, second);
-  if (!place) return "";
-  if (place.gap < 0.25 && place.rise > 0.12) return "super";
-  if (place.gap < 0.25 && place.rise < -0.1) return "sub";
-  const isCents = /^\d\d(?!\d)/.test(second.data) && /(^|[^\d.,]|\d[.,]\d\d)\d+$/.test(first.data.slice(-40));
-  if (place.gap < 0.25 && place.scale < 0.8 && isCents) return "super";
-  return place.gap * place.height >= 2 ? "apart" : "";
-}
-
-/** Chrome updates every range at each change of the document, so there is only one. @type {Range} */
-var letterRange = letterRange ?? new Range();
-
-/** The box of one letter. @param {Text} node @param {number} at */
-function boxAt(node, at) {
-  letterRange.setStart(node, at);
-  letterRange.setEnd(node, at + 1);
-  return letterRange.getBoundingClientRect();
-}
-
 /** How far to the right of one text the next one starts, and how much higher, if both share a line. @param {Text} first @param {Text} second */
 function placeBeside(first, second) {
-  const [left, right] = [boxAt(first, first.data.trimEnd().length - 1), boxAt(second, second.data.search(/\S/))];
+  const [end, start] = [first.data.trimEnd().length, second.data.search(/\S/)];
+  const [left, right] = [textBox(first, end - 1, end), textBox(second, start, start + 1)];
   const [gap, { height }] = [right.left - left.right, left];
   if (!height || !right.height || right.top >= left.bottom || right.bottom <= left.top || gap < -2) return undefined;
   // About a fifth of a line of text lies under its baseline.
   const rise = (left.bottom - height / 5 - (right.bottom - right.height / 5)) / height;
-  return { gap: gap / height, rise, height, scale: right.height / height };
+  return { gap: gap / height, rise, scale: right.height / height };
 }

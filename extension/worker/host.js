@@ -96,12 +96,12 @@ var host = {
 
   /**
    * Calls a function of the content script, and first injects the scripts that are not there.
-   * @param {chrome.scripting.InjectionTarget} target @param {{proof: string, files: string[]}[]} scripts
+   * @param {chrome.scripting.InjectionTarget} target @param {[proof: string, files: string[]][]} scripts
    * @param {string} name @param {string} values The arguments, as JSON.
    */
   async callPage(target, scripts, name, values) {
     const call = async () => {
-      const args = /** @type {[string[], string, string]} */ ([scripts.map(({ proof }) => proof), name, values]);
+      const args = /** @type {[string[], string, string]} */ ([scripts.map(([proof]) => proof), name, values]);
       const [injection] = await chrome.scripting.executeScript({
         target,
         injectImmediately: true,
@@ -112,7 +112,7 @@ var host = {
     };
     let outcome = await call();
     if (outcome?.missing) {
-      const files = scripts.flatMap(({ proof, files }) => (outcome?.missing?.includes(proof) ? files : []));
+      const files = scripts.flatMap(([proof, files]) => (outcome?.missing?.includes(proof) ? files : []));
       await host.inject(target, files);
       outcome = await call();
     }

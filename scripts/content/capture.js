@@ -19,7 +19,7 @@ const HEADERS = {
 };
 const RECORDER = [
   "chrome.dom = { openOrClosedShadowRoot: (element) => element.shadowRoot };",
-  ...["recorder", "order", "paint", "wording", "generated", "secret", "document"].map((name) =>
+  ...["keys", "recorder", "order", "paint", "wording", "stars", "generated", "secret", "document", "tree"].map((name) =>
     readFileSync(join(ROOT, `extension/page/${name}.js`), "utf8"),
   ),
 ].join("\n");

@@ -2,21 +2,18 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { extname, join } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
 import katex from "katex";
 import { driver } from "./support/pages.js";
 import { ROOT, sharedRig } from "./support/rig.js";
+import { serveFolder } from "./support/vendor.js";
 
 const rig = sharedRig();
-const TYPES = { ".js": "text/javascript", ".css": "text/css" };
 
 /** Serves a page that loads libraries from `/node_modules`. */
 function withLibraries(body) {
-  rig.web.route(/\/node_modules\/.*\.(js|css)$/, ({ pathname }) => ({
-    headers: { "content-type": TYPES[extname(pathname)] },
-    body: readFileSync(join(ROOT, pathname)),
-  }));
+  serveFolder(rig.web, "/node_modules/", join(ROOT, "node_modules"));
   return rig.web.page(body);
 }
 
@@ -148,4 +145,33 @@ test("reads Prism's code without its line numbers", () => {
     <pre class="line-numbers"><code class="language-python">${CODE}</code></pre>
     ${files.map((file) => `<script src="/node_modules/prismjs/${file}.js"></script>`).join("")}<p>End`;
   return assertAllHold(withLibraries(body), [CODE]);
+});
+
+test("the icon fonts of Material, Bootstrap and Font Awesome give ratings, ticks and no stray words", async () => {
+  const sheets = [
+    "material-icons/iconfont/filled",
+    "bootstrap-icons/font/bootstrap-icons",
+    "font-awesome/css/font-awesome",
+  ];
+  const material = (...names) => names.map((name) => `<span class="material-icons">${name}</span>`).join("");
+  const named = (set, ...names) => names.map((name) => `<i class="${set} ${set}-${name}"></i>`).join("");
+  const url =
+    withLibraries(`${sheets.map((sheet) => `<link rel="stylesheet" href="/node_modules/${sheet}.css">`).join("")}
+    <p>Quay ${material("star", "star", "star_half", "star_border", "star_border")}
+    <p>Slip ${named("bi", "star-fill", "star-fill", "star-fill", "star-half", "star")}
+    <p>Dock ${named("fa", "star", "star-o", "star-o", "star-o", "star-o")}
+    <p>${material("check")}Water<p>${named("bi", "x-lg")} Pets<p>${named("fa", "calendar-check-o")} Tides
+    <p>${material("warning")}Ice<p><button onclick="this.after('Opened')">${material("shopping_cart")}Basket</button>`);
+  await assertAllHold(url, [
+    "Quay 2.5/5 ★",
+    "Slip 3.5/5 ★",
+    "Dock 1/5 ★",
+    "✓ Water",
+    "✗ Pets",
+    "\nTides",
+    ":warning: Ice",
+  ]);
+  assert.doesNotMatch(await read(url), /shopping/);
+  const page = driver(rig);
+  assert.match(await page.click(await page.look(), 'button "Basket"'), /Opened/);
 });

@@ -31,6 +31,11 @@ async fn words_that_styles_set_apart_stay_apart() {
         check(&format!("<style>{style}</style><p><{first}>High</{first}><b>water</b>"), "High water").await;
     }
     check("<p><b style='margin-right:6px'>Anna</b>3 May", "Anna 3 May").await;
+    check("<svg><text y=20><tspan x=0>12</tspan><tspan x=0 dy=18>34</tspan></text></svg>", "12 34").await;
+    check("<p><i style=margin:4px>#tide</i><i style=margin:4px>(new)</i>", "#tide (new)").await;
+    check("<p><i>7</i><i style=margin-left:2px>8</i>", "7 8").await;
+    let keys = show("<style>kbd { padding: 4px }</style><kbd>Ctrl</kbd><kbd>C</kbd>").await;
+    assert_eq!(keys.read(Style::Text).await, "Ctrl C");
     check("<p>un<mark style='padding:0 4px'>believ</mark>able, <b>bio</b>nic", "unbelievable, bionic").await;
 }
 
@@ -49,6 +54,13 @@ async fn items_are_read_in_the_order_in_which_they_are_drawn() {
     check("<div style='display:flex;flex-direction:row-reverse;gap:9px'><p>$5<p>Fee</div>", "Fee $5").await;
     check("<div style='display:grid'><p style='order:2'>last<p style='order:1'>first</div>", "first last")
         .await;
+    check("<div><b style=float:right>$5</b><b style=float:right>2× &nbsp;</b>Fee</div>", "Fee 2× $5").await;
+    let area = |(name, text)| format!("<div style='grid-area:{name}'>{text}</div>");
+    let cells = [("a", "Net"), ("c", "Tax"), ("d", "$2"), ("b", "$10")].map(area).concat();
+    let grid = format!("<div style='display:grid;grid-template-areas:\"a b\" \"c d\"'>{cells}</div>");
+    check(&grid, "Net $10 Tax $2").await;
+    let table = "<table><tfoot><tr><td>Sum</tfoot><tr><td>Rope</tr><thead><tr><td>Item</thead></table>";
+    check(table, "Item Rope Sum").await;
     let placed = |side: &str| {
         let at = |offset: u32, text: &str| {
             format!("<div style='position:absolute;{side}:{offset}px'>{text}</div>")
@@ -235,6 +247,12 @@ async fn a_read_gives_the_chosen_tab_and_what_a_slider_or_a_switch_stands_at() {
         ),
         ("Depth <span role=slider aria-valuenow=30 style='padding:4px'></span>", "Depth [30]"),
         (&switch, "[x] On"),
+        ("<i role=option aria-selected=true>Red</i> <i role=option>Blue</i>", "[x] Red Blue"),
+        ("Depth <input type=range value=30>", "Depth [30]"),
+        ("<button>S</button><button disabled>M</button><button>L</button>", "S [disabled] M L"),
+        ("<label><input type=radio disabled>9:00</label>", "[disabled] 9:00"),
+        ("<label><input type=checkbox disabled>Paint</label>", "[ ] Paint"),
+        ("<input type=checkbox id=a>All<script>a.indeterminate = true</script>", "[-] All"),
     ] {
         assert_eq!(show(&format!("<p>{html}")).await.read(Style::Text).await, expected);
     }
@@ -248,4 +266,36 @@ async fn a_bar_with_a_role_gives_its_share() {
     )
     .await;
     check("<p>Wait</p><div role=progressbar style='height:6px'></div>", "Wait").await;
+}
+
+#[test]
+async fn a_label_that_floats_in_its_field_comes_before_the_value() {
+    let field = |label, value| {
+        format!(
+            "<div style=position:relative><input value={value}><label style=position:absolute;left:0>{label}</label></div>"
+        )
+    };
+    let page = show(&(field("Boat", "Heron") + &field("Port", "Hull"))).await;
+    assert_eq!(page.read(Style::Text).await, "Boat\nHeron\nPort\nHull");
+}
+
+#[test]
+async fn a_badge_is_no_exponent_and_a_drawn_point_needs_none() {
+    let badge = "<span style=position:relative>Inbox<sup style=position:absolute;right:-20px>3</sup></span>";
+    check(&format!("<p>{badge}"), "Inbox 3").await;
+    check("<p>$<span>12</span><span>.</span><small>99</small>", "$12.99").await;
+}
+
+#[test]
+async fn drawn_stars_give_their_rating_by_their_paint() {
+    let row = |styles: [&str; 5]| {
+        let shape = "<path d='M10 0l3 7h7l-6 5 2 8-6-5-6 5 2-8-6-5h7z'/>";
+        let star = |style| format!("<svg width=20 height=20 style='stroke:gray;{style}'>{shape}</svg>");
+        format!("<p>Rated <span class=rating>{}</span> by 12", styles.map(star).concat())
+    };
+    let (full, hollow, pale) = ("fill:orange", "fill:none", "fill:#ddd");
+    check(&row([full, full, full, hollow, hollow]), "Rated 3/5 ★ by 12").await;
+    check(&row([full, pale, pale, pale, pale]), "Rated 1/5 ★ by 12").await;
+    check(&row([full; 5]), "Rated ★★★★★ by 12").await;
+    check(&row([full, full, full, full, "fill:url(#part)"]), "Rated by 12").await;
 }

@@ -31,8 +31,46 @@ async fn each_way_of_hiding_text_keeps_it_out() {
         "filter:blur(5px)",
         "-webkit-text-security:disc",
         "color:#123;background:#123",
+        "transform:scaleY(0)",
+        "transform:rotateX(90deg)",
+        "transform:scale(0.02)",
+        "clip-path:inset(0 100% 0 0)",
+        "clip-path:polygon(0 0, 100% 0, 100% 0, 0 0)",
+        "width:80px;text-indent:100%;white-space:nowrap;overflow:hidden",
+        "max-height:0;overflow:hidden;border:1px solid",
+        "contain:strict",
+        "position:absolute;backface-visibility:hidden;transform:rotateY(180deg)",
     ] {
         assert_eq!(text(&format!("<p>Seen</p><p style='{style}'>Unseen</p>")).await, "Seen", "{style}");
+    }
+}
+
+#[test]
+async fn hidden_columns_drawings_and_values_stay_out() {
+    for html in [
+        "<table><col><col style=visibility:collapse><tr><td>Seen<td>Unseen</table>",
+        "Seen<svg><text y=20 fill=none>Unseen</text><text y=40 fill-opacity=0>Unseen</text></svg>",
+        "Seen<input style='color:white;background:white' value=Unseen>",
+    ] {
+        assert_eq!(text(html).await, "Seen", "{html}");
+    }
+}
+
+#[test]
+async fn a_turned_card_shows_its_back_and_an_entrance_its_text() {
+    let side = "position:absolute;backface-visibility:hidden";
+    let turned = "transform:rotateY(180deg)";
+    let sides = format!("<p style='{side}'>Front</p><p style='{side};{turned}'>Back</p>");
+    let card = format!("<div style='height:60px;transform-style:preserve-3d;{turned}'>{sides}</div>");
+    assert_eq!(text(&card).await, "Back");
+    for html in [
+        "<div data-aos=flip-up style='transform:rotateX(90deg)'><p>Seen</div>",
+        "<p style='clip-path:inset(0 100% 0 0);transition:clip-path 1s'>Seen",
+        "<p style='height:0'>Seen",
+        "<p style='text-indent:60px;overflow:hidden'>Seen",
+        "<svg><text y=20 fill=none stroke=black>Seen</text></svg>",
+    ] {
+        assert_eq!(text(html).await, "Seen", "{html}");
     }
 }
 

@@ -57,3 +57,17 @@ async fn a_form_that_is_sent_counts_as_leaving_unless_the_page_takes_it_up() {
         assert_eq!(show(form).await.eval(&script).await["leaving"], is_leaving, "{handler}");
     }
 }
+
+#[test]
+async fn a_form_is_seen_to_leave_from_a_shadow_tree_and_not_for_another_window() {
+    let form = |button| format!("<form action='javascript:void 0'><button {button}></button></form>");
+    let frame = "<iframe name=side></iframe>";
+    for (html, root, is_leaving) in [
+        (format!("<div id=a><template shadowrootmode=open>{}</template>", form("")), "a.shadowRoot", true),
+        (form("formtarget=side") + frame, "document", false),
+        (format!("<base target=side>{}{frame}", form("")), "document", false),
+    ] {
+        let script = format!("beginWatch(), {root}.querySelector('button').click(), effectsSoFar()");
+        assert_eq!(show(&html).await.eval(&script).await["leaving"], is_leaving, "{html}");
+    }
+}

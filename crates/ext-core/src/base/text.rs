@@ -31,6 +31,18 @@ pub fn shorten(text: &str, chars: usize) -> String {
     format!("{}…", cut(text, chars.saturating_sub(1)))
 }
 
+/// The lower-case words of `icon-trash`, `trash_24.svg` or `DeleteIcon`.
+pub fn words_of_name(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for c in name.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
 /// What icon fonts draw.
 pub fn is_private(character: char) -> bool {
     matches!(character, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)

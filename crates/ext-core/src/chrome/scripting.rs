@@ -8,7 +8,6 @@ use super::TabId;
 use super::binding::{bind, refused};
 use super::state::FrameId;
 use crate::Result;
-use crate::page::look::Script;
 
 /// Where a script runs: in whatever a frame shows, or in one document.
 #[derive(Serialize)]
@@ -27,6 +26,9 @@ pub struct ListedFrame {
     pub url: String,
     pub error_occurred: bool,
 }
+
+/// The name of a function by which a document is seen to have some files, and those files.
+pub type Files = (&'static str, &'static [&'static str]);
 
 /// How a page function ended. A capture is long, so a string is not quoted once more as JSON.
 #[derive(Deserialize)]
@@ -57,7 +59,7 @@ bind! { ["host"]:
     pub fn touch = touch(at: &Destination) -> ();
     /// Keeps a JavaScript object alive for each element of each frame, for a few seconds.
     pub fn hold_elements = holdElements(tab: TabId) -> ();
-    fn call_page = callPage(at: &Destination, scripts: &[Script], function: &str, arguments: &str) -> Outcome;
+    fn call_page = callPage(at: &Destination, scripts: &[Files], function: &str, arguments: &str) -> Outcome;
     fn call_main_world = callMainWorld(at: &Destination, function: &str, arguments: &Value) -> Outcome;
 }
 
@@ -65,15 +67,16 @@ pub async fn frames(tab: TabId) -> Result<Vec<ListedFrame>> {
     Ok(get_all_frames(json!({"tabId": tab})).await?.unwrap_or_default())
 }
 
-/// Calls a function of `scripts`, and first injects those that the document lacks. The call is made at once.
+/// Calls a function of `scripts`, and first injects those that the document lacks. With no files it
+/// is one of `MAIN_WORLD`. The call is made at once.
 pub fn call<T: DeserializeOwned>(
     at: &Destination,
-    scripts: &[Script],
+    scripts: &[Files],
     function: &str,
     arguments: &Value,
 ) -> impl Future<Output = Result<T>> + use<T> {
     let sent = match scripts {
-        [Script { files: [], .. }] => call_main_world(at, function, arguments),
+        [(_, [])] => call_main_world(at, function, arguments),
         _ => call_page(at, scripts, function, &arguments.to_string()),
     };
     async {

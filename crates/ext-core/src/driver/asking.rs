@@ -208,7 +208,7 @@ impl Call {
             let at = Destination::Document { tab_id, document_ids: [&frame.document_id] };
             clock::within(
                 FRAME_MS,
-                scripting::call(&at, &[ShowsPhrase::SCRIPT], ShowsPhrase::FUNCTION, &arguments),
+                scripting::call(&at, &ShowsPhrase::SCRIPT.with_needs(), ShowsPhrase::FUNCTION, &arguments),
             )
         });
         join_all(looks).await.into_iter().any(|seen| matches!(seen, Some(Ok(true))))

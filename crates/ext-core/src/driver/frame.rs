@@ -8,7 +8,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Purpose, Tab};
-use crate::chrome::scripting::{self, Destination, ListedFrame};
+use crate::chrome::scripting::{self, Destination, Files, ListedFrame};
 use crate::chrome::state::{FrameId, TOP_FRAME};
 use crate::chrome::{TabInfo, clock};
 use crate::page::analysis::{self, Job};
@@ -97,11 +97,7 @@ impl Frame {
         drop(self.send(&look, &L::SCRIPT.with_needs()));
     }
 
-    fn send<L: Look>(
-        &self,
-        look: &L,
-        scripts: &[Script],
-    ) -> impl Future<Output = Result<L::Output>> + use<L> {
+    fn send<L: Look>(&self, look: &L, scripts: &[Files]) -> impl Future<Output = Result<L::Output>> + use<L> {
         scripting::call(&self.destination(), scripts, L::FUNCTION, &look.arguments())
     }
 
@@ -140,7 +136,7 @@ impl Framed {
         let job = serde_json::to_string(job)?;
         if self.allows_wasm && suits_page {
             let here = AnalyseHere { job: &job, recorder: L::FUNCTION, arguments: &recorder.arguments() };
-            let scripts = [L::SCRIPT.with_needs(), vec![Script::WASM]].concat();
+            let scripts = [L::SCRIPT.with_needs(), Script::WASM.with_needs()].concat();
             if let Some(outcome) = self.frame.tab.expect(CALL_MS, self.frame.send(&here, &scripts)).await? {
                 return Ok((serde_json::from_str::<Result<T>>(&outcome)??, Place::ContentScript));
             }

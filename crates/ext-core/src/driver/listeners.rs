@@ -29,6 +29,9 @@ const HOLD_MS: u32 = 1_500;
 /// Chrome keeps what we resolve alive until this group is released.
 const GROUP: &str = "handover";
 
+/// The nodes of each debugger session.
+pub struct Listeners(Vec<(CdpSession, Vec<i64>)>);
+
 impl crate::chrome::TabState {
     pub fn asks_for_files(&self) -> bool {
         self.nodes.chooser.is_some()
@@ -46,20 +49,35 @@ impl Tab {
         }
     }
 
-    /// Tells the documents of [`Self::frames`] of listeners that they do not know yet. That takes
-    /// the debugger, and a frame that fails only goes without.
-    pub async fn find_listeners(&self) {
-        if !self.state(|state| state.attached) {
-            return;
-        }
-        clock::within(
-            LISTENERS_MS,
-            join_all(self.sessions().iter().map(|target| self.find_listeners_in(target))),
-        )
-        .await;
+    /// The nodes with mouse listeners that no content script knows of yet. That takes the debugger,
+    /// and a frame that fails only goes without.
+    pub async fn find_listeners(&self) -> Listeners {
+        let sessions = if self.state(|state| state.attached) { self.sessions() } else { Vec::new() };
+        let search = |target: CdpSession| async move {
+            let nodes = clock::within(LISTENERS_MS, self.find_listeners_in(&target)).await?.ok()?;
+            (!nodes.is_empty()).then_some((target, nodes))
+        };
+        Listeners(join_all(sessions.into_iter().map(search)).await.into_iter().flatten().collect())
     }
 
-    async fn find_listeners_in(&self, target: &CdpSession) -> Result<()> {
+    /// Tells the documents that [`Self::frames`] has entered.
+    pub async fn hand_over_listeners(&self, Listeners(found): Listeners) {
+        if found.is_empty() {
+            return;
+        }
+        // A node's object is made in the frame that first asks for it. Made in another than its
+        // own, it and its children would fail every `instanceof`.
+        clock::within(HOLD_MS, scripting::hold_elements(self.id())).await;
+        let hand_over = |(target, nodes): (CdpSession, Vec<i64>)| async move {
+            if self.offer(&target, nodes.clone(), "claimListeners").await.is_ok() {
+                let known = nodes.into_iter().map(|node| (target.clone(), node));
+                self.update(|state| state.nodes.known_listeners.extend(known));
+            }
+        };
+        clock::within(LISTENERS_MS, join_all(found.into_iter().map(hand_over))).await;
+    }
+
+    async fn find_listeners_in(&self, target: &CdpSession) -> Result<Vec<i64>> {
         let document: Value = self.query_in(target, Cdp::Document, json!({"depth": 0})).await?;
         let root = json!({"backendNodeId": document["root"]["backendNodeId"]});
         let root: Value = self.query_in(target, Cdp::ResolveNode, root).await?;
@@ -76,16 +94,7 @@ impl Tab {
             nodes.retain(|node| !state.nodes.known_listeners.contains(&(target.clone(), *node)))
         });
         nodes.truncate(MAX_NEW_LISTENERS);
-        if !nodes.is_empty() {
-            // A node's object is made in the frame that first asks for it. Made in another than its
-            // own, it and its children would fail every `instanceof`.
-            clock::within(HOLD_MS, scripting::hold_elements(self.id())).await;
-        }
-        self.offer(target, nodes.clone(), "claimListeners").await?;
-        self.update(|state| {
-            state.nodes.known_listeners.extend(nodes.into_iter().map(|node| (target.clone(), node)))
-        });
-        Ok(())
+        Ok(nodes)
     }
 
     /// Makes the input of the chooser that was held back the content script's upload target.
@@ -98,9 +107,6 @@ impl Tab {
 
     /// Offers the nodes to each document's `function`, which says which of them are its own.
     async fn offer(&self, target: &CdpSession, mut nodes: Vec<i64>, function: &str) -> Result<()> {
-        if nodes.is_empty() {
-            return Ok(());
-        }
         let mut contexts = self.contexts(target).await?;
         // The oldest is the top document's, which owns most of the nodes.
         contexts.sort_unstable();

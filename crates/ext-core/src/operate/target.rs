@@ -124,7 +124,7 @@ impl Operator<'_> {
         suits: fn(&Control) -> bool,
     ) -> Result<(u32, String)> {
         let frames = self.frames(tab).await?.0;
-        tab.find_listeners().await;
+        tab.hand_over_listeners(tab.find_listeners().await).await;
         let (items, ..) = gather(&frames, 0, &Scope::Find(fold(name))).await?;
         let controls: Vec<(usize, Control)> = items
             .into_iter()

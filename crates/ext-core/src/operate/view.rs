@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use futures_util::future::{FutureExt, join_all, try_join, try_join3};
+use futures_util::future::{FutureExt, join, join_all, try_join};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -329,14 +329,18 @@ impl Operator<'_> {
 impl PageState {
     /// All but the picture. Also returns what the reply must say is missing.
     async fn of(tab: &Tab, scope: &Scope) -> Result<(Self, Vec<String>)> {
-        let (frames, mut notes) = tab.frames().await?;
-        let ((url, title, viewport), ()) =
-            try_join(describe(&frames[0].frame), tab.find_listeners().map(Ok)).await?;
+        let entered = async {
+            let (frames, notes) = tab.frames().await?;
+            Ok((describe(&frames[0].frame).await?, frames, notes))
+        };
+        let debugged = join(tab.find_listeners(), logs::untold_errors(tab));
+        let (((url, title, viewport), frames, mut notes), (listeners, errors)) =
+            try_join(entered, debugged.map(Ok::<_, Error>)).await?;
+        tab.hand_over_listeners(listeners).await;
         let text = async {
             if tab.call().settings().structured { start_of_text(&frames[0]).await } else { Ok(String::new()) }
         };
-        let (text, errors, (items, place, truncated)) =
-            try_join3(text, logs::untold_errors(tab).map(Ok), gather(&frames, 0, scope)).await?;
+        let (text, (items, place, truncated)) = try_join(text, gather(&frames, 0, scope)).await?;
         notes.extend(
             truncated.then(|| "The page is larger than one capture holds, so its end is missing.".into()),
         );

@@ -38,7 +38,7 @@ pub mod flag {
     pub const OUT_OF_FLOW: u32 = 1 << 5;
     /// Has any position but static.
     pub const POSITIONED: u32 = 1 << 6;
-    /// Has next to no opacity.
+    /// Has next to no opacity, or is wiped away as it would be before an entrance.
     pub const TRANSPARENT: u32 = 1 << 7;
     /// Is transparent, but has a transition, an animation or a transform.
     pub const ANIMATED: u32 = 1 << 8;
@@ -46,7 +46,8 @@ pub mod flag {
     pub const CLIPS: u32 = 1 << 9;
     /// The user can scroll to what overflows its box.
     pub const SCROLLS: u32 = 1 << 10;
-    /// Draws none of its content, because of `clip`, `clip-path` or `content-visibility`.
+    /// Draws none of its content, because of `clip`, `clip-path` or `content-visibility`, or because
+    /// it is the back of a card. On a text node: squashed flat, or indented out of its box.
     pub const CONCEALED: u32 = 1 << 11;
     /// Has `display: contents`, so its empty box means nothing.
     pub const BOXLESS: u32 = 1 << 12;
@@ -56,8 +57,11 @@ pub mod flag {
     pub const FIXED_PITCH: u32 = 1 << 14;
     /// Blurred past reading.
     pub const BLURRED: u32 = 1 << 15;
-    /// Bits from here up belong to `extension/page/controls.js`.
-    pub const FIRST_CONTROL_BIT: u32 = 16;
+    /// Sets a pointer or grab cursor that its parent does not have. This and all higher bits come
+    /// from `extension/page/controls.js`.
+    pub const POINTER: u32 = 1 << 16;
+    /// Has a mouse listener.
+    pub const LISTENS: u32 = 1 << 17;
 }
 
 #[derive(Debug, Deserialize)]
@@ -155,6 +159,24 @@ impl Node {
     /// A cell by its tag, or by how it is drawn.
     pub fn is_table_cell(&self) -> bool {
         matches!(self.tag(), "td" | "th") || matches!(self.part, Part::Cell { .. })
+    }
+
+    /// A cell by its tag or its role.
+    pub fn is_stated_cell(&self) -> bool {
+        matches!(self.tag(), "td" | "th")
+            || matches!(self.attribute("role"), Some("cell" | "gridcell" | "columnheader" | "rowheader"))
+    }
+
+    pub fn is_stated_row(&self) -> bool {
+        self.tag() == "tr" || self.attribute("role") == Some("row")
+    }
+
+    /// A table of data by its tag or its role.
+    pub fn is_stated_table(&self) -> bool {
+        match self.attribute("role") {
+            Some("presentation" | "none") => false,
+            role => self.tag() == "table" || matches!(role, Some("table" | "grid" | "treegrid")),
+        }
     }
 
     pub fn starts_row(&self) -> bool {

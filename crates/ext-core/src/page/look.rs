@@ -1,17 +1,15 @@
 //! Typed calls of the functions in `extension/page/`.
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// Files that define a group of page functions. A document gets them on first use.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy)]
 pub struct Script {
     pub files: &'static [&'static str],
     /// One of their functions, by which a document is seen to have them.
-    pub proof: &'static str,
-    #[serde(skip)]
-    pub needs: Option<&'static Script>,
+    proof: &'static str,
+    needs: Option<&'static Script>,
 }
 
 impl Script {
@@ -23,6 +21,7 @@ impl Script {
             "page/order.js",
             "page/paint.js",
             "page/wording.js",
+            "page/stars.js",
             "page/generated.js",
             "page/secret.js",
             "page/document.js",
@@ -45,10 +44,10 @@ impl Script {
         Self { needs: Some(needed), ..self }
     }
 
-    /// What it needs and then itself, in the order of loading.
-    pub fn with_needs(self) -> Vec<Self> {
+    /// The proof and the files of what it needs and then its own, in the order of loading.
+    pub fn with_needs(self) -> Vec<(&'static str, &'static [&'static str])> {
         let mut scripts = self.needs.map_or_else(Vec::new, |needed| needed.with_needs());
-        scripts.push(self);
+        scripts.push((self.proof, self.files));
         scripts
     }
 }

@@ -35,7 +35,8 @@ impl Dom {
         for id in 0..self.nodes.len() {
             let node = &self[id];
             self.nodes[id].seen = if node.has(flag::TEXT) {
-                let is_drawn = self[node.parent].shows_text() && !node.has(flag::UNSEEN);
+                let is_drawn =
+                    self[node.parent].shows_text() && !node.has(flag::UNSEEN) && !self.is_squashed(id);
                 let is_blurred = contexts[node.parent].blurred;
                 self.nodes[id].is_blurred = is_drawn && is_blurred;
                 is_drawn && !is_blurred
@@ -66,6 +67,8 @@ impl Dom {
             context.squeezed = context.squeezes_absolute;
         }
         context.squeezed |= node.has(flag::CLIPS) && node.rect.width.min(node.rect.height) <= 1.0;
+        // The cells of a column that is collapsed.
+        context.gone |= node.is_table_cell() && node.rect.width == 0.0 && self.has_collapsed_column(id);
         if node.has(flag::POSITIONED) {
             context.squeezes_absolute = context.squeezed;
         }
@@ -73,6 +76,18 @@ impl Dom {
             context.origin = self.scroll_origin(id);
         }
         context
+    }
+
+    /// Entrances flip and grow, so text that waits for one may be flat.
+    fn is_squashed(&self, text: NodeId) -> bool {
+        self[text].has(flag::CONCEALED) && !self.ancestors(text).any(|above| awaits_reveal(&self[above]))
+    }
+
+    fn has_collapsed_column(&self, cell: NodeId) -> bool {
+        self.ancestors(cell).find(|above| self[*above].tag() == "table").is_some_and(|table| {
+            let head = self.nodes[self.subtree(table)].iter().take_while(|node| node.tag() != "tr");
+            head.filter(|node| matches!(node.tag(), "col" | "colgroup")).any(|node| node.has(flag::UNSEEN))
+        })
     }
 
     /// Whether the user faces a blank screen for as long as an element is hidden.

@@ -89,7 +89,6 @@ impl Plain<'_> {
                 Some(_) if page.dom[child].is_code => {}
                 _ if page.dom[child].starts_row() => self.writer.gap(Gap::Line),
                 Some(previous) if is_cell(previous) => self.writer.put("\t"),
-                Some(previous) if stand_apart(page, previous, child) => self.writer.gap(Gap::Space),
                 _ => {}
             }
             self.writer.put(&"\t".repeat(page.dom[child].skipped_columns()));
@@ -97,18 +96,6 @@ impl Plain<'_> {
             previous = Some(child);
         }
     }
-}
-
-/// Whether styles alone put room between two inline neighbours, as between tags or toolbar links.
-pub fn stand_apart(page: &Measured, left: NodeId, right: NodeId) -> bool {
-    let (first, second) = (&page.dom[left], &page.dom[right]);
-    if first.has(flag::TEXT | flag::PRESERVES_SPACE) || second.has(flag::TEXT) {
-        return false;
-    }
-    // Animated headings put each letter in a box of its own.
-    let is_boxed_word = |id: NodeId| page.dom[id].has(flag::SPACED) && page.mass[id].text > 3;
-    second.rect.x - first.rect.right() >= 3.0 && first.rect.width > 0.0
-        || is_boxed_word(left) && is_boxed_word(right)
 }
 
 #[cfg(test)]

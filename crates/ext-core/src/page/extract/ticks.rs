@@ -1,4 +1,5 @@
-//! The state of check boxes, switches, tabs and sliders, as `[x]`, `[ ]` or `[30]` beside their labels.
+//! The state of check boxes, switches, tabs, sliders and buttons, as `[x]`, `[30]` or `[disabled]`
+//! beside their labels.
 
 use super::measured::Measured;
 use super::writer::{Gap, Writer};
@@ -25,23 +26,41 @@ pub fn is_drawn_by_label(dom: &Dom, id: NodeId) -> bool {
         && dom.ancestors(id).take(3).chain(dom.later_siblings(id).take(2)).any(is_label)
 }
 
+fn is_choice(page: &Measured, id: NodeId, role: Option<&str>) -> bool {
+    let node = &page.dom[id];
+    let is_button = node.tag() == "button" && role.is_none()
+        || matches!(role, Some("button" | "radio" | "option" | "tab"));
+    is_button && page.mass[id].text > 0 && page.find(id, |inner| is_check_box(&page.dom[inner])).is_none()
+        || is_check_box(node) && node.attribute("type") == Some("radio")
+}
+
 fn state(page: &Measured, id: NodeId) -> Option<String> {
     let node = Some(&page.dom[id]).filter(|_| page.is_shown(id))?;
     let wraps_one = || page.find(id, |inner| is_check_box(&page.dom[inner])).is_some();
     let is_true = |name| node.attribute(name) == Some("true");
+    let is_disabled = node.attribute("disabled").is_some() || is_true("aria-disabled");
+    let is_off =
+        node.attribute(":checked").is_none() && !is_true("aria-checked") && !is_true("aria-selected");
     let inside = match node.attribute("role") {
-        _ if is_check_box(node) => node.attribute(":checked").map_or(" ", |_| "x"),
+        // A size that is sold out or a time that is taken. Lists of tasks disable all their check boxes.
+        role if is_disabled && is_off && is_choice(page, id, role) => "disabled",
+        _ if is_check_box(node) => {
+            node.attribute(":checked").map_or(" ", |state| if state == "mixed" { "-" } else { "x" })
+        }
         Some("checkbox" | "radio" | "switch") if !wraps_one() => match node.attribute("aria-checked")? {
             "true" => "x",
             "mixed" => "-",
             _ => " ",
         },
-        Some("slider") if page.mass[id].text == 0 => {
+        role if (role == Some("slider") || node.attribute("type") == Some("range"))
+            && page.mass[id].text == 0 =>
+        {
             cut(node.attribute("aria-valuetext").or(node.attribute("aria-valuenow"))?, LONGEST_VALUE)
         }
         // Which tab or button is chosen says what the text under it is about.
         role if page.mass[id].text > 0
-            && (is_true("aria-pressed") || role == Some("tab") && is_true("aria-selected")) =>
+            && (is_true("aria-pressed")
+                || matches!(role, Some("tab" | "option")) && is_true("aria-selected")) =>
         {
             "x"
         }

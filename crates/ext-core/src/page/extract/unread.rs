@@ -1,11 +1,17 @@
-//! Says what a page holds that its text cannot give: parts that are folded away, blurred or in a private font.
+//! Says what a page holds that its text cannot give: parts that are folded away, blurred, in a private
+//! font or on a canvas.
+
+use std::collections::HashSet;
 
 use super::measured::Measured;
 use crate::base::text::{is_private, shorten};
-use crate::page::dom::{Node, NodeId};
+use crate::page::dom::{Node, NodeId, flag};
+
+/// A smaller canvas is an icon or an ornament.
+const SMALLEST_CHART: (f32, f32) = (200.0, 100.0);
 
 pub fn warnings(page: &Measured, root: NodeId) -> impl Iterator<Item = String> {
-    [folded(page, root), blurred(page), enciphered(page, root)].into_iter().flatten()
+    [folded(page, root), blurred(page), enciphered(page, root), painted(page, root)].into_iter().flatten()
 }
 
 fn folded(page: &Measured, root: NodeId) -> Option<String> {
@@ -19,11 +25,15 @@ fn folded(page: &Measured, root: NodeId) -> Option<String> {
     };
     let mut folds = dom.subtree(root).filter(is_heading_of_fold);
     let (first, count) = (folds.next()?, folds.count() + 1);
-    let parts = if count == 1 { "1 part is".into() } else { format!("{count} parts are") };
+    let parts = parts_are(count);
     Some(format!(
         "{parts} collapsed and left out, such as {:?}. To read one, open the page with browser_snapshot and click it.",
         shorten(&page.line(first), 60)
     ))
+}
+
+fn parts_are(count: usize) -> String {
+    if count == 1 { "1 part is".into() } else { format!("{count} parts are") }
 }
 
 fn blurred(page: &Measured) -> Option<String> {
@@ -47,6 +57,23 @@ fn enciphered(page: &Measured, root: NodeId) -> Option<String> {
     let count: usize = texts.filter(|text| !text.is_ascii()).map(count).sum();
     (count > 0).then(|| {
         format!("{count} characters are drawn by a font of the site's own, and cannot be read as text. browser_snapshot gives a picture.")
+    })
+}
+
+/// A canvas that shares its box with text is that text's background.
+fn painted(page: &Measured, root: NodeId) -> Option<String> {
+    let dom = page.dom;
+    let is_content = |node: &&Node| {
+        let is_large = node.rect.width >= SMALLEST_CHART.0 && node.rect.height >= SMALLEST_CHART.1;
+        let is_backdrop =
+            node.has(flag::OUT_OF_FLOW) && (node.has(flag::PINNED) || page.mass[node.parent].text > 0);
+        node.tag() == "canvas" && node.seen && is_large && !is_backdrop
+    };
+    let charts = dom.nodes[dom.subtree(root)].iter().filter(is_content);
+    let holders = charts.map(|canvas| canvas.parent).collect::<HashSet<_>>();
+    let parts = parts_are(holders.len());
+    (!holders.is_empty()).then(|| {
+        format!("{parts} drawn on a canvas, as charts and maps are, and left out. browser_snapshot gives a picture.")
     })
 }
 

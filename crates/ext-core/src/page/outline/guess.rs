@@ -1,6 +1,6 @@
 //! What a control with no name may stand for, from its picture, its classes or its colour.
 
-use crate::base::text::shorten;
+use crate::base::text::{shorten, words_of_name};
 use crate::page::dom::{Dom, NodeId};
 
 /// How icon sets begin their class names.
@@ -78,7 +78,10 @@ pub(super) fn of(dom: &Dom, id: NodeId, drawn: NodeId, is_pane: bool) -> Option<
         let tested = parts().filter_map(|node| node.attribute("data-testid"));
         // `fa-trash` names an icon, where `list-icon` only makes room for one.
         let ranked = |class| {
-            Some((words(class).iter().position(|word| ICON_SETS.contains(&&**word))? > 0, meaning(class)?))
+            Some((
+                words_of_name(class).iter().position(|word| ICON_SETS.contains(&&**word))? > 0,
+                meaning(class)?,
+            ))
         };
         classes()
             .chain(tested)
@@ -86,7 +89,7 @@ pub(super) fn of(dom: &Dom, id: NodeId, drawn: NodeId, is_pane: bool) -> Option<
             .min_by_key(|(is_later, _)| *is_later)
             .map(|(_, meaning)| meaning)
     };
-    let action = || classes().flat_map(words).find(|word| ACTIONS.contains(&&**word));
+    let action = || classes().flat_map(words_of_name).find(|word| ACTIONS.contains(&&**word));
     let own = || {
         ["name", "id"]
             .into_iter()
@@ -109,20 +112,8 @@ pub(super) fn of(dom: &Dom, id: NodeId, drawn: NodeId, is_pane: bool) -> Option<
     Some(shorten(&guess, 40))
 }
 
-/// The lower-case words of `icon-trash`, `trash_24.svg` or `DeleteIcon`.
-fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for c in name.chars() {
-        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
-    }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
-}
-
 fn meaning(name: &str) -> Option<String> {
-    let mut words = words(name);
+    let mut words = words_of_name(name);
     words.retain(|word| {
         word.chars().all(char::is_alphabetic) && !ICON_SETS.contains(&&**word) && !STYLING.contains(&&**word)
     });

@@ -20,27 +20,25 @@ use self::lines::Writer;
 use self::name::Names;
 use self::visibility::Visibility;
 use super::dom::{Dom, Key, Rect, flag};
+use crate::base::text::is_private;
 
 /// The bits that `extension/page/controls.js` adds to [`flag`].
 mod state {
-    const FIRST: u32 = 1 << crate::page::dom::flag::FIRST_CONTROL_BIT;
-    /// Sets a pointer or grab cursor that its parent does not have.
-    pub const POINTER: u32 = FIRST;
-    pub const LISTENS: u32 = FIRST << 1;
-    pub const FOCUSED: u32 = FIRST << 2;
-    pub const DISABLED: u32 = FIRST << 3;
+    pub use crate::page::dom::flag::{LISTENS, POINTER};
+    pub const FOCUSED: u32 = 1 << 18;
+    pub const DISABLED: u32 = 1 << 19;
     /// The outermost element of an editable region.
-    pub const EDITABLE: u32 = FIRST << 4;
+    pub const EDITABLE: u32 = 1 << 20;
     /// Inert, or under a modal's backdrop.
-    pub const BLOCKED: u32 = FIRST << 5;
+    pub const BLOCKED: u32 = 1 << 21;
     /// Has `display: none`. Such nodes are recorded only where a name refers to them.
-    pub const UNDRAWN: u32 = FIRST << 6;
+    pub const UNDRAWN: u32 = 1 << 22;
     /// Sets a resize cursor that its parent does not have.
-    pub const RESIZES: u32 = FIRST << 7;
+    pub const RESIZES: u32 = 1 << 23;
     /// The `aria-activedescendant` of what has the focus.
-    pub const ACTIVE: u32 = FIRST << 8;
+    pub const ACTIVE: u32 = 1 << 24;
     /// A modal dialog, or a fixed layer over the whole viewport.
-    pub const VEIL: u32 = FIRST << 9;
+    pub const VEIL: u32 = 1 << 25;
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -149,6 +147,6 @@ fn mark_twins(items: &mut [Item]) {
 
 /// Collapses white space, and drops the private-use characters that icon fonts draw.
 fn squeeze(text: &str) -> String {
-    let text = text.replace(|c| ('\u{e000}'..='\u{f8ff}').contains(&c), " ");
+    let text = text.replace(is_private, " ");
     text.replace(['\u{200b}', '\u{feff}'], "").split_ascii_whitespace().collect::<Vec<_>>().join(" ")
 }

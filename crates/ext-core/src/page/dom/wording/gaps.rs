@@ -2,7 +2,7 @@
 
 use super::marks::PRICE_NODES;
 use super::{Edits, Place};
-use crate::page::dom::{Dom, NodeId, Part, flag};
+use crate::page::dom::{Dom, Node, NodeId, Part, flag};
 
 /// In line heights. A space is a little over a fifth.
 const TOUCHING: f32 = 0.09;
@@ -11,6 +11,43 @@ const APART: f32 = 0.19;
 const LINE_HEIGHT: f32 = 40.0;
 const LONGEST_VALUE: usize = 100;
 const DIVIDERS: [char; 3] = ['·', '•', '|'];
+
+/// Digits that are further apart are two numbers.
+const SAME_NUMBER: f32 = 0.25;
+/// In pixels, between two boxes.
+const MARGIN: f32 = 3.0;
+
+/// Gives `:shift` to digits that their place or their size sets off from the number before them.
+pub fn find_shifts(dom: &mut Dom) {
+    let mut number: Option<NodeId> = None;
+    for id in 0..dom.nodes.len() {
+        let place = dom[id].numbers(":gap").zip(dom[id].numbers(":after-number"));
+        if let Some((before, ([gap], [rise, scale]))) = number.zip(place) {
+            let is_small_cents = scale < 0.8 && is_cents(&dom[before].value, &dom[id].value);
+            let shift =
+                if rise < -0.1 { Some("sub") } else { (rise > 0.12 || is_small_cents).then_some("super") };
+            if let Some(shift) = shift.filter(|_| gap < SAME_NUMBER) {
+                dom.nodes[id].attributes = vec![(":shift".into(), shift.into())];
+            }
+        }
+        if dom[id].is_words() && dom[id].seen {
+            number = dom[id]
+                .value
+                .trim_end()
+                .ends_with(|c: char| c.is_ascii_digit() || c == '.' || c == ',')
+                .then_some(id);
+        }
+    }
+}
+
+/// Whether two digits follow a number that has no decimals of its own.
+fn is_cents(whole: &str, part: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let head = whole.trim_end_matches(is_digit);
+    let last_group = whole.len() - head.len();
+    part.len() - part.trim_start_matches(is_digit).len() == 2
+        && last_group > if head.ends_with(['.', ',']) { 2 } else { 0 }
+}
 
 pub fn settle(dom: &mut Dom, edits: &mut Edits) {
     let mut last = None;
@@ -27,13 +64,40 @@ pub fn settle(dom: &mut Dom, edits: &mut Edits) {
         }
         let around = boxes_between(dom, before, id);
         // Code and highlights are padded within a word.
-        let is_padded =
-            |id: &NodeId| matches!(dom[*id].tag(), "code" | "kbd" | "mark" | "samp" | "sup" | "sub");
-        if gap >= APART && !around.iter().any(is_padded) {
+        let is_padded = |id: &NodeId| matches!(dom[*id].tag(), "code" | "mark" | "samp" | "sup" | "sub");
+        let is_sign =
+            |id: &NodeId| dom[*id].value.contains(DIVIDERS) || dom[*id].attribute(":glyph").is_some();
+        let is_apart = match dom[id].attribute(":after-number") {
+            Some(_) => gap >= TOUCHING,
+            None => gap >= APART && !around.iter().any(is_padded),
+        };
+        if is_apart {
             let opening = around.last().copied().filter(|outermost| *outermost > before);
             edits.add(dom, Place::Before, opening.unwrap_or(id), " ").seen = true;
-        } else if gap < TOUCHING && ![before, id].iter().any(|it| dom[*it].value.contains(DIVIDERS)) {
+        } else if gap < TOUCHING && ![before, id].iter().any(is_sign) {
             join(dom, before, id, around);
+        }
+    }
+}
+
+/// Parts the neighbours in a line whose boxes stand apart, such as tags or the links of a toolbar.
+pub fn part_boxes(dom: &Dom, edits: &mut Edits) {
+    let is_in_line = |node: &Node| {
+        !node.has(flag::TEXT | flag::BLOCK | flag::PRESERVES_SPACE) && !node.is_code && !node.is_table_cell()
+    };
+    // Animated headings put each letter in a box of its own.
+    let is_boxed_word = |id: NodeId| {
+        let mut letters = dom.seen_words_in(id).flat_map(|text| dom[text].value.trim().bytes());
+        dom[id].has(flag::SPACED) && letters.nth(3).is_some()
+    };
+    for first in (1..dom.nodes.len()).filter(|id| dom[*id].seen && is_in_line(&dom[*id])) {
+        let next = dom.later_siblings(first).find(|next| dom[*next].seen);
+        let Some(second) = next.filter(|next| is_in_line(&dom[*next])) else { continue };
+        let (left, right) = (dom[first].rect, dom[second].rect);
+        if right.x - left.right() >= MARGIN && left.width > 0.0
+            || is_boxed_word(first) && is_boxed_word(second)
+        {
+            edits.add(dom, Place::Before, second, " ").seen = true;
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The text that styles generate: `::before`, `::after` and the numbers of lists.
 
-use super::figures::STAR_FACTS;
+use super::stars::STAR_FACTS;
 use super::{Edits, Place, first_in_line};
 use crate::base::text;
 use crate::page::dom::{Dom, NodeId, Part, flag};

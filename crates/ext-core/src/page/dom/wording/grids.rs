@@ -23,10 +23,7 @@ pub fn find(dom: &mut Dom) {
 }
 
 fn mark_stated(dom: &mut Dom, row: NodeId) {
-    let is_cell = |id: &NodeId| {
-        matches!(dom[*id].attribute("role"), Some("cell" | "gridcell" | "columnheader" | "rowheader"))
-    };
-    let cells: Vec<_> = dom.children(row).filter(is_cell).collect();
+    let cells: Vec<_> = dom.children(row).filter(|cell| dom[*cell].is_stated_cell()).collect();
     for (column, cell) in cells.into_iter().enumerate() {
         dom.nodes[cell].part = Part::Cell { is_first: column == 0, skipped: 0 };
     }
@@ -65,8 +62,7 @@ fn find_drawn(dom: &mut Dom) {
     let mut id = 0;
     while id < dom.nodes.len() {
         let node = &dom[id];
-        let is_stated =
-            node.tag() == "table" || matches!(node.attribute("role"), Some("table" | "grid" | "treegrid"));
+        let is_stated = node.is_stated_table();
         let is_closed =
             is_stated && dom.subtree(id).len() < dom.nodes.len() / 2 || node.is_code || node.is_control();
         let may_be = node.has(flag::BLOCK) && node.seen && !is_stated && !is_closed;
@@ -89,8 +85,7 @@ fn boxes(dom: &Dom, id: NodeId) -> Option<Vec<NodeId>> {
     let as_box = |child: NodeId| {
         let node = &dom[child];
         let is_box = node.has(flag::BLOCK | flag::SPACED | flag::BOXLESS) && !node.has(flag::OUT_OF_FLOW);
-        let is_stated = node.is_cell() || node.tag() == "tr" || node.attribute("role") == Some("row");
-        (is_box && !is_stated).then_some(child)
+        (is_box && !node.is_cell() && !node.is_stated_row()).then_some(child)
     };
     parts.map(as_box).collect()
 }

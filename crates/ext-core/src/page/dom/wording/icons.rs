@@ -2,7 +2,7 @@
 //!
 //! Those words are not drawn, so they count only where a picture is, and only if they are short.
 
-use super::{Edits, Place};
+use super::{Edits, Place, verdicts};
 use crate::base::text::{is_private, one_line, shorten};
 use crate::page::dom::{Dom, Node, NodeId, flag};
 
@@ -77,7 +77,8 @@ fn is_icon(dom: &Dom, id: NodeId) -> bool {
     let inside = || dom.nodes[dom.subtree(id)].iter().filter(|inner| inner.seen);
     (node.tag() != "img" || node.rect.height < TALLEST)
         && inside().all(|inner| {
-            inner.text().is_none_or(is_glyphs) && (!inner.is_control() || std::ptr::eq(inner, node))
+            (inner.text().is_none_or(is_glyphs) || inner.attribute(":glyph").is_some())
+                && (!inner.is_control() || std::ptr::eq(inner, node))
         })
         && inside()
             .any(|inner| inner.is_drawing() && inner.tag() != "svg" || is_shape(inner) || inner.is_words())
@@ -110,7 +111,7 @@ fn spell_icon(dom: &mut Dom, id: NodeId, edits: &mut Edits) {
         .filter(|label| node.attribute("aria-hidden") != Some("true") && is_word_of_its_own(dom, id, label));
     let caption = caption(dom, id, cell);
     let in_control = around().any(|above| dom[above].is_control());
-    let guess = || tick(dom, id).filter(|_| fills_cell && !in_control).map(String::from);
+    let guess = || verdicts::in_cell(&dom[id]).filter(|_| fills_cell && !in_control).map(String::from);
     if let Some(caption) = caption.filter(|_| stated.is_none()) {
         let nodes = dom.subtree(caption);
         for node in &mut dom.nodes[nodes] {
@@ -132,6 +133,8 @@ fn spell_icon(dom: &mut Dom, id: NodeId, edits: &mut Edits) {
         {
             dom.nodes[id].flags &= !flag::BLOCK;
         }
+    } else if !in_control && dom[id].rect.height < TALLEST {
+        verdicts::lead(dom, id, edits);
     }
 }
 
@@ -183,16 +186,4 @@ fn caption(dom: &Dom, id: NodeId, cell: Option<NodeId>) -> Option<NodeId> {
                 dom.children(dom[icon].parent).take_while(|other| *other < icon).filter(is_solid).last();
             dom.later_siblings(icon).find(is_solid).into_iter().chain(before).find(is_caption)
         })
-}
-
-/// Icon sets name their ticks and crosses alike.
-fn tick(dom: &Dom, id: NodeId) -> Option<&'static str> {
-    let class = dom[id].attribute("class")?.to_ascii_lowercase();
-    class.split(|c: char| !c.is_ascii_alphabetic()).find_map(|word| match word {
-        "check" | "checkmark" | "tick" => Some("✓"),
-        "times" | "xmark" | "cross" | "close" => Some("✗"),
-        "x" if class.split(' ').any(|name| name.ends_with("-x")) => Some("✗"),
-        "minus" | "dash" => Some("–"),
-        _ => None,
-    })
 }

@@ -35,7 +35,6 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
         match (dom[id].tag(), dom[id].attribute(":shift")) {
             ("sup", _) | (_, Some("super")) => shift(dom, id, '^', edits),
             ("sub", _) | (_, Some("sub")) => shift(dom, id, '_', edits),
-            (_, Some("apart")) if id > 0 => _ = edits.add(dom, Place::Before, outermost(dom, id).max(1), " "),
             ("ruby", _) if id >= ruby_until => ruby_until = ruby(dom, id, edits),
             _ => {}
         }

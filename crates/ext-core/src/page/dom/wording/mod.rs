@@ -10,10 +10,13 @@ mod gaps;
 mod generated;
 mod grids;
 mod icons;
+mod ligatures;
 mod marks;
 mod math;
+mod stars;
 #[cfg(test)]
 mod tests;
+mod verdicts;
 
 use std::cmp::Reverse;
 
@@ -27,10 +30,15 @@ pub fn spell_out(dom: &mut Dom) {
     edits.apply(dom);
     code::find(dom, &mut edits);
     grids::find(dom);
+    gaps::find_shifts(dom);
     icons::spell(dom, &mut edits);
+    stars::spell(dom, &mut edits);
+    ligatures::spell(dom);
     figures::spell(dom, &mut edits);
     marks::spell(dom, &mut edits);
     gaps::settle(dom, &mut edits);
+    edits.apply(dom);
+    gaps::part_boxes(dom, &mut edits);
     edits.apply(dom);
 }
 
@@ -117,12 +125,12 @@ impl Node {
     }
 
     fn is_cell(&self) -> bool {
-        self.is_table_cell() || matches!(self.attribute("role"), Some("cell" | "gridcell"))
+        self.is_table_cell() || self.is_stated_cell()
     }
 
     /// A snapshot also numbers what has a pointer cursor or a listener.
     fn is_operable(&self) -> bool {
-        self.is_control() || self.has(0b11 << flag::FIRST_CONTROL_BIT)
+        self.is_control() || self.has(flag::POINTER | flag::LISTENS)
     }
 
     fn is_drawing(&self) -> bool {

@@ -173,6 +173,45 @@ fn folded_parts_are_named() {
     assert!(warnings[0].starts_with("2 parts are collapsed and left out, such as \"Fees?\""), "{warnings:?}");
 }
 
+#[test]
+fn other_tabs_and_canvases_are_named() {
+    let warnings = |html| extract(&dom(html), Style::Text, &Embeds::new()).warnings.join(" ");
+    let tabs = "<b role=tab aria-selected=true>Month</b><b role=tab aria-selected=false>Year</b>";
+    assert!(warnings(tabs).starts_with("1 part is collapsed and left out, such as \"Year\""));
+    assert!(warnings("Sales<canvas box='0 0 600 300'></canvas>").starts_with("1 part is drawn on a canvas"));
+    assert_eq!(warnings("Welcome<canvas flags=ABSOLUTE box='0 0 600 300'></canvas>"), "");
+}
+
+#[test]
+fn a_tick_or_a_cross_goes_with_the_words_that_it_leads() {
+    let item =
+        |class| format!("<div><i class='{class}' :paints flags=SPACED box='0 0 16 16'></i><p>Pets</div>");
+    for (class, expected) in [
+        ("fa fa-check", "✓ Pets"),
+        ("lucide lucide-circle-x", "✗ Pets"),
+        ("icon-close", "✗ Pets"),
+        ("fa fa-calendar-check", "Pets"),
+        ("translate-x-1", "Pets"),
+    ] {
+        check(&item(class), expected);
+    }
+    check("<p>Saved<i class=icon-close :paints box='0 0 16 16'></i>", "Saved");
+}
+
+#[test]
+fn a_header_in_a_table_of_its_own_heads_the_next_one() {
+    let html = "<div><table><tr><th>Item<th>Count</table></div><div><table><tr><td>Rope<td>3</table></div>";
+    assert_eq!(readings(html)[0], "| Item | Count |\n| --- | --- |\n| Rope | 3 |");
+}
+
+#[test]
+fn a_list_item_that_is_the_chosen_tab_says_so() {
+    assert_eq!(
+        readings("<ul><li role=tab aria-selected=true>Month<li role=tab>Year</ul>")[0],
+        "- [x] Month\n- Year"
+    );
+}
+
 const TAGS: &str = "<p>,<div flags=CODE> ,</div>,<ol>,<li>,</ol>,<table>,<tr>,<td>,</table>,<pre>,</pre>,<sup>,</sup>,<sub>,\
     <del>,</del>,<a href=/a>,</a>,<b :before='2 \"+\"'>,<img alt=x box='0 0 9 9'>,<ruby>,<math>,<mfrac>,<msubsup>,</math>";
 

@@ -184,10 +184,6 @@ impl Markdown<'_> {
         }
         self.gap(Gap::Space);
     }
-
-    pub(super) fn field(&mut self, id: NodeId) {
-        self.text(self.page.own_text(id).unwrap_or_default(), true);
-    }
 }
 
 /// An absolute address, if it leads anywhere outside the page.

@@ -9,7 +9,6 @@ mod tests;
 use url::Url;
 
 use super::measured::Measured;
-use super::plain::stand_apart;
 use super::ticks;
 use super::writer::{Gap, Writer};
 use crate::page::dom::{Node, NodeId, Part, flag};
@@ -48,6 +47,8 @@ struct Markdown<'a> {
     list_depth: usize,
     /// The number that the open list item has written as its indent.
     written_marker: Option<NodeId>,
+    /// The table that has been written with its header.
+    written_body: Option<NodeId>,
 }
 
 impl<'a> Markdown<'a> {
@@ -63,6 +64,7 @@ impl<'a> Markdown<'a> {
             card: None,
             list_depth: 0,
             written_marker: None,
+            written_body: None,
         }
     }
 
@@ -106,7 +108,7 @@ impl<'a> Markdown<'a> {
             "b" | "strong" => self.marked(id, "**"),
             // Icon sets use `i` too.
             "i" | "em" if node.attribute(":paints").is_none() => self.marked(id, "*"),
-            "input" | "select" | "textarea" => self.field(id),
+            "input" | "select" | "textarea" => self.text(self.page.own_text(id).unwrap_or_default(), true),
             _ if node.is_code && !self.one_line => self.code(&[id]),
             "pre" | "code" | "kbd" | "samp" | "tt" => self.inline_code(id),
             _ if self.one_line => self.children(id),
@@ -116,10 +118,9 @@ impl<'a> Markdown<'a> {
             }
             "figure" => self.figure(id),
             "blockquote" => self.indented(id, "> ".into(), "> ".into()),
-            _ => match (heading_level(node), table::grid(self.page, id)) {
-                (Some(level), _) => self.heading(id, level),
-                (_, Some(grid)) => self.table(id, &grid),
-                _ => self.children(id),
+            _ => match heading_level(node) {
+                Some(level) => self.heading(id, level),
+                None => self.table_or_blocks(id),
             },
         }
     }
@@ -159,7 +160,7 @@ impl<'a> Markdown<'a> {
     }
 
     fn children(&mut self, id: NodeId) {
-        let (page, mut previous) = (self.page, None);
+        let page = self.page;
         let is_line = |id: &NodeId| page.dom[*id].part == Part::CodeLine;
         let is_blank = |id: &NodeId| page.dom[*id].text().is_some_and(|text| text.trim().is_empty());
         let mut children = page.children(id).peekable();
@@ -169,11 +170,7 @@ impl<'a> Markdown<'a> {
                 self.code(&std::iter::once(child).chain(rest).filter(is_line).collect::<Vec<_>>());
                 continue;
             }
-            if previous.is_some_and(|previous| stand_apart(page, previous, child)) {
-                self.gap(Gap::Space);
-            }
             self.node(child);
-            previous = Some(child);
         }
     }
 
@@ -244,6 +241,9 @@ impl<'a> Markdown<'a> {
 
     fn indented(&mut self, id: NodeId, first: String, rest: String) {
         self.writer.push_indent(first, rest);
+        if self.page.dom[id].tag() == "li" {
+            ticks::write(self.page, id, &mut self.writer);
+        }
         match self.page.embed(id) {
             Some(text) => self.finished_block(text),
             None => self.children(id),

@@ -18,18 +18,18 @@ pub fn grid(page: &Measured, id: NodeId) -> Option<Grid> {
         let rows = cells.chunk_by(|_, next| !page.dom[*next].starts_row());
         return Some(rows.map(|row| row.iter().copied().map(Some).collect()).collect());
     }
-    if !is_table(&page.dom[id]) {
+    if !page.dom[id].is_stated_table() {
         return None;
     }
     let is_layout = |inner: NodeId| {
         let node = &page.dom[inner];
-        inner != id && (is_table(node) || node.is_code || heading_level(node).is_some_and(|level| level < 3))
+        inner != id
+            && (node.is_stated_table() || node.is_code || heading_level(node).is_some_and(|level| level < 3))
     };
     if page.find(id, is_layout).is_some() {
         return None;
     }
-    let rows = outermost(page, id, |node| node.tag() == "tr" || node.attribute("role") == Some("row"));
-    let rows: Vec<_> = rows.into_iter().map(|row| outermost(page, row, is_cell)).collect();
+    let rows = rows(page, id);
     let weights = || rows.iter().flatten().map(|cell| page.mass[*cell].text);
     let caption = caption(page, id).map_or(0, |caption| page.mass[caption].text);
     let has_header = rows.iter().flatten().any(|cell| page.dom[*cell].tag() == "th");
@@ -40,16 +40,27 @@ pub fn grid(page: &Measured, id: NodeId) -> Option<Grid> {
     is_data.then(|| spread(page, &rows)).flatten()
 }
 
-pub fn is_table(node: &Node) -> bool {
-    match node.attribute("role") {
-        Some("presentation" | "none") => false,
-        role => node.tag() == "table" || matches!(role, Some("table" | "grid" | "treegrid")),
-    }
+fn rows(page: &Measured, table: NodeId) -> Vec<Vec<NodeId>> {
+    let rows = outermost(page, table, Node::is_stated_row);
+    rows.into_iter().map(|row| outermost(page, row, Node::is_stated_cell)).collect()
 }
 
-pub fn is_cell(node: &Node) -> bool {
-    matches!(node.tag(), "td" | "th")
-        || matches!(node.attribute("role"), Some("cell" | "gridcell" | "columnheader" | "rowheader"))
+/// Widget kits keep a header that stays in view in a table of its own. For such a header, gives
+/// the table of its values, and the cells of both.
+fn with_body(page: &Measured, head: NodeId) -> Option<(NodeId, Grid)> {
+    let dom = page.dom;
+    let has = |table: NodeId, tag| dom.nodes[dom.subtree(table)][1..].iter().any(|node| node.tag() == tag);
+    if !dom[head].is_stated_table() || has(head, "td") || !has(head, "th") {
+        return None;
+    }
+    let mut following = (dom.subtree(head).end..dom.nodes.len()).take_while(|id| page.own[*id].text == 0);
+    let body = following.find(|id| page.is_present(*id) && dom[*id].is_stated_table())?;
+    let is_below =
+        (dom[body].rect.x - dom[head].rect.x).abs() < 4.0 && !has(body, "thead") && !has(body, "table");
+    let cells = [rows(page, head), rows(page, body)].concat();
+    let is_whole = cells.iter().flatten().map(|cell| page.mass[*cell].text).sum::<u32>()
+        == page.mass[head].text + page.mass[body].text;
+    Some((body, spread(page, &cells).filter(|_| is_below && is_whole)?))
 }
 
 fn caption(page: &Measured, table: NodeId) -> Option<NodeId> {
@@ -105,7 +116,19 @@ pub fn spread(page: &Measured, rows: &[Vec<NodeId>]) -> Option<Grid> {
 }
 
 impl Markdown<'_> {
-    pub(super) fn table(&mut self, id: NodeId, grid: &Grid) {
+    pub(super) fn table_or_blocks(&mut self, id: NodeId) {
+        if self.written_body == Some(id) {
+            return;
+        }
+        let (body, joined) = with_body(self.page, id).unzip();
+        self.written_body = body.or(self.written_body);
+        match joined.or_else(|| grid(self.page, id)) {
+            Some(grid) => self.table(id, &grid),
+            None => self.children(id),
+        }
+    }
+
+    fn table(&mut self, id: NodeId, grid: &Grid) {
         if let Some(caption) = caption(self.page, id) {
             self.node(caption);
         }

@@ -1,12 +1,12 @@
 //! Tables: which rows are headers, and which name each cell gets from them.
 
 use super::{Collection, Part, Source};
-use crate::page::dom::NodeId;
-use crate::page::extract::markdown::table::{Grid, is_cell, is_table, outermost, spread};
+use crate::page::dom::{Node, NodeId};
+use crate::page::extract::markdown::table::{Grid, outermost, spread};
 
 pub fn find(source: &Source) -> Vec<Collection> {
     let page = &source.page;
-    let is_shown_table = |id: NodeId| page.is_present(id) && is_table(&page.dom[id]);
+    let is_shown_table = |id: NodeId| page.is_present(id) && page.dom[id].is_stated_table();
     let mut found = Vec::new();
     // Widget kits keep a header that stays in view in a table of its own.
     let mut lone_header = None;
@@ -38,8 +38,8 @@ struct Table<'a> {
 impl<'a> Table<'a> {
     fn read(source: &'a Source<'a>, id: NodeId) -> Option<Self> {
         let page = &source.page;
-        let rows = outermost(page, id, |node| node.tag() == "tr" || node.attribute("role") == Some("row"));
-        let cells: Vec<_> = rows.iter().map(|row| outermost(page, *row, is_cell)).collect();
+        let rows = outermost(page, id, Node::is_stated_row);
+        let cells: Vec<_> = rows.iter().map(|row| outermost(page, *row, Node::is_stated_cell)).collect();
         Some(Self { source, id, rows, grid: spread(page, &cells)? })
     }
 
