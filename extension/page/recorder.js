@@ -248,7 +248,7 @@ var READING_ATTRIBUTES = new Set(
    data-src data-original data-lazy-src data-actualsrc data-lang data-language lang data-aos data-sal data-w-id data-sitekey
    srcset data-srcset data-lazy-srcset rel aria-label aria-current aria-disabled aria-expanded aria-haspopup disabled
    method datetime scope data-testid itemtype open aria-checked aria-selected aria-pressed aria-valuenow
-   aria-valuetext`.split(/\s+/),
+   aria-valuetext aria-rowindex aria-colindex`.split(/\s+/),
 );
 
 /** The text that a field shows, unless it may be a secret. @param {Element} element */
@@ -277,6 +277,7 @@ var READING_FACTS = new Map(
       const source = image.parentElement?.localName === "picture" && image.parentElement.querySelector("source");
       return { ":srcset": source && (source.dataset.srcset ?? source.srcset) };
     },
+    object: (/** @type {HTMLObjectElement} */ object) => ({ ":source": object.data }),
     video: mediaFacts,
     audio: mediaFacts,
   }),
@@ -320,7 +321,9 @@ function recordReading(key, maxChars) {
   /** @param {Element} element @param {CSSStyleDeclaration} style @param {number} parent @returns {Row | undefined} */
   const describe = (element, style, parent) => {
     const { display } = style;
-    if (display === "none" && element !== root) return undefined;
+    // A label may draw the state of a check box that has no box itself.
+    const isTick = element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type);
+    if (display === "none" && element !== root && !isTick) return undefined;
     const tag = tagOf(element);
     const attributes = attributesOf(element, READING_ATTRIBUTES);
     const facts = READING_FACTS.get(tag);

@@ -25,11 +25,11 @@ var NO_INK = [0, 0, 0, 0];
 /**
  * Notes `:left-ink` and `:right-ink` of an icon that is a star. Icon sets name their hollow stars
  * each in its own way, so the picture is asked.
- * @param {[string, string][]} facts @param {Visit} visit @param {Box} box
+ * @param {[string, string][]} facts @param {Visit} visit
  */
-function noteStar(facts, visit, [, , width, height]) {
+function noteStar(facts, visit) {
   const { element } = visit;
-  if (height > 64 || width < 6 || width > height * 1.5 || !isCalledStar(element)) return;
+  if (!isCalledStar(element)) return;
   const inks = element instanceof SVGSVGElement ? shapeInks(element) : glyphInks(visit);
   if (!inks) return;
   const [left, right] = inks.map((ink) => (ink && visit.style.clipPath === "none" ? inkOf(ink, visit) : ""));

@@ -53,7 +53,7 @@ function noteWording(wording, [, flags, tag, facts = [], box], visit, children) 
   const isBar = facts.some(([name, value]) => name === "role" && /^(progressbar|meter)$/.test(value));
   if (isBar || tag === "progress" || tag === "meter") facts.push([":share", String(shareOf(element))]);
   if (tag === "svg") facts.push([":title", element.querySelector(":scope > title")?.textContent?.toWellFormed() ?? ""]);
-  if (box && (tag === "svg" || children < 2)) noteStar(facts, visit, box);
+  if (box && (tag === "svg" || children < 2)) noteIcon(facts, visit, box, children);
   const shown = tag === "input" || tag === "textarea" ? facts.findIndex(([name]) => name === ":shown") : -1;
   if (shown >= 0 && !isLegible(visit)) facts.splice(shown, 1);
   if (!(element instanceof HTMLElement) || REPLACED.has(tag) || tag === "img" || tag === "input" || tag === "br")
@@ -133,14 +133,10 @@ function noteText(wording, row, node, visit) {
   const number = /^\s*[.,]\s*$/.test(text) ? wording.last?.number : own;
   wording.last = { node, visit, isParted: /\s/.test(text[text.length - 1]), isInLine: true, number };
   if (/^\s*★[\s★☆]*$/.test(text)) (row[3] ??= []).push(starFact(visit.style, visit));
+  else if (/^\s*[▲▼▴▾↑↓]\s*$/.test(text) && isTurned(visit)) (row[3] ??= []).push([":turned", ""]);
   else if (isLigature(text, visit.style)) (row[3] ??= []).push([":glyph", ""]);
   else if (visit.style.direction === "rtl" && visit.style.unicodeBidi.includes("override"))
     (row[3] ??= []).push([":backwards", ""]);
-}
-
-/** Whether a text is the name of a picture in an icon font. @param {string} text @param {CSSStyleDeclaration} style */
-function isLigature(text, style) {
-  return /^\s*[a-z0-9][a-z0-9_]{1,40}\s*$/.test(text) && /^[^,]*\b(icons|symbols)\b/i.test(style.fontFamily);
 }
 
 /** A piece of a word or a number that has a box of its own is no longer than this. */
@@ -160,7 +156,9 @@ function noteGap(last, row, node, visit) {
     /^\s*\d/.test(row[2]) &&
     ((last.isInLine && !last.isParted && /^\d/.test(row[2])) || fontSizeOf(visit) < fontSizeOf(number.visit));
   const beside = followsNumber && placeBeside(number.node, node);
-  if (beside) {
+  const shift = beside && shiftOfFont(visit.style);
+  if (shift) row[3] = [[":shift", shift]];
+  else if (beside) {
     const gap = (last.node === number.node ? beside : (placeBeside(last.node, node) ?? beside)).gap;
     row[3] = [
       [":gap", gap.toFixed(2)],
@@ -178,6 +176,12 @@ function noteGap(last, row, node, visit) {
   if (place) row[3] = [[":gap", place.gap.toFixed(2)]];
   // A drawing breaks its lines by placing them.
   else if (isDoubtful && visit.element instanceof SVGElement) row[3] = [[":gap", "1"]];
+}
+
+/** A font has raised and lowered digits of its own. @param {CSSStyleDeclaration} style */
+function shiftOfFont({ fontVariantPosition, fontFeatureSettings }) {
+  if (fontVariantPosition !== "normal") return fontVariantPosition;
+  return /"sups"(?! 0)/.test(fontFeatureSettings) ? "super" : /"subs"(?! 0)/.test(fontFeatureSettings) ? "sub" : "";
 }
 
 /** @param {Visit} visit @param {number} depth */

@@ -19,8 +19,8 @@ const HEADERS = {
 };
 const RECORDER = [
   "chrome.dom = { openOrClosedShadowRoot: (element) => element.shadowRoot };",
-  ...["keys", "recorder", "order", "paint", "wording", "stars", "generated", "secret", "document", "tree"].map((name) =>
-    readFileSync(join(ROOT, `extension/page/${name}.js`), "utf8"),
+  ...["keys", "recorder", "order", "paint", "wording", "icons", "stars", "generated", "secret", "document", "tree"].map(
+    (name) => readFileSync(join(ROOT, `extension/page/${name}.js`), "utf8"),
   ),
 ].join("\n");
 

@@ -283,6 +283,7 @@ async fn a_label_that_floats_in_its_field_comes_before_the_value() {
 async fn a_badge_is_no_exponent_and_a_drawn_point_needs_none() {
     let badge = "<span style=position:relative>Inbox<sup style=position:absolute;right:-20px>3</sup></span>";
     check(&format!("<p>{badge}"), "Inbox 3").await;
+    check("<p>10<span style='font-variant-position:super'>3</span>", "10^3").await;
     check("<p>$<span>12</span><span>.</span><small>99</small>", "$12.99").await;
 }
 
@@ -298,4 +299,24 @@ async fn drawn_stars_give_their_rating_by_their_paint() {
     check(&row([full, pale, pale, pale, pale]), "Rated 1/5 ★ by 12").await;
     check(&row([full; 5]), "Rated ★★★★★ by 12").await;
     check(&row([full, full, full, full, "fill:url(#part)"]), "Rated by 12").await;
+}
+
+#[test]
+async fn a_cell_with_a_dot_or_a_hidden_check_box_is_not_empty() {
+    let dot = "<span style='display:inline-block;width:10px;height:10px;background:red'></span>";
+    let shape = "<svg width=12 height=12><path d='M0 0h9v9z' fill=green /></svg>";
+    let tick = "<label style='display:block;height:16px'><input type=checkbox checked hidden></label>";
+    let page = show(&format!("<table><tr><td>Pump<td>{dot}<td>{shape}<td>{tick}</table>")).await;
+    let text = page.read(Style::Text).await;
+    assert_eq!(
+        text.split('\t').map(str::trim).collect::<Vec<_>>(),
+        ["Pump", "(red icon)", "(green icon)", "[x]"]
+    );
+}
+
+#[test]
+async fn a_turned_arrow_and_a_replaced_text_read_as_they_are_drawn() {
+    check("<p><span style='display:inline-block;rotate:180deg'>▲</span> 5%", "▼ 5%").await;
+    let style = "<style>b { visibility: hidden } b::before { content: 'New'; visibility: visible }</style>";
+    check(&format!("{style}<p><b>Old</b>"), "New").await;
 }

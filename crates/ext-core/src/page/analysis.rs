@@ -4,10 +4,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::dom::Dom;
-use super::extract::{Embeds, Style};
+use super::extract::{Embeds, Style, rows_in_view};
 use super::outline;
 use super::reading;
-use super::rows_in_view;
 use crate::Result;
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! A document as the recorder captured it: the composed tree, flat and in document order, with all
 //! that it says spelled out as text.
 
+mod chosen;
 #[cfg(feature = "worker")]
 mod html;
 mod seen;

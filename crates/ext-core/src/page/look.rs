@@ -21,6 +21,7 @@ impl Script {
             "page/order.js",
             "page/paint.js",
             "page/wording.js",
+            "page/icons.js",
             "page/stars.js",
             "page/generated.js",
             "page/secret.js",

@@ -1,6 +1,7 @@
 //! From a capture of a document to its text, Markdown and controls. Nothing here waits.
 
 pub mod analysis;
+mod colour;
 pub mod csp;
 pub mod dom;
 pub mod extract;
@@ -9,4 +10,3 @@ pub mod look;
 pub mod messages;
 pub mod outline;
 pub mod reading;
-pub mod rows_in_view;

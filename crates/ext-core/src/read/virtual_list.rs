@@ -7,8 +7,8 @@ use crate::driver::clock::{self, Deadline};
 use crate::driver::{Frame, Framed, Page, Until};
 use crate::page::analysis::Job;
 use crate::page::dom::Key;
+use crate::page::extract::rows_in_view::Row;
 use crate::page::look::{RecordReading, Script, looks};
-use crate::page::rows_in_view::Row;
 
 const SWEEP_MS: u32 = 15_000;
 

@@ -65,7 +65,7 @@ impl<'a> Measured<'a> {
             if page.embed(id).is_some() {
                 page.shown[id + 1..dom.subtree(id).end].fill(false);
             }
-            page.shown[id] |= ticks::is_drawn_by_label(dom, id);
+            page.shown[id] |= ticks::is_drawn_by_page(dom, id);
         }
         page.weights = (0..dom.nodes.len()).map(|id| page.own_text(id).map_or(0, weight)).collect();
         page.measure();
@@ -116,6 +116,11 @@ impl<'a> Measured<'a> {
     /// A subtree's text on one line.
     pub fn line(&self, id: NodeId) -> String {
         one_line(&signs::take_landmarks(&plain::render(self, id)).0)
+    }
+
+    /// As [`Self::line`], with the state of its check boxes and the like.
+    pub fn value(&self, id: NodeId) -> String {
+        one_line(&signs::take_landmarks(&plain::render_with_states(self, id)).0)
     }
 
     /// The signs of the anchors and headings among some nodes.

@@ -1,5 +1,6 @@
 //! Turns a captured document into text for a reader.
 
+mod cells;
 mod content;
 mod markdown;
 mod measured;
@@ -7,6 +8,7 @@ pub mod pdf;
 mod plain;
 #[cfg(feature = "worker")]
 pub mod rows;
+pub mod rows_in_view;
 mod signs;
 mod ticks;
 mod unread;

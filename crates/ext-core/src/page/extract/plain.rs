@@ -9,6 +9,10 @@ pub fn render(page: &Measured, root: NodeId) -> String {
     Plain { page, writer: Writer::default(), purpose: Purpose::Text }.finish(&[root])
 }
 
+pub fn render_with_states(page: &Measured, root: NodeId) -> String {
+    Plain { page, writer: Writer::default(), purpose: Purpose::Value }.finish(&[root])
+}
+
 pub fn render_with_landmarks(page: &Measured) -> String {
     Plain { page, writer: Writer::default(), purpose: Purpose::Page }.finish(&[0])
 }
@@ -21,6 +25,7 @@ pub fn render_code(page: &Measured, blocks: &[NodeId]) -> String {
 #[derive(PartialEq)]
 enum Purpose {
     Text,
+    Value,
     Page,
     Code,
 }
@@ -57,6 +62,8 @@ impl Plain<'_> {
         self.writer.gap(gap);
         if self.purpose == Purpose::Page {
             self.writer.landmarks += &page.landmarks(id..id + 1);
+        }
+        if matches!(self.purpose, Purpose::Page | Purpose::Value) {
             ticks::write(page, id, &mut self.writer);
         }
         self.writer.verbatim(page.own_text(id).unwrap_or_default());

@@ -10,20 +10,25 @@ use crate::page::dom::{Dom, Node, NodeId};
 const TALLEST_ROW: f32 = 80.0;
 /// A slider's value is not drawn as text, so it must be too short to carry instructions.
 const LONGEST_VALUE: usize = 20;
+/// In a lower box no tick is drawn.
+const SMALLEST: f32 = 8.0;
 
 fn is_check_box(node: &Node) -> bool {
     node.tag() == "input" && matches!(node.attribute("type"), Some("checkbox" | "radio"))
 }
 
-/// Whether a node is a check box that is hidden, so that its label can draw a finer one.
-pub fn is_drawn_by_label(dom: &Dom, id: NodeId) -> bool {
+/// Whether a node is a check box that is hidden, so that its label or the box under it can draw a finer one.
+pub fn is_drawn_by_page(dom: &Dom, id: NodeId) -> bool {
+    let (node, parent) = (&dom[id], &dom[dom[id].parent]);
+    if !is_check_box(node) || !parent.seen || node.attribute("aria-hidden") == Some("true") {
+        return false;
+    }
     let is_words = |node: &Node| node.seen && node.text().is_some_and(|text| !text.trim().is_empty());
     let is_label =
         |other: NodeId| dom[other].tag() == "label" && dom.nodes[dom.subtree(other)].iter().any(is_words);
-    is_check_box(&dom[id])
-        && dom[dom[id].parent].seen
-        && dom[id].attribute("aria-hidden") != Some("true")
-        && dom.ancestors(id).take(3).chain(dom.later_siblings(id).take(2)).any(is_label)
+    let is_value =
+        || parent.rect.height >= SMALLEST && dom.ancestors(id).take(8).any(|it| dom[it].is_stated_cell());
+    dom.ancestors(id).take(3).chain(dom.later_siblings(id).take(2)).any(is_label) || is_value()
 }
 
 fn is_choice(page: &Measured, id: NodeId, role: Option<&str>) -> bool {
@@ -34,7 +39,7 @@ fn is_choice(page: &Measured, id: NodeId, role: Option<&str>) -> bool {
         || is_check_box(node) && node.attribute("type") == Some("radio")
 }
 
-fn state(page: &Measured, id: NodeId) -> Option<String> {
+pub fn state(page: &Measured, id: NodeId) -> Option<String> {
     let node = Some(&page.dom[id]).filter(|_| page.is_shown(id))?;
     let wraps_one = || page.find(id, |inner| is_check_box(&page.dom[inner])).is_some();
     let is_true = |name| node.attribute(name) == Some("true");
@@ -47,11 +52,15 @@ fn state(page: &Measured, id: NodeId) -> Option<String> {
         _ if is_check_box(node) => {
             node.attribute(":checked").map_or(" ", |state| if state == "mixed" { "-" } else { "x" })
         }
-        Some("checkbox" | "radio" | "switch") if !wraps_one() => match node.attribute("aria-checked")? {
-            "true" => "x",
-            "mixed" => "-",
-            _ => " ",
-        },
+        Some("checkbox" | "radio" | "switch" | "cell" | "gridcell")
+            if node.attribute("aria-checked").is_some() && !wraps_one() =>
+        {
+            match node.attribute("aria-checked")? {
+                "true" => "x",
+                "mixed" => "-",
+                _ => " ",
+            }
+        }
         role if (role == Some("slider") || node.attribute("type") == Some("range"))
             && page.mass[id].text == 0 =>
         {
@@ -60,6 +69,7 @@ fn state(page: &Measured, id: NodeId) -> Option<String> {
         // Which tab or button is chosen says what the text under it is about.
         role if page.mass[id].text > 0
             && (is_true("aria-pressed")
+                || node.tag() == "button" && page.dom.is_styled_as_chosen(id)
                 || matches!(role, Some("tab" | "option")) && is_true("aria-selected")) =>
         {
             "x"

@@ -1,5 +1,5 @@
 //! Says what a page holds that its text cannot give: parts that are folded away, blurred, in a private
-//! font or on a canvas.
+//! font or drawn.
 
 use std::collections::HashSet;
 
@@ -9,6 +9,8 @@ use crate::page::dom::{Node, NodeId, flag};
 
 /// A smaller canvas is an icon or an ornament.
 const SMALLEST_CHART: (f32, f32) = (200.0, 100.0);
+/// A drawing with fewer nodes is lettering.
+const CHART_NODES: usize = 12;
 
 pub fn warnings(page: &Measured, root: NodeId) -> impl Iterator<Item = String> {
     [folded(page, root), blurred(page), enciphered(page, root), painted(page, root)].into_iter().flatten()
@@ -60,20 +62,23 @@ fn enciphered(page: &Measured, root: NodeId) -> Option<String> {
     })
 }
 
-/// A canvas that shares its box with text is that text's background.
+/// A drawing that shares its box with text is that text's background.
 fn painted(page: &Measured, root: NodeId) -> Option<String> {
     let dom = page.dom;
-    let is_content = |node: &&Node| {
+    let is_content = |id: &NodeId| {
+        let node = &dom[*id];
+        let is_drawing = node.tag() == "canvas"
+            || node.tag() == "svg" && page.mass[*id].text > 0 && dom.subtree(*id).len() > CHART_NODES;
         let is_large = node.rect.width >= SMALLEST_CHART.0 && node.rect.height >= SMALLEST_CHART.1;
-        let is_backdrop =
-            node.has(flag::OUT_OF_FLOW) && (node.has(flag::PINNED) || page.mass[node.parent].text > 0);
-        node.tag() == "canvas" && node.seen && is_large && !is_backdrop
+        let is_backdrop = node.has(flag::OUT_OF_FLOW)
+            && (node.has(flag::PINNED) || page.mass[node.parent].text > page.mass[*id].text);
+        is_drawing && node.seen && is_large && !is_backdrop
     };
-    let charts = dom.nodes[dom.subtree(root)].iter().filter(is_content);
-    let holders = charts.map(|canvas| canvas.parent).collect::<HashSet<_>>();
+    let charts = dom.subtree(root).filter(is_content);
+    let holders = charts.map(|chart| dom[chart].parent).collect::<HashSet<_>>();
     let parts = parts_are(holders.len());
     (!holders.is_empty()).then(|| {
-        format!("{parts} drawn on a canvas, as charts and maps are, and left out. browser_snapshot gives a picture.")
+        format!("{parts} drawn, as charts and maps are, and at most the labels are given. browser_snapshot gives a picture.")
     })
 }
 

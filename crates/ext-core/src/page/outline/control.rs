@@ -175,12 +175,13 @@ fn states(dom: &Dom, id: NodeId) -> Vec<String> {
     let node = &dom[id];
     let aria = |name, value| node.attribute(name) == Some(value);
     let has = |name| node.attribute(name).is_some();
+    let is_current = node.attribute("aria-current").is_some_and(|kind| !matches!(kind, "" | "false"));
     let states = [
         ("checked", aria(":checked", "true") || aria("aria-checked", "true")),
         ("mixed", aria(":checked", "mixed") || aria("aria-checked", "mixed")),
         ("selected", aria("aria-selected", "true")),
         ("active", node.has(ACTIVE)),
-        ("current", node.attribute("aria-current").is_some_and(|kind| !matches!(kind, "" | "false"))),
+        ("current", is_current || !has(":type") && dom.is_styled_as_chosen(id)),
         ("multiple", has("multiple") || aria("aria-multiselectable", "true")),
         ("pressed", aria("aria-pressed", "true")),
         ("expanded", aria("aria-expanded", "true") || aria(":open", "true")),

@@ -1,6 +1,7 @@
 //! What a control with no name may stand for, from its picture, its classes or its colour.
 
 use crate::base::text::{shorten, words_of_name};
+use crate::page::colour::Colour;
 use crate::page::dom::{Dom, NodeId};
 
 /// How icon sets begin their class names.
@@ -37,18 +38,6 @@ const ACTIONS: [&str; 28] = [
     "add", "back", "cancel", "clear", "close", "collapse", "copy", "delete", "dismiss", "download", "drag",
     "edit", "expand", "like", "menu", "more", "next", "pause", "play", "prev", "previous", "refresh",
     "remove", "save", "search", "settings", "share", "star",
-];
-/// Each name holds up to its hue.
-const HUES: [(f32, &str); 9] = [
-    (15.0, "red"),
-    (45.0, "orange"),
-    (70.0, "yellow"),
-    (165.0, "green"),
-    (195.0, "cyan"),
-    (255.0, "blue"),
-    (315.0, "purple"),
-    (345.0, "pink"),
-    (360.0, "red"),
 ];
 
 /// What a pane holds says nothing of the pane.
@@ -122,16 +111,7 @@ fn meaning(name: &str) -> Option<String> {
 
 /// Such as `red #e53935`, from three channels.
 fn colour_name(channels: &str) -> Option<String> {
-    let channels: Vec<u8> = channels.split(' ').filter_map(|channel| channel.parse().ok()).collect();
-    let [red, green, blue] = <[u8; 3]>::try_from(channels).ok()?;
-    let [r, g, b] = [red, green, blue].map(f32::from);
-    let (most, least) = (r.max(g).max(b), r.min(g).min(b));
-    let hue = (3f32.sqrt() * (g - b)).atan2(2.0 * r - g - b).to_degrees().rem_euclid(360.0);
-    let name = match most - least {
-        24.0.. => HUES.iter().find(|(end, _)| hue <= *end)?.1,
-        _ if most < 50.0 => "black",
-        _ if least > 245.0 => "white",
-        _ => "grey",
-    };
-    Some(format!("{name} #{red:02x}{green:02x}{blue:02x}"))
+    let colour = Colour::parse(channels)?;
+    let Colour([red, green, blue]) = colour;
+    Some(format!("{} #{red:02x}{green:02x}{blue:02x}", colour.name()))
 }

@@ -65,8 +65,15 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
             let node = edits.add(dom, place, id, text).play(part);
             node.attributes = stars;
             // An empty element takes no room when its generated text is positioned.
-            node.seen =
-                shows && (node.seen || dom[id].seen && flags & flag::OUT_OF_FLOW != 0 && !has_words(dom));
+            // Styles replace a text by hiding it and showing their own.
+            let replaces = dom[id].flags
+                & (flag::UNSEEN | flag::TRANSPARENT | flag::CONCEALED | flag::CLIPS | flag::OUT_OF_FLOW)
+                == flag::UNSEEN
+                && dom[dom[id].parent].seen;
+            node.seen = shows
+                && (node.seen
+                    || replaces
+                    || dom[id].seen && flags & flag::OUT_OF_FLOW != 0 && !has_words(dom));
         }
     }
 }

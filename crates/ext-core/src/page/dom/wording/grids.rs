@@ -33,7 +33,8 @@ fn mark_stated(dom: &mut Dom, row: NodeId) {
 fn mark_spans(dom: &mut Dom, table: NodeId) {
     let parts = || dom.children(table).flat_map(|part| std::iter::once(part).chain(dom.children(part)));
     let cells = |row: NodeId| {
-        dom.children(row).filter(|cell| dom[*cell].is_table_cell() && dom[*cell].rect.width > 0.0)
+        dom.children(row)
+            .filter(|cell| dom[*cell].is_table_cell() && dom[*cell].rect.width > 0.0 && dom[*cell].seen)
     };
     let left = |cell: NodeId| dom[cell].rect.x.round() as i32;
     let rows: Vec<Vec<_>> =

@@ -70,7 +70,8 @@ fn is_icon(dom: &Dom, id: NodeId) -> bool {
         || ["aria-label", "title"].iter().any(|name| node.attribute(name).is_some())
             && node.rect.height < TALLEST
             && !node.is_control()
-            && !node.is_cell();
+            && !node.is_cell()
+            && node.attribute("role") != Some("slider");
     if !node.is_drawing() && !is_group || node.rect.width.min(node.rect.height) < 4.0 {
         return false;
     }
@@ -111,7 +112,8 @@ fn spell_icon(dom: &mut Dom, id: NodeId, edits: &mut Edits) {
         .filter(|label| node.attribute("aria-hidden") != Some("true") && is_word_of_its_own(dom, id, label));
     let caption = caption(dom, id, cell);
     let in_control = around().any(|above| dom[above].is_control());
-    let guess = || verdicts::in_cell(&dom[id]).filter(|_| fills_cell && !in_control).map(String::from);
+    let guess =
+        || cell.filter(|_| fills_cell && !in_control).and_then(|cell| verdicts::in_cell(dom, id, cell));
     if let Some(caption) = caption.filter(|_| stated.is_none()) {
         let nodes = dom.subtree(caption);
         for node in &mut dom.nodes[nodes] {

@@ -32,6 +32,11 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
         {
             dom.nodes[id].value = dom[id].value.chars().rev().collect();
         }
+        // A menu's button keeps its name while its caret turns.
+        let is_in_control = || dom.ancestors(id).take(4).any(|above| dom[above].is_operable());
+        if dom[id].has(flag::TEXT) && dom[id].attribute(":turned").is_some() && !is_in_control() {
+            dom.nodes[id].value = dom[id].value.chars().map(turned).collect();
+        }
         match (dom[id].tag(), dom[id].attribute(":shift")) {
             ("sup", _) | (_, Some("super")) => shift(dom, id, '^', edits),
             ("sub", _) | (_, Some("sub")) => shift(dom, id, '_', edits),
@@ -39,6 +44,11 @@ pub fn spell(dom: &mut Dom, edits: &mut Edits) {
             _ => {}
         }
     }
+}
+
+fn turned(arrow: char) -> char {
+    let pairs = [['▲', '▼'], ['▴', '▾'], ['↑', '↓']];
+    pairs.iter().find_map(|pair| Some(pair[1 - pair.iter().position(|it| *it == arrow)?])).unwrap_or(arrow)
 }
 
 /// A bar over a few characters repeats a decimal or negates a term. Over more, it is an ornament.
@@ -138,10 +148,9 @@ fn shift(dom: &mut Dom, id: NodeId, sign: char, edits: &mut Edits) {
     }
     let is_number = |text: &str| text.chars().all(char::is_numeric);
     let next = dom.text_after(whole).chars().next().unwrap_or(' ');
-    let follows_bar =
-        dom.nodes[..whole].last().and_then(|node| node.text()).is_some_and(|text| text.ends_with('⁄'));
+    let (follows_bar, is_numerator) = fraction_bars(dom, whole, sign);
     let is_word = text.chars().all(char::is_alphabetic) && !next.is_alphanumeric();
-    let (open, close, part) = if next == '⁄' || follows_bar {
+    let (open, close, part) = if is_numerator || follows_bar {
         (if follows_bar { "" } else { " " }.into(), "", Part::Content)
     } else if dom.subtree(whole).any(|inner| dom[inner].tag() == "a") {
         ("[".into(), "]", Part::Content)
@@ -158,6 +167,22 @@ fn shift(dom: &mut Dom, id: NodeId, sign: char, edits: &mut Edits) {
             if dom.subtree(row).len() <= PRICE_NODES { row + 1..dom[row].end } else { dom.subtree(whole) };
         dom.nodes[joined].iter_mut().for_each(|node| node.flags &= !(flag::BLOCK | flag::SPACED));
     }
+}
+
+/// Whether a fraction's bar stands before a node, and whether one stands after it. A plain slash is
+/// one only between a raised and a lowered text.
+fn fraction_bars(dom: &Dom, id: NodeId, sign: char) -> (bool, bool) {
+    let is_slash = |at: NodeId| {
+        let raised = dom.children(dom[at].parent).take_while(|other| *other < at).last();
+        dom[at].text() == Some("/")
+            && raised.is_some_and(|raised| dom[raised].tag() == "sup")
+            && dom.later_siblings(at).next().is_some_and(|lowered| dom[lowered].tag() == "sub")
+    };
+    let before = dom[id - 1]
+        .text()
+        .is_some_and(|text| text.ends_with('⁄') || text == "/" && sign == '_' && is_slash(id - 1));
+    let next = dom.later_siblings(id).next().filter(|next| dom[*next].text() == Some("/"));
+    (before, dom.text_after(id).starts_with('⁄') || sign == '^' && next.is_some_and(is_slash))
 }
 
 fn is_shifted(dom: &Dom, id: NodeId) -> bool {

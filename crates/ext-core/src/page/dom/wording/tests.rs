@@ -178,7 +178,7 @@ fn other_tabs_and_canvases_are_named() {
     let warnings = |html| extract(&dom(html), Style::Text, &Embeds::new()).warnings.join(" ");
     let tabs = "<b role=tab aria-selected=true>Month</b><b role=tab aria-selected=false>Year</b>";
     assert!(warnings(tabs).starts_with("1 part is collapsed and left out, such as \"Year\""));
-    assert!(warnings("Sales<canvas box='0 0 600 300'></canvas>").starts_with("1 part is drawn on a canvas"));
+    assert!(warnings("Sales<canvas box='0 0 600 300'></canvas>").starts_with("1 part is drawn"));
     assert_eq!(warnings("Welcome<canvas flags=ABSOLUTE box='0 0 600 300'></canvas>"), "");
 }
 
@@ -196,6 +196,20 @@ fn a_tick_or_a_cross_goes_with_the_words_that_it_leads() {
         check(&item(class), expected);
     }
     check("<p>Saved<i class=icon-close :paints box='0 0 16 16'></i>", "Saved");
+}
+
+#[test]
+fn an_arrow_before_a_number_gives_its_direction() {
+    let line = |icon| format!("<p>Level <i {icon} :paints box='0 0 16 16'></i>3.2%");
+    check(&line("class=icon-Caret-down"), "Level ▼ 3.2%");
+    check(&line("class='bi bi-arrow-up-short' :turned"), "Level ▼ 3.2%");
+    check(&line("class=lucide-trending-up"), "Level ▲ 3.2%");
+    check(&line("class=thumbs-down"), "Level 3.2%");
+}
+
+#[test]
+fn a_slash_between_a_raised_and_a_lowered_number_is_a_fraction() {
+    check("1<sup>1</sup>/<sub>2</sub> cups, 4 m<sup>2</sup>/s", "1 1/2 cups, 4 m^2/s");
 }
 
 #[test]

@@ -1,7 +1,8 @@
-//! Ticks and crosses that say yes or no, and have no label. Icon sets name them alike.
+//! Icons without a label that say yes or no, up or down. Icon sets name them alike.
 
 use super::{Edits, Place};
 use crate::base::text::words_of_name;
+use crate::page::colour::Colour;
 use crate::page::dom::{Dom, Node, NodeId};
 
 /// The most nodes of an item that a sign leads.
@@ -30,11 +31,30 @@ fn names(icon: &Node) -> impl Iterator<Item = Vec<String>> {
     })
 }
 
-/// Alone in a cell, any word of a name tells.
-pub fn in_cell(icon: &Node) -> Option<&'static str> {
+/// Alone in a cell, any word of a name tells. Else its colour is given, since the cell is not empty.
+pub fn in_cell(dom: &Dom, id: NodeId, cell: NodeId) -> Option<String> {
+    let (icon, inside) = (&dom[id], &dom.nodes[dom.subtree(cell)]);
     // Utility classes have `x` for an axis, as in `space-x-auto` or `translate-x-1`.
     let of_any = |word: &String| sign_of(word).filter(|_| word != "x");
-    by_whole_name(icon).or_else(|| names(icon).find_map(|words| words.iter().find_map(of_any)))
+    let sign = by_whole_name(icon).or_else(|| names(icon).find_map(|words| words.iter().find_map(of_any)));
+    let has_state = |node: &Node| node.tag() == "input" || node.attribute("aria-checked").is_some();
+    if inside.iter().any(has_state) {
+        return None;
+    }
+    let is_alone = inside.iter().filter(|node| node.attribute(":tint").is_some()).count() == 1;
+    let colour = icon.attribute(":tint").and_then(Colour::parse).filter(|_| is_alone);
+    sign.map(String::from).or_else(|| Some(format!("({} icon)", colour?.name())))
+}
+
+/// The way that an arrow points, as it is named and then turned.
+fn trend(icon: &Node) -> Option<&'static str> {
+    const ARROWS: [&str; 5] = ["arrow", "caret", "triangle", "trend", "trending"];
+    let is_up = names(icon).find_map(|words| {
+        let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+        let (up, down) = (has(&["up", "upward"]), has(&["down", "downward"]));
+        (has(&ARROWS) && up != down).then_some(up)
+    })?;
+    Some(if is_up == icon.attribute(":turned").is_none() { "▲" } else { "▼" })
 }
 
 /// The name is the sign and at most the icon set: `calendar-check` is a calendar.
@@ -46,18 +66,21 @@ fn by_whole_name(icon: &Node) -> Option<&'static str> {
 }
 
 /// Spells a tick or a cross that stands before the words of an item, as in a list of what a plan
-/// includes. It goes with those words, since on a line of its own it could belong to the item before.
+/// includes, or an arrow before a number. It goes with those words, since on a line of its own it could belong to the item before.
 pub fn lead(dom: &Dom, icon: NodeId, edits: &mut Edits) {
     let mut around = dom.ancestors(icon).take(3).take_while(|above| dom.subtree(*above).len() <= NEAR);
     let is_other = |text: &NodeId| !dom.subtree(icon).contains(text);
-    let words = around.find_map(|item| dom.seen_words_in(item).find(is_other)).filter(|words| *words > icon);
-    let Some((words, sign)) = words.zip(by_whole_name(&dom[icon]).filter(|sign| *sign != "–")) else {
-        return;
-    };
+    let Some(item) = around.find(|item| dom.seen_words_in(*item).any(|text| is_other(&text))) else { return };
+    let Some(words) = dom.seen_words_in(item).find(|text| *text >= dom[icon].end) else { return };
+    let leads = dom.seen_words_in(item).find(is_other) == Some(words);
+    let is_number =
+        dom[words].value.trim_start().trim_start_matches(['$', '€', '£', '¥']).starts_with(char::is_numeric);
+    let verdict = by_whole_name(&dom[icon]).filter(|sign| leads && *sign != "–");
+    let Some(sign) = verdict.or_else(|| trend(&dom[icon]).filter(|_| is_number)) else { return };
     let (own, line) = (dom[icon].rect, dom[dom[words].parent].rect);
     if own.y < line.bottom() && line.y < own.bottom() {
         let control =
             dom.ancestors(words).take_while(|above| *above > icon).filter(|id| dom[*id].is_operable());
-        edits.add(dom, Place::Before, control.last().unwrap_or(words), format!("{sign} ")).seen = true;
+        edits.add(dom, Place::Before, control.last().unwrap_or(words), format!(" {sign} ")).seen = true;
     }
 }

@@ -96,5 +96,8 @@ pub fn root(page: &Measured) -> NodeId {
         if matches!(page.dom[inner].tag(), "div" | "main" | "article") && page.own[inner].text == 0 {
             root = inner;
         }
+        if page.dom[inner].is_stated_table() && page.dom[inner].tag() != "table" {
+            return root;
+        }
     }
 }

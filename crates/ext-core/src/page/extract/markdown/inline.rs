@@ -167,11 +167,18 @@ impl Markdown<'_> {
 
     /// A link to a video or a sound. One that a script streams has no address.
     pub(super) fn media(&mut self, id: NodeId) {
+        /// A smaller object is an icon.
+        const SMALLEST_FILE: f32 = 100.0;
         let node = &self.page.dom[id];
         if node.attribute(":backdrop").is_some() || self.is_in_link() {
             return;
         }
-        let kind = if node.tag() == "video" { "Video" } else { "Audio" };
+        let kind = match node.tag() {
+            "video" => "Video",
+            "audio" => "Audio",
+            _ if node.rect.width.min(node.rect.height) < SMALLEST_FILE => return,
+            _ => "Embedded file",
+        };
         let source = node.attribute(":source").or(node.attribute("src"));
         self.gap(Gap::Space);
         match source.and_then(|source| self.address(source)) {

@@ -103,7 +103,7 @@ impl<'a> Markdown<'a> {
             "br" => self.writer.line_break(),
             _ if node.part == Part::Formula => self.children(id),
             "a" | "area" => self.link(id),
-            "video" | "audio" => self.media(id),
+            "video" | "audio" | "object" | "embed" => self.media(id),
             "img" => self.image(id, None),
             "b" | "strong" => self.marked(id, "**"),
             // Icon sets use `i` too.

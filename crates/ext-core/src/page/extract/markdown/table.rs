@@ -2,14 +2,11 @@
 
 use super::{Dialect, Markdown, heading_level};
 use crate::page::dom::{Node, NodeId, Part};
+use crate::page::extract::cells::{self, Grid, outermost, spread};
 use crate::page::extract::measured::Measured;
 
-const MAX_COLUMNS: usize = 100;
 /// A cell that holds more is a part of a page, not a value.
 const MAX_CELL: u32 = 1000;
-
-/// Rows of cells. A cell that spans rows is repeated, and one that spans columns leaves blanks.
-pub type Grid = Vec<Vec<Option<NodeId>>>;
 
 /// The cells of an element, if it is a table of data.
 pub fn grid(page: &Measured, id: NodeId) -> Option<Grid> {
@@ -29,20 +26,15 @@ pub fn grid(page: &Measured, id: NodeId) -> Option<Grid> {
     if page.find(id, is_layout).is_some() {
         return None;
     }
-    let rows = rows(page, id);
+    let (_, rows) = cells::rows(page, id);
     let weights = || rows.iter().flatten().map(|cell| page.mass[*cell].text);
     let caption = caption(page, id).map_or(0, |caption| page.mass[caption].text);
     let has_header = rows.iter().flatten().any(|cell| page.dom[*cell].tag() == "th");
     let is_data = rows.len() > 1
         && rows.iter().any(|row| row.iter().filter(|cell| page.mass[**cell].text > 0).count() > 1)
         && (has_header || weights().all(|weight| weight <= MAX_CELL))
-        && weights().sum::<u32>() + caption == page.mass[id].text;
+        && text_in_cells(page, id) + caption == page.mass[id].text;
     is_data.then(|| spread(page, &rows)).flatten()
-}
-
-fn rows(page: &Measured, table: NodeId) -> Vec<Vec<NodeId>> {
-    let rows = outermost(page, table, Node::is_stated_row);
-    rows.into_iter().map(|row| outermost(page, row, Node::is_stated_cell)).collect()
 }
 
 /// Widget kits keep a header that stays in view in a table of its own. For such a header, gives
@@ -57,62 +49,18 @@ fn with_body(page: &Measured, head: NodeId) -> Option<(NodeId, Grid)> {
     let body = following.find(|id| page.is_present(*id) && dom[*id].is_stated_table())?;
     let is_below =
         (dom[body].rect.x - dom[head].rect.x).abs() < 4.0 && !has(body, "thead") && !has(body, "table");
-    let cells = [rows(page, head), rows(page, body)].concat();
-    let is_whole = cells.iter().flatten().map(|cell| page.mass[*cell].text).sum::<u32>()
-        == page.mass[head].text + page.mass[body].text;
+    let cells = [head, body].map(|table| cells::rows(page, table).1).concat();
+    let is_whole = [head, body].iter().all(|table| text_in_cells(page, *table) == page.mass[*table].text);
     Some((body, spread(page, &cells).filter(|_| is_below && is_whole)?))
+}
+
+fn text_in_cells(page: &Measured, table: NodeId) -> u32 {
+    let rows = outermost(page, table, Node::is_stated_row).into_iter();
+    rows.flat_map(|row| outermost(page, row, Node::is_stated_cell)).map(|cell| page.mass[cell].text).sum()
 }
 
 fn caption(page: &Measured, table: NodeId) -> Option<NodeId> {
     page.children(table).find(|child| page.dom[*child].tag() == "caption")
-}
-
-/// The matches below `root`. A cell that was removed still holds its column.
-pub fn outermost(page: &Measured, root: NodeId, matches: fn(&Node) -> bool) -> Vec<NodeId> {
-    let (mut found, mut id) = (Vec::new(), root + 1);
-    while id < page.dom.subtree(root).end {
-        if matches(&page.dom[id]) {
-            found.push(id);
-            id = page.dom.subtree(id).end;
-        } else {
-            id += 1;
-        }
-    }
-    found
-}
-
-/// Places each cell in its column. Gives up on a table that is too wide to pad.
-pub fn spread(page: &Measured, rows: &[Vec<NodeId>]) -> Option<Grid> {
-    /// Repeating a longer cell would cost more than it explains.
-    const MAX_REPEATED: u32 = 100;
-    let span = |cell: NodeId, name| {
-        page.dom[cell].attribute(name).and_then(|it| it.parse().ok()).unwrap_or(1).max(1)
-    };
-    // For each column, the cell from above and the number of rows that it still covers.
-    let mut hanging = [(None, 0_usize); MAX_COLUMNS];
-    let mut grid = Grid::new();
-    for cells in rows {
-        let (mut row, mut cells) = (Vec::new(), cells.iter().copied());
-        while row.len() < MAX_COLUMNS {
-            if let (cell, left @ 1..) = &mut hanging[row.len()] {
-                *left -= 1;
-                row.push(cell.filter(|cell: &NodeId| page.mass[*cell].text <= MAX_REPEATED));
-            } else if let Some(cell) = cells.next() {
-                for offset in 0..span(cell, "colspan").min(MAX_COLUMNS - row.len()) {
-                    let shown = (offset == 0).then_some(cell);
-                    hanging[row.len()] = (shown, span(cell, "rowspan") - 1);
-                    row.push(shown);
-                }
-            } else {
-                break;
-            }
-        }
-        if cells.next().is_some() {
-            return None;
-        }
-        grid.push(row);
-    }
-    Some(grid)
 }
 
 impl Markdown<'_> {

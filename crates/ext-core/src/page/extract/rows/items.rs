@@ -6,7 +6,7 @@ use super::{Collection, Part, Source};
 use crate::page::dom::{NodeId, flag};
 use crate::page::extract::markdown::heading_level;
 use crate::page::extract::markdown::inline::image_address;
-use crate::page::extract::plain;
+use crate::page::extract::{plain, ticks};
 
 /// Siblings with one path lie in the same kind of place, so the cards of a grid's rows are one list.
 type Path = usize;
@@ -139,7 +139,7 @@ fn part(source: &Source, id: NodeId) -> Part {
     if node.tag() == "img" {
         part.text = image_address(node, source.base.as_ref()).map(String::from).unwrap_or_default();
     } else if is_one_value(source, id) {
-        (part.text, part.links) = (page.line(id), source.links(id));
+        (part.text, part.links) = (page.value(id), source.links(id));
     } else {
         part.links.extend(source.link(id).map(String::from));
         part.parts = page.children(id).map(|child| self::part(source, child)).collect();
@@ -161,7 +161,9 @@ fn part(source: &Source, id: NodeId) -> Part {
 fn is_one_value(source: &Source, id: NodeId) -> bool {
     let (page, dom) = (&source.page, source.page.dom);
     let weight = page.mass[id].text;
-    if dom[id].text().is_some() || page.own_text(id).is_some() || heading_level(&dom[id]).is_some() {
+    let is_tick = weight == 0 && ticks::state(page, id).is_some();
+    if is_tick || dom[id].text().is_some() || page.own_text(id).is_some() || heading_level(&dom[id]).is_some()
+    {
         return true;
     }
     let stands_alone = |inner: NodeId| {

@@ -1,8 +1,8 @@
 //! Tables: which rows are headers, and which name each cell gets from them.
 
 use super::{Collection, Part, Source};
-use crate::page::dom::{Node, NodeId};
-use crate::page::extract::markdown::table::{Grid, outermost, spread};
+use crate::page::dom::NodeId;
+use crate::page::extract::cells::{self, Grid, spread};
 
 pub fn find(source: &Source) -> Vec<Collection> {
     let page = &source.page;
@@ -38,13 +38,16 @@ struct Table<'a> {
 impl<'a> Table<'a> {
     fn read(source: &'a Source<'a>, id: NodeId) -> Option<Self> {
         let page = &source.page;
-        let rows = outermost(page, id, Node::is_stated_row);
-        let cells: Vec<_> = rows.iter().map(|row| outermost(page, *row, Node::is_stated_cell)).collect();
+        let (rows, cells) = cells::rows(page, id);
         Some(Self { source, id, rows, grid: spread(page, &cells)? })
     }
 
     fn text(&self, cell: Option<NodeId>) -> String {
         cell.map(|cell| self.source.page.line(cell)).unwrap_or_default()
+    }
+
+    fn value(&self, cell: Option<NodeId>) -> String {
+        cell.map(|cell| self.source.page.value(cell)).unwrap_or_default()
     }
 
     fn is_in(&self, row: usize, tag: &str) -> bool {
@@ -111,7 +114,7 @@ impl<'a> Table<'a> {
             } else if self.is_title(row) && self.grid.len() == header_rows + 1 {
                 // "Loading" or "No data".
             } else if header.as_ref() != Some(&texts) {
-                let cells = self.cells(row, texts, names);
+                let cells = self.cells(row, names);
                 rows.push(Part { parts: group.iter().cloned().chain(cells).collect(), ..Part::default() });
                 nodes.push(self.rows[row]);
             }
@@ -134,10 +137,13 @@ impl<'a> Table<'a> {
         })
     }
 
-    fn cells(&self, row: usize, mut texts: Vec<String>, names: &[String]) -> Vec<Part> {
+    fn cells(&self, row: usize, names: &[String]) -> Vec<Part> {
+        let mut texts: Vec<_> = self.grid[row].iter().map(|cell| self.value(*cell)).collect();
         texts.resize(texts.len().max(names.len()), String::new());
         let part = |(column, text): (usize, String)| {
             let name = names.get(column).filter(|name| !name.is_empty()).cloned();
+            // The boxes by which rows are selected.
+            let text = if name.is_none() && text == "[ ]" { String::new() } else { text };
             let links = self.grid[row].get(column).copied().flatten().map(|cell| self.source.links(cell));
             let kind = format!("column_{}", column + 1);
             cell(kind.clone(), name.unwrap_or(kind), text, links.unwrap_or_default())

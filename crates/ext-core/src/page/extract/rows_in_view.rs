@@ -1,0 +1,48 @@
+//! The rows that a virtual list has in the DOM just now.
+
+use serde::{Deserialize, Serialize};
+
+use super::Embeds;
+use super::cells::outermost;
+use super::measured::Measured;
+use crate::page::dom::{Dom, Node};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub top: f32,
+    pub height: f32,
+    pub text: String,
+}
+
+/// The rows below the capture's root that show text.
+pub fn rows(dom: &Dom) -> Vec<Row> {
+    let embeds = Embeds::new();
+    let page = Measured::new(dom, &embeds);
+    let row = |id| {
+        let cells = outermost(&page, id, Node::is_stated_cell);
+        let is_tabular = cells.iter().map(|cell| page.mass[*cell].text).sum::<u32>() == page.mass[id].text;
+        let values = if is_tabular { cells } else { vec![id] };
+        let text = values.iter().map(|value| page.value(*value)).collect::<Vec<_>>().join(" | ");
+        (page.mass[id].text > 0).then(|| Row { top: dom[id].rect.y, height: dom[id].rect.height, text })
+    };
+    dom.children(0).filter_map(row).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::page::dom::testing::dom;
+
+    fn text(row: &str) -> String {
+        super::rows(&dom(row)).remove(0).text
+    }
+
+    #[test]
+    fn a_row_reads_as_on_any_page_and_its_cells_keep_their_columns() {
+        assert_eq!(text("<mark>Her</mark>on <p>$12<sup>99</sup>"), "Heron $12^99");
+        let cells = ["Heron", "", "<input type=checkbox :checked=true>", "40"];
+        assert_eq!(
+            text(&cells.map(|it| format!("<p role=gridcell>{it}</p>")).concat()),
+            "Heron |  | [x] | 40"
+        );
+    }
+}
