@@ -65,3 +65,9 @@ function setFence(afterLoadMs) {
 function nextChange(known) {
   if (activity.changes <= known) return new Promise((resolve) => activity.waiting.push(resolve));
 }
+
+/** Resolves once the page has drawn a whole frame. @returns {Promise<void>} */
+function twoFrames() {
+  activity.frames += 2;
+  return new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() => resolve())));
+}

@@ -190,7 +190,7 @@ function recordControls(scope) {
     if (element === veil) flags |= STATE.VEIL;
     if (heard === 0) flags |= STATE.LISTENS;
     if ((input ?? element) === focused) flags |= STATE.FOCUSED;
-    if (isDisabled(element)) flags |= STATE.DISABLED;
+    if (isDisabled(element) || cursor === "not-allowed") flags |= STATE.DISABLED;
     if (
       tag === "body"
         ? is(element, ":read-write")

@@ -55,7 +55,7 @@ async function stepList(key, first) {
   const scroller = listScrollers.get(key) ?? document.documentElement;
   const before = scroller.scrollTop;
   scroller.scrollTo({ top: first ? 0 : before + scroller.clientHeight * 0.9, behavior: "instant" });
-  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  await twoFrames();
   return { offset: scroller.scrollTop, at_end: !first && scroller.scrollTop === before };
 }
 

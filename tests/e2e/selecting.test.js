@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { sharedRig } from "./support/rig.js";
+import { scripts, serveVendor } from "./support/vendor.js";
 import { html } from "./support/web.js";
 
 const rig = sharedRig();
@@ -126,5 +127,29 @@ test("a page that fails keeps the rows before it, and long rows come in whole li
   assert.equal(
     (await rig.client.fails("browser_read", { url: rig.web.page("<p>Prose"), extract: "rows" })).kind,
     "no_content",
+  );
+});
+
+test("AG Grid gives the cells that it draws in later frames, and each of its rows once", async () => {
+  serveVendor(rig.web);
+  const grid = (count) =>
+    rig.web.page(`${chapter(1).repeat(6)}<div id="fleet" style="height:300px"></div>
+      ${scripts("ag-grid-community/dist/ag-grid-community.min.js")}<script>agGrid.createGrid(fleet, {
+        columnDefs: [{ field: "name", pinned: "left" }, { field: "paid" }, { field: "fee" }],
+        rowData: Array.from({ length: ${count} }, (_, n) => ({ name: "Boat " + n, paid: n % 2 === 0, fee: 100 + n })) })</script>`);
+  const expected = (count) =>
+    range(0, count).map((n) => ({ Name: `Boat ${n}`, Paid: n % 2 ? "[ ]" : "[x]", Fee: `${100 + n}` }));
+  assert.match((await read({ url: grid(3) })).content, /\| Boat 0 \| \[x\] \| 100 \|\n\| Boat 1 \| \[ \] \| 101 \|/);
+  assert.deepEqual(rowsOf(await read({ url: grid(3), extract: "rows" })), expected(3));
+  assert.deepEqual(rowsOf(await read({ url: grid(40), extract: "rows", max_pages: 1 })), expected(40));
+});
+
+test("the rows of a table whose prices keep changing come once", async () => {
+  const url = rig.web.page(`<table><tr><th>Fuel<th>Price<tr><td>Diesel<td id="price">0<tr><td>Petrol<td>7</table>
+    <script>setInterval(() => price.textContent++, 400)</script>`);
+  const rows = rowsOf(await read({ url, extract: "rows", max_pages: 3 }));
+  assert.deepEqual(
+    rows.map((row) => row.Fuel),
+    ["Diesel", "Petrol"],
   );
 });

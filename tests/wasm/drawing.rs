@@ -248,6 +248,10 @@ async fn a_read_gives_the_chosen_tab_and_what_a_slider_or_a_switch_stands_at() {
         ("Depth <span role=slider aria-valuenow=30 style='padding:4px'></span>", "Depth [30]"),
         (&switch, "[x] On"),
         ("<i role=option aria-selected=true>Red</i> <i role=option>Blue</i>", "[x] Red Blue"),
+        (
+            "<span style='padding:9px'><input type=checkbox checked style=opacity:0></span><b>Paid</b>",
+            "[x] Paid",
+        ),
         ("Depth <input type=range value=30>", "Depth [30]"),
         ("<button>S</button><button disabled>M</button><button>L</button>", "S [disabled] M L"),
         ("<label><input type=radio disabled>9:00</label>", "[disabled] 9:00"),

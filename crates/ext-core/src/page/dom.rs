@@ -164,19 +164,22 @@ impl Node {
 
     /// A cell by its tag or its role.
     pub fn is_stated_cell(&self) -> bool {
-        matches!(self.tag(), "td" | "th")
-            || matches!(self.attribute("role"), Some("cell" | "gridcell" | "columnheader" | "rowheader"))
+        self.is_stated_as(&["td", "th"], &["cell", "gridcell", "columnheader", "rowheader"])
     }
 
     pub fn is_stated_row(&self) -> bool {
-        self.tag() == "tr" || self.attribute("role") == Some("row")
+        self.is_stated_as(&["tr"], &["row"])
     }
 
     /// A table of data by its tag or its role.
     pub fn is_stated_table(&self) -> bool {
+        self.is_stated_as(&["table"], &["table", "grid", "treegrid"])
+    }
+
+    fn is_stated_as(&self, tags: &[&str], roles: &[&str]) -> bool {
         match self.attribute("role") {
             Some("presentation" | "none") => false,
-            role => self.tag() == "table" || matches!(role, Some("table" | "grid" | "treegrid")),
+            role => tags.contains(&self.tag()) || role.is_some_and(|role| roles.contains(&role)),
         }
     }
 
@@ -205,6 +208,13 @@ impl Rect {
 
     pub fn bottom(&self) -> f32 {
         self.y + self.height
+    }
+
+    /// The common area, if there is any.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let (width, height) = (self.right().min(other.right()) - x, self.bottom().min(other.bottom()) - y);
+        (width > 0.0 && height > 0.0).then_some(Self { x, y, width, height })
     }
 }
 

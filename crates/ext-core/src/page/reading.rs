@@ -46,6 +46,8 @@ pub struct Signs {
     /// Some list or named container is empty.
     pub vacancy: bool,
     pub sentinel: bool,
+    /// See [`has_blank_cell`].
+    pub blank_cell: bool,
 }
 
 pub fn read(dom: &Dom, style: Style, embeds: &Embeds) -> Reading {
@@ -65,7 +67,8 @@ fn signs(dom: &Dom, embeds: &Embeds) -> Signs {
         let text = node.text().filter(|_| seen[id]).or(embeds.get(&node.key).map(String::as_str));
         before.push(before[id] + text.map_or(0, |text| text.trim().len()));
     }
-    let mut signs = Signs { text_bytes: before[dom.nodes.len()], ..Signs::default() };
+    let mut signs =
+        Signs { text_bytes: before[dom.nodes.len()], blank_cell: has_blank_cell(dom), ..Signs::default() };
     for (id, node) in dom.nodes.iter().enumerate() {
         if let Some(text) = node.text() {
             signs.placeholder |= seen[id] && says_wait(text);
@@ -85,6 +88,15 @@ fn signs(dom: &Dom, embeds: &Embeds) -> Signs {
             name.is_some() || matches!(node.tag(), "ul" | "ol" | "tbody" | "article" | "section");
     }
     signs
+}
+
+/// Whether a data grid has a cell with nothing in it. Grids draw their costly cells in later frames.
+pub fn has_blank_cell(dom: &Dom) -> bool {
+    let is_cell =
+        |id: &NodeId| dom[*id].seen && matches!(dom[*id].attribute("role"), Some("cell" | "gridcell"));
+    dom.subtree(0)
+        .filter(is_cell)
+        .any(|cell| dom.nodes[dom.subtree(cell)].iter().all(|node| node.text().is_none()))
 }
 
 fn says_wait(text: &str) -> bool {

@@ -3,6 +3,7 @@
 pub mod contents;
 pub mod file;
 mod find;
+mod gathered;
 pub mod noscript;
 pub mod rows;
 pub mod selection;

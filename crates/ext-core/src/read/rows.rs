@@ -1,17 +1,17 @@
 //! Collects the rows of a page's main table or list, through its pages.
 
-use std::collections::HashMap;
-
 use serde::Deserialize;
 
 use super::contents::comparable;
+use super::gathered::Gathered;
 use super::virtual_list::{FindVirtualList, scroll_through};
 use crate::driver::clock::Deadline;
 use crate::driver::{Go, Input, Locator, Page, Tab, Until};
 use crate::page::dom::Dom;
 use crate::page::extract::Style;
-use crate::page::extract::rows::{Collection, Pager, Part, Sheet, collections};
+use crate::page::extract::rows::{Collection, Pager, Sheet, collections};
 use crate::page::look::{Script, ScrollToEnd, looks};
+use crate::page::reading::has_blank_cell;
 use crate::{Error, Kind, Result};
 
 /// The whole walk, so that the reply comes within a client's 60 s.
@@ -75,20 +75,21 @@ pub async fn collect(tab: &Tab, section: Option<&str>, max_pages: Option<u32>) -
 /// The collections of all frames, and whether the page runs scripts.
 async fn look(tab: &Tab, warnings: &mut Vec<String>) -> Result<(Vec<Collection>, bool)> {
     let top = tab.look(RecordRows).await?;
+    let mut documents = vec![Dom::parse(&top.capture)?];
+    if has_blank_cell(&documents[0]) && tab.await_frames().await? {
+        documents[0] = Dom::parse(&tab.look(RecordRows).await?.capture)?;
+    }
     let (frames, left_out) = tab.frames().await?;
-    let mut captures = vec![top.capture];
     for framed in &frames[1..] {
-        captures.push(framed.frame.look(RecordRows).await?.capture);
+        documents.push(Dom::parse(&framed.frame.look(RecordRows).await?.capture)?);
     }
     let mut found = Vec::new();
-    for capture in &captures {
-        let dom = Dom::parse(capture)?;
+    for (at, dom) in documents.iter().enumerate() {
         warnings.extend(
             dom.truncated.then(|| "The page is larger than one capture holds, so rows are missing.".into()),
         );
-        let in_frame = !std::ptr::eq(capture, &captures[0]);
-        found.extend(collections(&dom).into_iter().map(|mut list| {
-            list.in_frame = in_frame;
+        found.extend(collections(dom).into_iter().map(|mut list| {
+            list.in_frame = at > 0;
             list
         }));
     }
@@ -144,33 +145,6 @@ fn choose(
     Ok(list)
 }
 
-/// Each row once, however often the page shows it again. Rows that one view holds twice stay twice.
-#[derive(Default)]
-struct Gathered {
-    rows: Vec<Part>,
-    counts: HashMap<String, usize>,
-}
-
-impl Gathered {
-    fn has_all(&self, rows: &[Part]) -> bool {
-        rows.iter().all(|row| self.counts.contains_key(&row.content()))
-    }
-
-    fn add(&mut self, rows: &[Part]) {
-        let mut in_view: HashMap<String, usize> = HashMap::new();
-        for row in rows {
-            let content = row.content();
-            let (seen, kept) =
-                (in_view.entry(content.clone()).or_default(), self.counts.entry(content).or_default());
-            *seen += 1;
-            if *seen > *kept {
-                *kept += 1;
-                self.rows.push(row.clone());
-            }
-        }
-    }
-}
-
 struct Walk<'a> {
     tab: &'a Tab,
     section: Option<&'a str>,
@@ -221,6 +195,15 @@ impl Walk<'_> {
         }
     }
 
+    /// The next page may have other rows under the same names, but scrolling and "load more" keep theirs.
+    fn is_continued_by(&self, list: &Collection) -> bool {
+        match self.list.pager {
+            Some(Pager::Link(_)) => false,
+            Some(Pager::Control(_)) => list.rows.len() > self.list.rows.len(),
+            _ => true,
+        }
+    }
+
     fn take(&mut self, list: Collection) {
         self.gathered.add(&list.rows);
         self.list = list;
@@ -253,7 +236,11 @@ impl Walk<'_> {
         }
         loop {
             self.tab.wait(Until::Idle, PAGE_MS).await?;
-            match self.look_again().await? {
+            let list = self.look_again().await?;
+            if let Some(list) = list.as_ref().filter(|it| self.is_continued_by(it)) {
+                self.gathered.refresh(&self.list.rows, &list.rows);
+            }
+            match list {
                 Some(list) if !self.gathered.has_all(&list.rows) => return Ok(Some(list)),
                 // "Load more" goes away when there was no more.
                 Some(list) if patience.passed() && matches!(list.pager, None | Some(Pager::End)) => {
@@ -285,6 +272,7 @@ impl Walk<'_> {
         let gather = async |_| {
             self.tab.wait(Until::Idle, SCROLL_MS).await?;
             if let Some(list) = self.look_again().await? {
+                self.gathered.refresh(&self.list.rows, &list.rows);
                 self.take(list);
             }
             Ok(())

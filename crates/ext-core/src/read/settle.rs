@@ -5,7 +5,7 @@ use super::{file, noscript};
 use crate::Result;
 use crate::driver::clock::Deadline;
 use crate::driver::{Content, Glance, Page, PageText, Place, Tab, Until};
-use crate::page::extract::Style;
+use crate::page::extract::{Embeds, Style};
 
 /// The whole wait, from the first byte.
 pub const SETTLE_MS: u32 = 20_000;
@@ -37,6 +37,9 @@ async fn read_document(
     tab.call().stage("Waiting for the content");
     let Content { mut glance, is_scripted, end } =
         tab.await_content(style, wait_ms.unwrap_or(TIMERS_MS), deadline).await?;
+    if glance.signs.blank_cell && tab.await_frames().await? {
+        glance = tab.glance(style, Embeds::new()).await?;
+    }
     if end.has_more {
         glance.text.warnings.push("The page loads more as it is scrolled; its end was not reached.".into());
     }

@@ -3,13 +3,13 @@
 //! Each round waits for rest and takes a look, and another follows only if that look shows signs
 //! that more is coming. A page that stays unfinished while hidden is woken with the debugger.
 
-use super::idle::{Activity, CAP_MS, Idle, QUIET_MS};
+use super::idle::{Activity, CAP_MS, Idle, MeasureActivity, QUIET_MS};
 use super::{Next, Rule};
 use crate::Result;
-use crate::chrome::clock::Deadline;
+use crate::chrome::clock::{self, Deadline};
 use crate::driver::{Glance, Tab};
 use crate::page::extract::{Embeds, Style, Wall};
-use crate::page::look::ScrollToEnd;
+use crate::page::look::{Script, ScrollToEnd, looks};
 use crate::page::reading::Signs;
 
 /// A document that is still streaming after this long is taken as it stands.
@@ -30,6 +30,10 @@ const THIN_BYTES: usize = 1_000;
 const RICH_BYTES: usize = 4_000;
 /// The figures of a page that never rests gain and lose so many bytes, with nothing new on it.
 const JITTER_BYTES: usize = 32;
+
+looks! { in Script::READING;
+    struct TwoFrames = twoFrames -> ();
+}
 
 /// A page that has been waited for.
 pub struct Content {
@@ -61,6 +65,25 @@ impl Tab {
         let end = end.filter(|_| !deadline.passed()).unwrap_or_default();
         let (glance, activity) = rule.last.expect("a wait looks at least once");
         Ok(Content { glance, is_scripted: activity.scripted, end })
+    }
+
+    /// Gives a hidden page the animation frames that it has asked for. Says whether it was owed any.
+    pub async fn await_frames(&self) -> Result<bool> {
+        let is_hidden = !self.state(|state| state.attached);
+        let is_owed = is_hidden && self.top().look(MeasureActivity { after_load_ms: 0 }).await?.frames > 0;
+        if !is_owed || !self.wake().await? {
+            return Ok(false);
+        }
+        clock::within(FILL_MS, self.top().look(TwoFrames)).await.transpose()?;
+        Idle::new(QUIET_MS * 2, 0).wait(self, FILL_MS).await.map(|_| true)
+    }
+
+    /// Says whether the debugger could be had.
+    async fn wake(&self) -> Result<bool> {
+        match self.attach().await {
+            Err(error) if self.state(|state| state.cancelled_by_user || state.closed) => Err(error),
+            attached => Ok(attached.is_ok()),
+        }
     }
 
     /// For a page that is to be operated: waits only while it plainly lacks its content, and never
@@ -142,14 +165,8 @@ impl Rule for Complete {
     type Outcome = End;
 
     async fn signs(&mut self, tab: &Tab) -> Result<Round> {
-        if self.progress.will_wake {
-            match tab.attach().await {
-                Ok(()) => self.progress.grew_at = None,
-                Err(error) if tab.state(|state| state.cancelled_by_user || state.closed) => {
-                    return Err(error);
-                }
-                Err(_) => {}
-            }
+        if self.progress.will_wake && tab.wake().await? {
+            self.progress.grew_at = None;
         }
         let is_awake = tab.state(|state| state.attached);
         let idle = Idle::new(if is_awake { QUIET_MS * 2 } else { 0 }, self.timers_ms);

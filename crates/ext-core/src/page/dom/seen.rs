@@ -5,6 +5,9 @@ use super::{Dom, Node, NodeId, Rect, flag};
 /// Nothing meant to be read is placed this far outside the area that holds it.
 const FAR_AWAY: f32 = 3000.0;
 
+/// How many of a hidden element's siblings may be in its place.
+const MOST_FACES: usize = 24;
+
 /// What a node passes down to its children.
 #[derive(Clone, Copy, Default)]
 struct Context {
@@ -53,7 +56,7 @@ impl Dom {
         let is_page = matches!(node.tag(), "html" | "body");
         // Pages hide themselves until their fonts have loaded or their first frame is drawn.
         let awaited = node.has(flag::TRANSPARENT | flag::UNSEEN)
-            && (is_page || self.fills_the_page(id) || awaits_reveal(node));
+            && (is_page || self.fills_the_page(id) || awaits_reveal(node) && !self.is_other_face(id));
         context.awaited = (context.awaited || awaited) && node.has(flag::UNSEEN);
         context.gone |= node.has(flag::CONCEALED);
         if is_page {
@@ -76,6 +79,19 @@ impl Dom {
             context.origin = self.scroll_origin(id);
         }
         context
+    }
+
+    /// Whether a neighbour shows in an element's very place, as the two faces of a switch or the slides of a stack do.
+    fn is_other_face(&self, id: NodeId) -> bool {
+        let own = self[id].rect;
+        let takes_place = |other: &Node| {
+            let distance = |one: f32, other: f32| (one - other).abs();
+            let is_shown = !other.has(flag::TEXT | flag::TRANSPARENT | flag::UNSEEN | flag::OUT_OF_FLOW);
+            is_shown
+                && distance(own.x, other.rect.x).max(distance(own.y, other.rect.y)) < 1.0
+                && own.overlap(other.rect).is_some()
+        };
+        self.children(self[id].parent).take(MOST_FACES).any(|other| takes_place(&self[other]))
     }
 
     /// Entrances flip and grow, so text that waits for one may be flat.
@@ -211,6 +227,13 @@ mod tests {
             seen(r#"<html box="0 -3000 1000 9000"><body box="0 -3000 1000 9000"><p box="0 -2900 9 9">a"#),
             "a"
         );
+    }
+
+    #[test]
+    fn of_two_faces_in_one_place_only_the_opaque_one_is_seen() {
+        let faces = |y| format!("<p flags='TRANSPARENT ANIMATED' box='0 0 30 20'>on<p box='0 {y} 30 20'>off");
+        assert_eq!(seen(&faces(0)), "off");
+        assert_eq!(seen(&faces(20)), "onoff");
     }
 
     #[test]

@@ -14,13 +14,18 @@ pub type Grid = Vec<Vec<Option<NodeId>>>;
 /// the rest or over it, and numbers the pieces that belong together.
 pub fn rows(page: &Measured, table: NodeId) -> (Vec<NodeId>, Vec<Vec<NodeId>>) {
     let pieces = outermost(page, table, Node::is_stated_row);
-    let cells_of = |row: &NodeId| outermost(page, *row, Node::is_stated_cell);
+    let cells_of = |row: &NodeId| cells(page, *row);
     match by_number(page, &pieces, "aria-rowindex").filter(|rows| rows.len() < pieces.len()) {
         Some(rows) => {
             rows.iter().map(|row| (row[0], join(page, row.iter().flat_map(cells_of).collect()))).unzip()
         }
         None => pieces.iter().map(|row| (*row, cells_of(row))).unzip(),
     }
+}
+
+/// A cell that is only for looks holds its column too.
+pub fn cells(page: &Measured, row: NodeId) -> Vec<NodeId> {
+    outermost(page, row, |node| node.is_stated_cell() || matches!(node.tag(), "td" | "th"))
 }
 
 /// Of the copies of a cell, the one that shows most.

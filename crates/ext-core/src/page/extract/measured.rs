@@ -1,7 +1,7 @@
 //! A capture with what extraction knows about it: what is kept, and how much text lies where.
 
 use super::markdown::heading_level;
-use super::{Embeds, plain, signs, ticks};
+use super::{Embeds, copies, plain, signs, ticks};
 use crate::base::text::one_line;
 use crate::page::dom::{Dom, NodeId, flag};
 
@@ -67,6 +67,7 @@ impl<'a> Measured<'a> {
             }
             page.shown[id] |= ticks::is_drawn_by_page(dom, id);
         }
+        copies::find(dom).into_iter().for_each(|copy| page.shown[dom.subtree(copy)].fill(false));
         page.weights = (0..dom.nodes.len()).map(|id| page.own_text(id).map_or(0, weight)).collect();
         page.measure();
         page

@@ -2,6 +2,7 @@
 
 mod cells;
 mod content;
+mod copies;
 mod markdown;
 mod measured;
 pub mod pdf;

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::Embeds;
-use super::cells::outermost;
+use super::cells::cells;
 use super::measured::Measured;
-use crate::page::dom::{Dom, Node};
+use crate::page::dom::Dom;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row {
@@ -19,7 +19,7 @@ pub fn rows(dom: &Dom) -> Vec<Row> {
     let embeds = Embeds::new();
     let page = Measured::new(dom, &embeds);
     let row = |id| {
-        let cells = outermost(&page, id, Node::is_stated_cell);
+        let cells = cells(&page, id);
         let is_tabular = cells.iter().map(|cell| page.mass[*cell].text).sum::<u32>() == page.mass[id].text;
         let values = if is_tabular { cells } else { vec![id] };
         let text = values.iter().map(|value| page.value(*value)).collect::<Vec<_>>().join(" | ");

@@ -4,7 +4,7 @@
 use super::measured::Measured;
 use super::writer::{Gap, Writer};
 use crate::base::text::cut;
-use crate::page::dom::{Dom, Node, NodeId};
+use crate::page::dom::{Dom, Node, NodeId, flag};
 
 /// A taller box holds more than a tick and its label.
 const TALLEST_ROW: f32 = 80.0;
@@ -28,7 +28,10 @@ pub fn is_drawn_by_page(dom: &Dom, id: NodeId) -> bool {
         |other: NodeId| dom[other].tag() == "label" && dom.nodes[dom.subtree(other)].iter().any(is_words);
     let is_value =
         || parent.rect.height >= SMALLEST && dom.ancestors(id).take(8).any(|it| dom[it].is_stated_cell());
-    dom.ancestors(id).take(3).chain(dom.later_siblings(id).take(2)).any(is_label) || is_value()
+    let lies_over = node.has(flag::TRANSPARENT)
+        && !node.has(flag::UNSEEN | flag::CONCEALED)
+        && node.rect.overlap(parent.rect).is_some_and(|over| over.width.min(over.height) >= SMALLEST);
+    lies_over || dom.ancestors(id).take(3).chain(dom.later_siblings(id).take(2)).any(is_label) || is_value()
 }
 
 fn is_choice(page: &Measured, id: NodeId, role: Option<&str>) -> bool {
@@ -70,7 +73,7 @@ pub fn state(page: &Measured, id: NodeId) -> Option<String> {
         role if page.mass[id].text > 0
             && (is_true("aria-pressed")
                 || node.tag() == "button" && page.dom.is_styled_as_chosen(id)
-                || matches!(role, Some("tab" | "option")) && is_true("aria-selected")) =>
+                || matches!(role, Some("tab" | "option" | "treeitem")) && is_true("aria-selected")) =>
         {
             "x"
         }

@@ -166,7 +166,8 @@ impl Finder<'_> {
         let (dom, end) = (self.dom, self.names.first_reference);
         let mut is_item = vec![false; dom.nodes.len()];
         for list in (1..end).filter(|id| dom[*id].has(LISTENS | POINTER) && !self.inside_widget[*id]) {
-            items_of(dom, list).into_iter().for_each(|item| is_item[item] = true);
+            let items = items_of(dom, list).into_iter().flat_map(|item| grid_cells_or_whole(dom, item));
+            items.for_each(|item| is_item[item] = true);
         }
         // A label that passes clicks on to its field is no second control.
         let mut is_label = vec![false; dom.nodes.len()];
@@ -226,6 +227,13 @@ impl Finder<'_> {
 
 fn has_text(dom: &Dom, id: NodeId) -> bool {
     dom.subtree(id).any(|id| dom[id].text().is_some_and(|text| !text.trim().is_empty()))
+}
+
+/// In a grid, such as a calendar, each cell is a thing of its own.
+fn grid_cells_or_whole(dom: &Dom, item: NodeId) -> Vec<NodeId> {
+    let cells: Vec<_> =
+        dom.children(item).filter(|id| dom[*id].attribute("role") == Some("gridcell")).collect();
+    if cells.is_empty() { vec![item] } else { cells }
 }
 
 /// The items of a list that has one listener, or one cursor, for them all.

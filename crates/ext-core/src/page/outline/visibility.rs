@@ -13,15 +13,6 @@ pub struct Visibility<'a> {
     windows: Option<Vec<Rect>>,
 }
 
-impl Rect {
-    /// The common area, if there is any.
-    pub fn overlap(self, other: Self) -> Option<Self> {
-        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
-        let (width, height) = (self.right().min(other.right()) - x, self.bottom().min(other.bottom()) - y);
-        (width > 0.0 && height > 0.0).then_some(Self { x, y, width, height })
-    }
-}
-
 impl<'a> Visibility<'a> {
     pub fn new(dom: &'a Dom, viewport_only: bool) -> Self {
         Self { dom, seen: dom.seen(), windows: viewport_only.then(|| windows(dom)) }

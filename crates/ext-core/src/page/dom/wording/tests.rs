@@ -219,6 +219,25 @@ fn a_header_in_a_table_of_its_own_heads_the_next_one() {
 }
 
 #[test]
+fn a_grid_is_one_table_through_its_wrappers_and_its_pinned_parts() {
+    let expected = "| Mon | Tue |\n| --- | --- |\n| 6 | 7 |";
+    let wrapped = |row| {
+        format!(
+            "<tr role=presentation><td role=presentation><table role=presentation><tr role=row>{row}</table>"
+        )
+    };
+    let calendar = format!("<table role=grid>{}{}</table>", wrapped("<th>Mon<th>Tue"), wrapped("<td>6<td>7"));
+    assert_eq!(readings(&calendar)[0], expected);
+    let piece = |(row, column, text)| {
+        format!(
+            "<div role=row aria-rowindex={row}><div role=gridcell aria-colindex={column}>{text}</div></div>"
+        )
+    };
+    let pieces = [(2, 1, "6"), (2, 2, "7"), (1, 2, "Tue"), (1, 1, "Mon"), (2, 1, "6")].map(piece).concat();
+    assert_eq!(readings(&format!("<div role=grid>{pieces}</div>"))[0], expected);
+}
+
+#[test]
 fn a_list_item_that_is_the_chosen_tab_says_so() {
     assert_eq!(
         readings("<ul><li role=tab aria-selected=true>Month<li role=tab>Year</ul>")[0],

@@ -209,9 +209,8 @@ fn cut(page: &Measured, cues: &[Cues], inherited: &[Cues]) -> Vec<Block> {
 fn enter(page: &Measured, id: NodeId, cues: Cues, mut place: Place) -> Place {
     let node = &page.dom[id];
     if !place.is_unbroken && node.has(flag::BLOCK) || page.embed(id).is_some() {
-        let is_row = node.tag() == "tr" || node.attribute("role") == Some("row");
         place.parent = id;
-        place.is_unbroken = cues.has(Cue::Code) || is_row && page.mass[id].text < MAX_ROW;
+        place.is_unbroken = cues.has(Cue::Code) || node.is_stated_row() && page.mass[id].text < MAX_ROW;
     }
     if let Some(address) = node.attribute("href").filter(|_| node.tag() == "a") {
         place.link = Some(id);

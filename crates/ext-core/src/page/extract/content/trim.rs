@@ -72,6 +72,7 @@ pub fn nodes(blocks: &Blocks, kept_blocks: &[bool]) -> Vec<bool> {
         let stays = dom[id].has(flag::TEXT)
             || dom[id].tag() == "br"
             || dom[id].is_table_cell()
+            || dom[id].is_stated_cell()
             || around.is_empty()
             || (is_kept(next.wrapping_sub(1)) || is_kept(next))
                 && kept_text.over(&around) * 2.0 >= page.mass[dom[id].parent].text as f32;

@@ -21,7 +21,9 @@ pub fn grid(page: &Measured, id: NodeId) -> Option<Grid> {
     let is_layout = |inner: NodeId| {
         let node = &page.dom[inner];
         inner != id
-            && (node.is_stated_table() || node.is_code || heading_level(node).is_some_and(|level| level < 3))
+            && (node.is_stated_table() && node.attribute("aria-hidden") != Some("true")
+                || node.is_code
+                || heading_level(node).is_some_and(|level| level < 3))
     };
     if page.find(id, is_layout).is_some() {
         return None;
@@ -56,7 +58,7 @@ fn with_body(page: &Measured, head: NodeId) -> Option<(NodeId, Grid)> {
 
 fn text_in_cells(page: &Measured, table: NodeId) -> u32 {
     let rows = outermost(page, table, Node::is_stated_row).into_iter();
-    rows.flat_map(|row| outermost(page, row, Node::is_stated_cell)).map(|cell| page.mass[cell].text).sum()
+    rows.flat_map(|row| cells::cells(page, row)).map(|cell| page.mass[cell].text).sum()
 }
 
 fn caption(page: &Measured, table: NodeId) -> Option<NodeId> {

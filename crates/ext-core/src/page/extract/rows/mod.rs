@@ -66,6 +66,13 @@ impl Part {
         own.chain(self.parts.iter().map(Self::content)).collect::<Vec<_>>().join("\n")
     }
 
+    /// The first of its texts that has letters.
+    pub fn name(&self) -> Option<&str> {
+        let own =
+            Some(self.text.as_str()).filter(|text| text.contains(char::is_alphabetic) && *text != "[x]");
+        own.or_else(|| self.parts.iter().find_map(Self::name))
+    }
+
     fn size(&self) -> usize {
         usize::from(!self.text.is_empty()) + self.parts.iter().map(Self::size).sum::<usize>()
     }

@@ -88,6 +88,21 @@ impl Mender<'_> {
         }
     }
 
+    /// A table that a page builds from roles holds the data of an application.
+    pub(super) fn grids(&mut self) {
+        let (blocks, page) = (self.blocks, self.blocks.page);
+        let is_header = |id: NodeId| page.dom[id].attribute("role") == Some("columnheader");
+        let is_grid =
+            |id: &NodeId| page.dom[*id].is_stated_table() && page.dom[*id].attribute("role").is_some();
+        for grid in page.dom.subtree(0).filter(is_grid).filter(|grid| page.find(*grid, is_header).is_some()) {
+            let inside = blocks.within(grid);
+            self.keep(inside.clone());
+            if self.kept[inside.clone()].contains(&true) {
+                self.kept[inside].fill(true);
+            }
+        }
+    }
+
     /// Each cell of a table that is drawn with boxes is a block of its own, and none may be missing.
     pub(super) fn drawn_tables(&mut self) {
         let (blocks, kept) = (self.blocks, self.blocks.text_where(&|index| self.kept[index]));

@@ -93,6 +93,7 @@ pub fn mend(blocks: &Blocks, groups: &Groups, chances: &[f32], kept: &mut [bool]
     mender.results();
     mender.thread();
     mender.likes();
+    mender.grids();
     mender.tables();
     let posts = mender.posts();
     mender.item_labels();
@@ -216,8 +217,7 @@ impl Mender<'_> {
     fn data(&mut self) {
         let blocks = self.blocks;
         for (index, block) in blocks.list.iter().enumerate() {
-            let is_row =
-                self.tag(index) == "tr" || blocks.page.dom[block.parent].attribute("role") == Some("row");
+            let is_row = blocks.page.dom[block.parent].is_stated_row();
             let is_data = is_row && block.link_share() < 0.7 && self.chances[index] > SLIM_CHANCE;
             if is_data || self.tag(index) == "pre" || blocks.page.embed(block.parent).is_some() {
                 self.keep(index..index + 1);
