@@ -133,7 +133,7 @@ test("a page that fails keeps the rows before it, and long rows come in whole li
 test("AG Grid gives the cells that it draws in later frames, and each of its rows once", async () => {
   serveVendor(rig.web);
   const grid = (count) =>
-    rig.web.page(`${chapter(1).repeat(6)}<div id="fleet" style="height:300px"></div>
+    rig.web.page(`<p>${"The fleet lies in the north basin. ".repeat(150)}</p><div id="fleet" style="height:300px"></div>
       ${scripts("ag-grid-community/dist/ag-grid-community.min.js")}<script>agGrid.createGrid(fleet, {
         columnDefs: [{ field: "name", pinned: "left" }, { field: "paid" }, { field: "fee" }],
         rowData: Array.from({ length: ${count} }, (_, n) => ({ name: "Boat " + n, paid: n % 2 === 0, fee: 100 + n })) })</script>`);
