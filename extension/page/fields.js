@@ -5,10 +5,12 @@ function fieldIn(element) {
   if (element instanceof HTMLLabelElement) return element.control ?? element;
   if (!(element instanceof HTMLElement) || is(element, "input,textarea,select,form,:read-write")) return element;
   const editor = inputOf(element);
-  const inner = element.querySelectorAll("input:not([type=hidden]),textarea");
+  const all = [...element.querySelectorAll("input:not([type=hidden]),textarea")];
+  const inner = all.length > 1 ? all.filter((field) => field.ariaHidden !== "true") : all;
   if (editor || inner.length !== 1) return editor ?? element;
   const drawsBox =
-    inner[0].parentNode === element && is(inner[0], "[type=checkbox],[type=radio]") && !lettersOf(element);
+    inner[0].parentNode === element &&
+    (is(inner[0], "[type=checkbox],[type=radio]") ? !lettersOf(element) : getComputedStyle(inner[0]).opacity === "0");
   const isSearch = is(inner[0], "[role=combobox]") && rectOf(element).height < 120 && rectOf(inner[0]).width < 40;
   return drawsBox || isSearch || is(element, "[role=combobox],[role=textbox],[role=searchbox]") ? inner[0] : element;
 }

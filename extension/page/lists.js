@@ -18,27 +18,60 @@ function scrollToEnd() {
 /** The scroller of each list that was found. @type {Map<number, Element>} */
 var listScrollers = listScrollers ?? new Map();
 
-/** From the highest top to the lowest bottom. @param {Element[]} rows */
-function spanOf(rows) {
+/** The highest top and the lowest bottom. @param {Element[]} rows */
+function edgesOf(rows) {
   const boxes = rows.map(rectOf);
-  return (
-    boxes.reduce((low, box) => Math.max(low, box.bottom), -Infinity) -
-    boxes.reduce((high, box) => Math.min(high, box.top), Infinity)
-  );
+  return {
+    top: boxes.reduce((high, box) => Math.min(high, box.top), Infinity),
+    bottom: boxes.reduce((low, box) => Math.max(low, box.bottom), -Infinity),
+  };
 }
 
-/** The parent of rows that hold most of a scroller's text but span little of its height. */
-function findVirtualList() {
-  for (const scroller of scrollers().filter((scroller) => scroller.scrollHeight > scroller.clientHeight * 3)) {
+/** Whether rows span no more than a third of a long scroller. @param {Element} scroller @param {Element[]} rows */
+function isSparse({ scrollHeight, clientHeight }, rows) {
+  const { top, bottom } = edgesOf(rows);
+  return scrollHeight > clientHeight * 3 && (bottom - top) * 3 <= scrollHeight;
+}
+
+/** Whether rows fill a pane's view, and blank room for another follows them. @param {Element} pane @param {Element[]} rows */
+function endsInRoom(pane, rows) {
+  const [last, view] = [rows[rows.length - 1], rectOf(pane)];
+  if (pane === pageScroller() || !last) return false;
+  const { bottom } = edgesOf(rows);
+  const room = view.top + pane.scrollHeight - pane.scrollTop - bottom;
+  if (bottom < view.bottom - rectOf(last).height || room < rectOf(last).height * 0.9) return false;
+  const rest = new Range();
+  rest.selectNodeContents(pane);
+  rest.setStartAfter(last);
+  return !rest.toString().trim();
+}
+
+/** A library with scroll bars of its own hides the overflow, and still scrolls the box. */
+function longBoxes() {
+  const isLong = (/** @type {Element} */ box) => box.clientHeight >= 50 && box.scrollHeight > box.clientHeight * 1.5;
+  const isPane = (/** @type {Element} */ box) =>
+    box !== pageScroller() && getComputedStyle(box).overflowY !== "visible";
+  return [pageScroller(), ...deepElements(document).filter((box) => isLong(box) && isPane(box))];
+}
+
+/**
+ * The parent of rows that hold most of a scroller's text but leave much of its height empty.
+ * @param {boolean} [orLittle] Also where the room may be mere padding.
+ */
+function findVirtualList(orLittle) {
+  for (const scroller of longBoxes()) {
+    if (scroller === pageScroller() && scroller.scrollHeight <= scroller.clientHeight * 3) continue;
     let list = scroller;
     for (const element of scroller.querySelectorAll(":has(> :nth-child(5)):not(head)")) {
-      if (element.childElementCount > list.childElementCount) list = element;
+      const isLonger = element.childElementCount > list.childElementCount;
+      if (isLonger && !is(element, "colgroup,tr,[role=row],[role=row] *")) list = element;
     }
     const isRow = (/** @type {Element} */ row) => row.textContent?.trim() && row.checkVisibility();
-    const isSparse = (/** @type {Element[]} */ rows) => spanOf(rows.filter(isRow)) * 3 <= scroller.scrollHeight;
+    const leavesRoom = (/** @type {Element[]} */ rows) =>
+      isSparse(scroller, rows.filter(isRow)) || (orLittle && endsInRoom(scroller, rows.filter(isRow)));
     const rows = [...list.children];
     // Its ends give away an ordinary long list.
-    if (!isSparse([...rows.slice(0, 3), ...rows.slice(-3)]) || !isSparse(rows) || rows.filter(isRow).length < 5)
+    if (!leavesRoom([...rows.slice(0, 3), ...rows.slice(-3)]) || !leavesRoom(rows) || rows.filter(isRow).length < 5)
       continue;
     const [inList, inAll] = [list, scroller].map((element) =>
       element instanceof HTMLElement ? element.innerText.length : 0,
@@ -50,13 +83,14 @@ function findVirtualList() {
   return null;
 }
 
-/** Scrolls on by most of a view and lets the page draw. @param {number} key @param {boolean} first */
-async function stepList(key, first) {
+/** Scrolls to an end or on by most of a view, and lets the page draw. @param {number} key @param {"top" | "on" | "end"} to */
+async function stepList(key, to) {
   const scroller = listScrollers.get(key) ?? document.documentElement;
   const before = scroller.scrollTop;
-  scroller.scrollTo({ top: first ? 0 : before + scroller.clientHeight * 0.9, behavior: "instant" });
+  const top = { top: 0, on: before + scroller.clientHeight * 0.9, end: scroller.scrollHeight }[to];
+  scroller.scrollTo({ top, behavior: "instant" });
   await twoFrames();
-  return { offset: scroller.scrollTop, at_end: !first && scroller.scrollTop === before };
+  return { offset: scroller.scrollTop, at_end: to === "on" && scroller.scrollTop === before };
 }
 
 /** Captures the page with a key on each control that may bring more rows. */

@@ -248,7 +248,7 @@ var READING_ATTRIBUTES = new Set(
    data-src data-original data-lazy-src data-actualsrc data-lang data-language lang data-aos data-sal data-w-id data-sitekey
    srcset data-srcset data-lazy-srcset rel aria-label aria-current aria-disabled aria-expanded aria-haspopup disabled
    method datetime scope data-testid itemtype open aria-checked aria-selected aria-pressed aria-valuenow
-   aria-valuetext aria-rowindex aria-colindex`.split(/\s+/),
+   aria-valuetext aria-rowindex aria-colindex aria-colcount`.split(/\s+/),
 );
 
 /** The text that a field shows, unless it may be a secret. @param {Element} element */

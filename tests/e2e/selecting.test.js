@@ -142,6 +142,19 @@ test("AG Grid gives the cells that it draws in later frames, and each of its row
   assert.match((await read({ url: grid(3) })).content, /\| Boat 0 \| \[x\] \| 100 \|\n\| Boat 1 \| \[ \] \| 101 \|/);
   assert.deepEqual(rowsOf(await read({ url: grid(3), extract: "rows" })), expected(3));
   assert.deepEqual(rowsOf(await read({ url: grid(40), extract: "rows", max_pages: 1 })), expected(40));
+  assert.match((await read({ url: grid(40) })).content, /Boat 39 \| \[ \] \| 139/);
+  await rig.client.ok("browser_snapshot", { url: grid(200) });
+  assert.match((await read({ extract: "rows" })).warnings.join(), /draws only the rows in view/);
+});
+
+test("a list that only ends in padding keeps its links", async () => {
+  const items = range(0, 12).map((n) => `<div><a href="/boat/${n}">Boat ${n}</a></div>`);
+  const url = rig.web
+    .page(`<div style="height:100px;overflow:auto"><div style="padding-bottom:90px">${items.join("")}</div></div>
+    <script>document.title = "Fleet"</script>`);
+  const { content, warnings } = await read({ url });
+  assert.match(content, /\[Boat 11\]\(.*\/boat\/11\)/);
+  assert.deepEqual(warnings, []);
 });
 
 test("the rows of a table whose prices keep changing come once", async () => {

@@ -40,9 +40,21 @@ async fn a_virtual_list_is_found_and_stepped_through() {
         )
     };
     assert_eq!(show(&list(120)).await.eval("findVirtualList()").await, json!(null));
+    assert_eq!(
+        show(&list(260)).await.eval("[findVirtualList(), findVirtualList(true) === key('a')]").await,
+        json!([null, true])
+    );
+    assert_eq!(
+        show(&list(5000).replace("auto", "hidden")).await.eval("findVirtualList() === key('a')").await,
+        true
+    );
+    let chart = format!(
+        "<div style='height:100px;overflow:auto'><div>{rows}</div><p style='height:140px'>Notes</div>"
+    );
+    assert_eq!(show(&chart).await.eval("findVirtualList(true)").await, json!(null));
     let page = show(&list(5000)).await;
     assert_eq!(page.eval("findVirtualList() === key('a')").await, true);
-    assert_eq!(page.eval("stepList(key('a'), false)").await, json!({"offset": 90, "at_end": false}));
+    assert_eq!(page.eval("stepList(key('a'), 'on')").await, json!({"offset": 90, "at_end": false}));
 }
 
 #[test]

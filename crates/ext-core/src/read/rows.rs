@@ -7,7 +7,7 @@ use super::gathered::Gathered;
 use super::virtual_list::{FindVirtualList, scroll_through};
 use crate::driver::clock::Deadline;
 use crate::driver::{Go, Input, Locator, Page, Tab, Until};
-use crate::page::dom::Dom;
+use crate::page::dom::{Dom, Key};
 use crate::page::extract::Style;
 use crate::page::extract::rows::{Collection, Pager, Sheet, collections};
 use crate::page::look::{Script, ScrollToEnd, looks};
@@ -57,7 +57,11 @@ pub async fn collect(tab: &Tab, section: Option<&str>, max_pages: Option<u32>) -
             .through(max_pages)
             .await
             .unwrap_or_else(|error| Some(format!("page {} failed: {error}", walk.pages + 1))),
-        None => walk.has_next().then(|| "pass max_pages to follow the list's pager".into()),
+        None if walk.has_next() => Some("pass max_pages to follow the list's pager".into()),
+        None => walk
+            .virtual_list(false)
+            .await?
+            .map(|_| "the list draws only the rows in view; pass max_pages to scroll through it".into()),
     };
     let Walk { gathered, list, mut warnings, pages, .. } = walk;
     warnings.extend(left.map(|cause| {
@@ -68,6 +72,7 @@ pub async fn collect(tab: &Tab, section: Option<&str>, max_pages: Option<u32>) -
         format!("More rows are left after these {} from {pages} page(s): {cause}.{next}", gathered.rows.len())
     }));
     warnings.extend(list.footer.map(|footer| format!("The table's footer, which is no row: {footer:.500}")));
+    warnings.extend(list.warning);
     warnings.dedup();
     Ok(Rows { sheet: Sheet::new(&gathered.rows), warnings })
 }
@@ -166,6 +171,10 @@ impl Walk<'_> {
     async fn through(&mut self, max_pages: u32) -> Result<Option<String>> {
         let pace = (PACE_MS * self.tab.call().settings().site_pace.unwrap_or(1.0)) as u32;
         let mut turn = Deadline::after(pace);
+        // It is going to be scrolled, and a virtual list makes room for its rows only once it is drawn.
+        if self.scripted && self.list.pager.is_none() {
+            self.tab.draw().await?;
+        }
         loop {
             if !self.sweep().await? {
                 return Ok(Some("the time for one call is spent".into()));
@@ -262,9 +271,14 @@ impl Walk<'_> {
         Ok(found.into_iter().max_by_key(|list| (list.labels.first() == self.list.labels.first(), list.score)))
     }
 
-    /// Scrolls through a list that draws only the rows in view. Says whether its end was reached.
+    /// A list that draws only the rows in view.
+    async fn virtual_list(&self, or_little: bool) -> Result<Option<Key>> {
+        if self.scripted { self.tab.look(FindVirtualList { or_little }).await } else { Ok(None) }
+    }
+
+    /// Scrolls through a virtual list. Says whether its end was reached.
     async fn sweep(&mut self) -> Result<bool> {
-        let Some(list) = self.tab.look(FindVirtualList).await?.filter(|_| self.scripted) else {
+        let Some(list) = self.virtual_list(true).await? else {
             return Ok(true);
         };
         self.tab.attach().await?;

@@ -66,10 +66,12 @@ async fn read_document(
 }
 
 async fn with_virtual_list(tab: &Tab, style: Style, plain: Glance) -> Result<Glance> {
-    let Some(list) = plain.top.frame.look(FindVirtualList).await? else { return Ok(plain) };
+    let Some(list) = plain.top.frame.look(FindVirtualList { or_little: true }).await? else {
+        return Ok(plain);
+    };
     tab.call().stage("Scrolling through a list");
     tab.attach().await?;
-    let (rows, note) = virtual_list::sweep(&plain.top, list).await?;
+    let Some((rows, note)) = virtual_list::sweep(&plain.top, list).await? else { return Ok(plain) };
     let mut glance = tab.glance(style, [(list, rows)].into()).await?;
     glance.text.warnings.push(note);
     Ok(glance)

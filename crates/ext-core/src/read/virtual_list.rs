@@ -11,11 +11,14 @@ use crate::page::extract::rows_in_view::Row;
 use crate::page::look::{RecordReading, Script, looks};
 
 const SWEEP_MS: u32 = 15_000;
+/// How long a list gets to fetch the rows at one of its ends.
+const PROBE_MS: u32 = 2_000;
 
 looks! { in Script::READING;
-    pub struct FindVirtualList = findVirtualList -> Option<Key>;
-    /// Scrolls to the top at first, and then on by most of a view.
-    struct StepList { list: Key, first: bool } = stepList -> Step;
+    /// With `or_little`, also a list whose blank end may be mere padding.
+    pub struct FindVirtualList { or_little: bool } = findVirtualList -> Option<Key>;
+    /// `to` is `top`, `end`, or `on` for most of a view.
+    struct StepList { list: Key, to: &'static str } = stepList -> Step;
 }
 
 #[derive(Deserialize)]
@@ -32,9 +35,9 @@ pub async fn scroll_through(
     deadline: Deadline,
     mut visit: impl AsyncFnMut(f32) -> Result<()>,
 ) -> Result<bool> {
-    let mut first = true;
+    let mut to = "top";
     loop {
-        let step = frame.look(StepList { list, first: std::mem::take(&mut first) }).await?;
+        let step = frame.look(StepList { list, to: std::mem::replace(&mut to, "on") }).await?;
         let began = clock::now() - 100.0;
         if frame.tab.state(|state| state.is_fetching(began, 5_000.0)) {
             frame.tab.wait(Until::Idle, deadline.left_ms()).await?;
@@ -46,18 +49,29 @@ pub async fn scroll_through(
     }
 }
 
-/// Returns all the rows as text, and a note on how far that got.
-pub async fn sweep(framed: &Framed, list: Key) -> Result<(String, String)> {
+/// Returns all the rows as text, and a note on how far that got. Gives nothing for a list that
+/// has the same rows at both its ends.
+pub async fn sweep(framed: &Framed, list: Key) -> Result<Option<(String, String)>> {
+    let in_view = async || -> Result<Vec<Row>> {
+        Ok(framed.examine(RecordReading { root: Some(list) }, &Job::Rows).await?.0)
+    };
+    let texts_at = async |to| -> Result<Vec<String>> {
+        framed.frame.look(StepList { list, to }).await?;
+        framed.frame.tab.wait(Until::Idle, PROBE_MS).await?;
+        Ok(in_view().await?.into_iter().map(|row| row.text).collect())
+    };
+    if texts_at("top").await? == texts_at("end").await? {
+        return Ok(None);
+    }
     let mut collected = Vec::new();
     let collect = async |offset| {
-        let (shown, _) = framed.examine(RecordReading { root: Some(list) }, &Job::Rows).await?;
-        append(&mut collected, shown, offset);
+        append(&mut collected, in_view().await?, offset);
         Ok(())
     };
     let at_end = scroll_through(&framed.frame, list, Deadline::after(SWEEP_MS), collect).await?;
     let reach = if at_end { "its end was reached" } else { "its end was not reached" };
     let note = format!("A scrolling list gave {} rows; {reach}.", collected.len());
-    Ok((collected.iter().map(|row| format!("- {}\n", row.text)).collect(), note))
+    Ok(Some((collected.iter().map(|row| format!("- {}\n", row.text)).collect(), note)))
 }
 
 /// A row is known by its place in the whole list, since two rows may read alike.

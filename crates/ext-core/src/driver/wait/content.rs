@@ -71,7 +71,12 @@ impl Tab {
     pub async fn await_frames(&self) -> Result<bool> {
         let is_hidden = !self.state(|state| state.attached);
         let is_owed = is_hidden && self.top().look(MeasureActivity { after_load_ms: 0 }).await?.frames > 0;
-        if !is_owed || !self.wake().await? {
+        Ok(is_owed && self.draw().await?)
+    }
+
+    /// Wakes the page, and waits for what that brings. Says whether it could be woken.
+    pub async fn draw(&self) -> Result<bool> {
+        if !self.wake().await? {
             return Ok(false);
         }
         clock::within(FILL_MS, self.top().look(TwoFrames)).await.transpose()?;

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use super::cells;
 use super::measured::Measured;
 use crate::base::text::{is_private, shorten};
 use crate::page::dom::{Node, NodeId, flag};
@@ -13,7 +14,15 @@ const SMALLEST_CHART: (f32, f32) = (200.0, 100.0);
 const CHART_NODES: usize = 12;
 
 pub fn warnings(page: &Measured, root: NodeId) -> impl Iterator<Item = String> {
-    [folded(page, root), blurred(page), enciphered(page, root), painted(page, root)].into_iter().flatten()
+    [
+        folded(page, root),
+        blurred(page),
+        enciphered(page, root),
+        painted(page, root),
+        undrawn_columns(page, root),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 fn folded(page: &Measured, root: NodeId) -> Option<String> {
@@ -79,6 +88,17 @@ fn painted(page: &Measured, root: NodeId) -> Option<String> {
     let parts = parts_are(holders.len());
     (!holders.is_empty()).then(|| {
         format!("{parts} drawn, as charts and maps are, and at most the labels are given. browser_snapshot gives a picture.")
+    })
+}
+
+/// A wide data grid draws only the columns in view.
+pub fn undrawn_columns(page: &Measured, root: NodeId) -> Option<String> {
+    page.dom.subtree(root).filter(|id| page.dom[*id].is_stated_table() && page.dom[*id].seen).find_map(|grid| {
+        let stated: usize = page.dom[grid].attribute("aria-colcount")?.parse().ok()?;
+        let drawn = cells::rows(page, grid).1.iter().map(Vec::len).max()?;
+        (drawn > 0 && drawn < stated).then(|| {
+            format!("A table has {stated} columns, and the page draws {drawn} at a time. For the others, scroll it sideways with browser_scroll and read the current tab.")
+        })
     })
 }
 

@@ -117,7 +117,11 @@ pub(super) fn describe(
     let node = &dom[id];
     let attribute = |name| node.attribute(name).filter(|value| !value.is_empty()).map(String::from);
     let is_field = role::holds_value(role) || role::is_ticked(role) || node.tag() == "input";
-    let name = match names.of(id) {
+    // A library's select may give its role to the frame around the field that has the label.
+    let is_named_field =
+        |inner: &NodeId| matches!(dom[*inner].tag(), "input" | "select") && !names.of(*inner).is_empty();
+    let core = dom.subtree(id).skip(1).filter(|_| role == "combobox").find(is_named_field);
+    let name = match names.of(core.filter(|_| names.of(id).is_empty()).unwrap_or(id)) {
         name if !name.is_empty() => name,
         _ if is_field => label::beside(dom, names, visibility, drawn, role::is_ticked(role)),
         _ if role == PANE => String::new(),
@@ -126,8 +130,15 @@ pub(super) fn describe(
     let own_text = || {
         let shows_value =
             node.attribute(":editor").is_none() && (drawn != id || node.attribute(":value").is_none());
-        (role::holds_value(role) && shows_value && dom[drawn].tag() != "label")
-            .then(|| shown_text(dom, visibility, drawn))
+        (role::holds_value(role)
+            && shows_value
+            && dom[drawn].tag() != "label"
+            && node.attribute(":filled").is_none())
+        .then(|| shown_text(dom, visibility, drawn))
+        .map(|text| match core.and_then(|core| dom[core].attribute(":value")) {
+            Some("") => text.strip_prefix(&name).unwrap_or(&text).trim().into(),
+            value => value.map_or(text, String::from),
+        })
     };
     let value =
         ["aria-valuetext", "aria-valuenow", ":value"].into_iter().find_map(attribute).or_else(own_text);

@@ -101,7 +101,8 @@ impl Finder<'_> {
         hidden_selects
     }
 
-    /// What is drawn around an input that is too small to see: a box to tick, or a select that searches.
+    /// What is drawn around an input that is too small to see: a box to tick, a select that searches,
+    /// or the boxes of a code.
     fn wrapper_of(&self, input: NodeId, role: &str) -> Option<NodeId> {
         let dom = self.dom;
         let wrapper = match role {
@@ -118,12 +119,20 @@ impl Finder<'_> {
             "checkbox" | "radio" => {
                 Some(dom[input].parent).filter(|id| !has_text(dom, *id) && dom[*id].rect.width < 100.0)
             }
+            // A row of boxes for a code passes its clicks on to one field. A trap for robots hears none.
+            "textbox" => Some(dom[input].parent).filter(|id| {
+                dom[input].has(flag::TRANSPARENT)
+                    && dom.subtree(*id).any(|inner| inner != input && dom[inner].has(LISTENS))
+            }),
             _ => None,
         };
         let is_alone = |id: &NodeId| {
             dom.subtree(*id)
                 .filter(|inner| {
-                    dom[*inner].tag() == "input" && dom[*inner].attribute(":type") != Some("hidden")
+                    let is_spacer = *inner != input && dom[*inner].attribute("aria-hidden") == Some("true");
+                    dom[*inner].tag() == "input"
+                        && dom[*inner].attribute(":type") != Some("hidden")
+                        && !is_spacer
                 })
                 .count()
                 == 1

@@ -127,3 +127,19 @@ fn a_hidden_select_is_listed_as_what_is_drawn_for_it() {
     let html = r#"<select aria-label="Country" :value="Peru" box="0 0 1 1"></select><span><span role="combobox">Peru</span></span>"#;
     assert_eq!(listed(html), ["combobox Country"]);
 }
+
+#[test]
+fn a_frame_with_a_select_s_role_is_named_as_the_field_inside_it() {
+    let html = "<p>Order</p><div role=combobox><input role=combobox aria-label=Port></div>";
+    assert_eq!(listed(html), ["combobox Port"; 2]);
+}
+
+#[test]
+fn a_hidden_field_is_listed_where_boxes_pass_their_clicks_to_it() {
+    let row = |is| {
+        let field = "<input aria-label=Code flags='TRANSPARENT CONCEALED ABSOLUTE'>";
+        listed(&format!("<div is={is} box='0 0 200 40'><input aria-hidden=true flags=UNSEEN>{field}</div>"))
+    };
+    assert_eq!(row("LISTENS"), ["textbox Code"]);
+    assert_eq!(row("still"), [""; 0]);
+}

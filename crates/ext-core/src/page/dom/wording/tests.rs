@@ -174,11 +174,14 @@ fn folded_parts_are_named() {
 }
 
 #[test]
-fn other_tabs_and_canvases_are_named() {
-    let warnings = |html| extract(&dom(html), Style::Text, &Embeds::new()).warnings.join(" ");
+fn other_tabs_charts_and_undrawn_columns_are_named() {
+    let warnings = |html: &str| extract(&dom(html), Style::Text, &Embeds::new()).warnings.join(" ");
     let tabs = "<b role=tab aria-selected=true>Month</b><b role=tab aria-selected=false>Year</b>";
     assert!(warnings(tabs).starts_with("1 part is collapsed and left out, such as \"Year\""));
     assert!(warnings("Sales<canvas box='0 0 600 300'></canvas>").starts_with("1 part is drawn"));
+    let grid = |count| format!("<table aria-colcount={count}><tr><td>a<td>b</table>");
+    assert!(warnings(&grid(30)).starts_with("A table has 30 columns, and the page draws 2"));
+    assert_eq!(warnings(&grid(2)), "");
     assert_eq!(warnings("Welcome<canvas flags=ABSOLUTE box='0 0 600 300'></canvas>"), "");
 }
 

@@ -45,6 +45,7 @@ pub fn find(source: &Source, tables: &[Collection]) -> Vec<Collection> {
             score: source.score(&items) / if has_fields { 1 } else { 3 },
             rows,
             footer: None,
+            warning: None,
             pager: None,
             in_frame: false,
             nodes: span(&items),

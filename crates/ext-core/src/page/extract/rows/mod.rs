@@ -34,6 +34,8 @@ pub struct Collection {
     pub rows: Vec<Part>,
     /// A table's totals, which are no row of it.
     pub footer: Option<String>,
+    /// What the page holds of it and does not draw.
+    pub warning: Option<String>,
     pub pager: Option<Pager>,
     pub in_frame: bool,
     nodes: Range<NodeId>,

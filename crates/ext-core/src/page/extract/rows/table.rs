@@ -3,6 +3,7 @@
 use super::{Collection, Part, Source};
 use crate::page::dom::NodeId;
 use crate::page::extract::cells::{self, Grid, spread};
+use crate::page::extract::unread::undrawn_columns;
 
 pub fn find(source: &Source) -> Vec<Collection> {
     let page = &source.page;
@@ -131,6 +132,7 @@ impl<'a> Table<'a> {
             score: self.source.score(&nodes) * if has_names { 3 } else { 1 },
             rows,
             footer: Some(footer.join("; ")).filter(|footer| !footer.is_empty()),
+            warning: undrawn_columns(page, self.id),
             pager: None,
             in_frame: false,
             nodes: self.id..page.dom.subtree(*nodes.last()?).end,

@@ -88,17 +88,20 @@ impl Mender<'_> {
         }
     }
 
-    /// A table that a page builds from roles holds the data of an application.
+    /// A table that a page builds from roles holds the data of an application, whatever the classes
+    /// of its library are called.
     pub(super) fn grids(&mut self) {
         let (blocks, page) = (self.blocks, self.blocks.page);
         let is_header = |id: NodeId| page.dom[id].attribute("role") == Some("columnheader");
         let is_grid =
             |id: &NodeId| page.dom[*id].is_stated_table() && page.dom[*id].attribute("role").is_some();
         for grid in page.dom.subtree(0).filter(is_grid).filter(|grid| page.find(*grid, is_header).is_some()) {
-            let inside = blocks.within(grid);
-            self.keep(inside.clone());
-            if self.kept[inside.clone()].contains(&true) {
-                self.kept[inside].fill(true);
+            if !page
+                .dom
+                .ancestors(grid)
+                .any(|above| matches!(page.dom[above].tag(), "aside" | "nav" | "footer"))
+            {
+                self.kept[blocks.within(grid)].fill(true);
             }
         }
     }
