@@ -90,7 +90,8 @@ async function stepList(key, to) {
   const top = { top: 0, on: before + scroller.clientHeight * 0.9, end: scroller.scrollHeight }[to];
   scroller.scrollTo({ top, behavior: "instant" });
   await twoFrames();
-  return { offset: scroller.scrollTop, at_end: to === "on" && scroller.scrollTop === before };
+  const bottom = scroller === pageScroller() ? innerHeight : rectOf(scroller).bottom;
+  return { offset: scroller.scrollTop, bottom, at_end: to === "on" && scroller.scrollTop === before };
 }
 
 /** Captures the page with a key on each control that may bring more rows. */

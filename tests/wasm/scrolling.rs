@@ -54,7 +54,10 @@ async fn a_virtual_list_is_found_and_stepped_through() {
     assert_eq!(show(&chart).await.eval("findVirtualList(true)").await, json!(null));
     let page = show(&list(5000)).await;
     assert_eq!(page.eval("findVirtualList() === key('a')").await, true);
-    assert_eq!(page.eval("stepList(key('a'), 'on')").await, json!({"offset": 90, "at_end": false}));
+    assert_eq!(
+        page.eval("stepList(key('a'), 'on')").await,
+        json!({"offset": 90, "bottom": 100, "at_end": false})
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::contents::comparable;
 use super::gathered::Gathered;
-use super::virtual_list::{FindVirtualList, scroll_through};
+use super::virtual_list::{FindVirtualList, Step, scroll_through};
 use crate::driver::clock::Deadline;
 use crate::driver::{Go, Input, Locator, Page, Tab, Until};
 use crate::page::dom::{Dom, Key};
@@ -283,7 +283,7 @@ impl Walk<'_> {
         };
         self.tab.attach().await?;
         let (top, deadline) = (self.tab.top(), self.deadline);
-        let gather = async |_| {
+        let gather = async |_: &Step| {
             self.tab.wait(Until::Idle, SCROLL_MS).await?;
             if let Some(list) = self.look_again().await? {
                 self.gathered.refresh(&self.list.rows, &list.rows);

@@ -22,18 +22,20 @@ looks! { in Script::READING;
 }
 
 #[derive(Deserialize)]
-struct Step {
+pub struct Step {
     offset: f32,
+    /// The lower edge of the view.
+    bottom: f32,
     at_end: bool,
 }
 
-/// Scrolls from top to end, and calls `visit` with each view's offset once the rows that it asked for
+/// Scrolls from top to end, and calls `visit` with each step once the rows that it asked for
 /// have come. Says whether the end was reached.
 pub async fn scroll_through(
     frame: &Frame,
     list: Key,
     deadline: Deadline,
-    mut visit: impl AsyncFnMut(f32) -> Result<()>,
+    mut visit: impl AsyncFnMut(&Step) -> Result<()>,
 ) -> Result<bool> {
     let mut to = "top";
     loop {
@@ -42,7 +44,7 @@ pub async fn scroll_through(
         if frame.tab.state(|state| state.is_fetching(began, 5_000.0)) {
             frame.tab.wait(Until::Idle, deadline.left_ms()).await?;
         }
-        visit(step.offset).await?;
+        visit(&step).await?;
         if step.at_end || deadline.passed() {
             return Ok(step.at_end);
         }
@@ -64,8 +66,8 @@ pub async fn sweep(framed: &Framed, list: Key) -> Result<Option<(String, String)
         return Ok(None);
     }
     let mut collected = Vec::new();
-    let collect = async |offset| {
-        append(&mut collected, in_view().await?, offset);
+    let collect = async |step: &Step| {
+        append(&mut collected, in_view().await?, step);
         Ok(())
     };
     let at_end = scroll_through(&framed.frame, list, Deadline::after(SWEEP_MS), collect).await?;
@@ -74,8 +76,10 @@ pub async fn sweep(framed: &Framed, list: Key) -> Result<Option<(String, String)
     Ok(Some((collected.iter().map(|row| format!("- {}\n", row.text)).collect(), note)))
 }
 
-/// A row is known by its place in the whole list, since two rows may read alike.
-fn append(collected: &mut Vec<Row>, mut shown: Vec<Row>, offset: f32) {
+/// A row is known by its place in the whole list, since two rows may read alike. One below the view
+/// may be a spare that was left far ahead.
+fn append(collected: &mut Vec<Row>, mut shown: Vec<Row>, &Step { offset, bottom, .. }: &Step) {
+    shown.retain(|row| row.top < bottom);
     shown.sort_by(|a, b| a.top.total_cmp(&b.top));
     let known_to = collected.last().map_or(f32::MIN, |last| last.top + last.height / 2.0);
     let placed = shown.into_iter().map(|row| Row { top: row.top + offset, ..row });
@@ -89,9 +93,10 @@ mod tests {
     #[test]
     fn overlapping_views_give_each_row_once_even_where_rows_read_alike() {
         let row = |top, text: &str| Row { top, height: 20.0, text: text.into() };
+        let at = |offset| Step { offset, bottom: 40.0, at_end: false };
         let mut collected = Vec::new();
-        append(&mut collected, vec![row(20.0, "same"), row(0.0, "first")], 0.0);
-        append(&mut collected, vec![row(-9.0, "same"), row(11.0, "same"), row(31.0, "last")], 30.0);
+        append(&mut collected, vec![row(20.0, "same"), row(0.0, "first"), row(900.0, "spare")], &at(0.0));
+        append(&mut collected, vec![row(-9.0, "same"), row(11.0, "same"), row(31.0, "last")], &at(30.0));
         assert_eq!(
             collected.iter().map(|row| &*row.text).collect::<Vec<_>>(),
             ["first", "same", "same", "last"]

@@ -86,7 +86,7 @@ fn painted_row(dom: &Dom, run: &[NodeId]) -> Option<String> {
     Some(match halves.len() - filled {
         0 => "★".repeat(run.len()),
         // A row without empty stars does not tell its scale.
-        1 if run.len() % 5 != 0 => format!("{} ★", filled as f32 / 2.0),
+        1 if !run.len().is_multiple_of(5) => format!("{} ★", filled as f32 / 2.0),
         _ => out_of(filled as f32 / halves.len() as f32, run.len()),
     })
 }
