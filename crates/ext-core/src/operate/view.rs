@@ -74,6 +74,8 @@ struct PageState {
     screenshot: Option<Picture>,
     /// The ids of the documents, the top one first.
     documents: Vec<String>,
+    /// Those of all the tab's documents, hidden ones too.
+    living: Vec<String>,
     /// An element gets its number, and with it its final line, only when its part is shown.
     lines: Vec<String>,
     /// The lines that each part holds.
@@ -216,8 +218,7 @@ impl Operator<'_> {
                 Some((f64::from(page.viewport.width) / f64::from(shot.width), shot.width, shot.height));
             self.state.last_screenshot = Some(shot.clone());
         }
-        let living = tab.documents().await?;
-        self.state.ids.keep_documents(tab.id(), &living.iter().map(String::as_str).collect::<Vec<_>>());
+        self.state.ids.keep_documents(tab.id(), &page.living.iter().map(String::as_str).collect::<Vec<_>>());
         Ok(page)
     }
 
@@ -346,8 +347,18 @@ impl PageState {
         );
         let documents =
             frames.iter().map(|framed| framed.frame.document.clone().unwrap_or_default()).collect();
-        let mut page =
-            Self { url, title, viewport, documents, place: Some(place), text, errors, ..Self::default() };
+        let living = tab.documents().await?;
+        let mut page = Self {
+            url,
+            title,
+            viewport,
+            documents,
+            living,
+            place: Some(place),
+            text,
+            errors,
+            ..Self::default()
+        };
         page.write_lines(items, scope);
         Ok((page, notes))
     }
