@@ -131,3 +131,10 @@ async fn a_guess_comes_from_the_icon_itself_and_for_a_pane_not_from_its_content(
     let guesses: Vec<_> = controls.iter().map(|control| control.detail("guess")).collect();
     assert_eq!(guesses, [Some("files"), Some("trash")]);
 }
+
+#[test]
+async fn a_cursor_that_forbids_and_a_class_that_chooses_are_states() {
+    let page = show("<button style=cursor:not-allowed>Six</button><button class=active>Seven</button>").await;
+    let states: Vec<_> = page.controls(Scope::Page).await.into_iter().map(|control| control.states).collect();
+    assert_eq!(states, [["disabled"], ["current"]]);
+}

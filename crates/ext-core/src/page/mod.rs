@@ -6,6 +6,7 @@ pub mod csp;
 pub mod dom;
 pub mod extract;
 pub mod field;
+mod icon_name;
 pub mod look;
 pub mod messages;
 pub mod outline;

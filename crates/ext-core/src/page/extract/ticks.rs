@@ -26,8 +26,11 @@ pub fn is_drawn_by_page(dom: &Dom, id: NodeId) -> bool {
     let is_words = |node: &Node| node.seen && node.text().is_some_and(|text| !text.trim().is_empty());
     let is_label =
         |other: NodeId| dom[other].tag() == "label" && dom.nodes[dom.subtree(other)].iter().any(is_words);
-    let is_value =
-        || parent.rect.height >= SMALLEST && dom.ancestors(id).take(8).any(|it| dom[it].is_stated_cell());
+    let is_value = || {
+        parent.rect.height >= SMALLEST
+            && !parent.is_stated_cell()
+            && dom.ancestors(id).take(8).any(|it| dom[it].is_stated_cell())
+    };
     let lies_over = node.has(flag::TRANSPARENT)
         && !node.has(flag::UNSEEN | flag::CONCEALED)
         && node.rect.overlap(parent.rect).is_some_and(|over| over.width.min(over.height) >= SMALLEST);

@@ -3,36 +3,8 @@
 use crate::base::text::{shorten, words_of_name};
 use crate::page::colour::Colour;
 use crate::page::dom::{Dom, NodeId};
+use crate::page::icon_name::{self, ICON_SETS};
 
-/// How icon sets begin their class names.
-const ICON_SETS: [&str; 20] = [
-    "anticon",
-    "bi",
-    "bx",
-    "codicon",
-    "dashicons",
-    "fa",
-    "feather",
-    "glyphicon",
-    "i",
-    "ic",
-    "icon",
-    "icons",
-    "lucide",
-    "mdi",
-    "oi",
-    "octicon",
-    "ph",
-    "pi",
-    "ri",
-    "ti",
-];
-/// Words of a class or a file name that tell how an icon is drawn, and not what it shows.
-const STYLING: [&str; 28] = [
-    "alt", "black", "brands", "btn", "button", "filled", "fw", "gif", "jpg", "large", "lg", "light", "md",
-    "only", "outline", "outlined", "png", "px", "regular", "rounded", "sm", "small", "solid", "spin",
-    "sprite", "svg", "webp", "xs",
-];
 /// The words by which other classes tell what a control does.
 const ACTIONS: [&str; 28] = [
     "add", "back", "cancel", "clear", "close", "collapse", "copy", "delete", "dismiss", "download", "drag",
@@ -102,11 +74,7 @@ pub(super) fn of(dom: &Dom, id: NodeId, drawn: NodeId, is_pane: bool) -> Option<
 }
 
 fn meaning(name: &str) -> Option<String> {
-    let mut words = words_of_name(name);
-    words.retain(|word| {
-        word.chars().all(char::is_alphabetic) && !ICON_SETS.contains(&&**word) && !STYLING.contains(&&**word)
-    });
-    (!words.is_empty()).then(|| words.join(" "))
+    Some(icon_name::subject(name).join(" ")).filter(|words| !words.is_empty())
 }
 
 /// Such as `red #e53935`, from three channels.

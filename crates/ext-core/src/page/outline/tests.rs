@@ -143,3 +143,10 @@ fn a_hidden_field_is_listed_where_boxes_pass_their_clicks_to_it() {
     assert_eq!(row("LISTENS"), ["textbox Code"]);
     assert_eq!(row("still"), [""; 0]);
 }
+
+#[test]
+fn each_cell_of_a_grid_with_one_listener_can_be_clicked() {
+    let html =
+        "<table is=LISTENS><tbody><tr><td role=gridcell>6<td role=gridcell>7<tr><td role=gridcell>8</table>";
+    assert_eq!(listed(html), ["clickable 6", "clickable 7", "clickable 8"]);
+}

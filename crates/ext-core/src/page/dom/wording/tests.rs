@@ -194,6 +194,7 @@ fn a_tick_or_a_cross_goes_with_the_words_that_it_leads() {
         ("lucide lucide-circle-x", "✗ Pets"),
         ("icon-close", "✗ Pets"),
         ("fa fa-calendar-check", "Pets"),
+        ("icon-calendar-check", "Pets"),
         ("translate-x-1", "Pets"),
     ] {
         check(&item(class), expected);
@@ -238,6 +239,13 @@ fn a_grid_is_one_table_through_its_wrappers_and_its_pinned_parts() {
     };
     let pieces = [(2, 1, "6"), (2, 2, "7"), (1, 2, "Tue"), (1, 1, "Mon"), (2, 1, "6")].map(piece).concat();
     assert_eq!(readings(&format!("<div role=grid>{pieces}</div>"))[0], expected);
+}
+
+#[test]
+fn an_embedded_file_is_linked_and_a_hidden_flag_in_a_cell_is_no_tick() {
+    let file = "<embed src=/tides.pdf box='0 0 600 400'>";
+    assert_eq!(readings(file)[0], "[Embedded file](https://example.com/tides.pdf)");
+    assert_eq!(readings("<table><tr><td>Heron<input type=checkbox flags=CONCEALED></table>")[1], "Heron");
 }
 
 #[test]

@@ -1,17 +1,14 @@
 //! Icons without a label that say yes or no, up or down. Icon sets name them alike.
 
 use super::{Edits, Place};
-use crate::base::text::words_of_name;
 use crate::page::colour::Colour;
 use crate::page::dom::{Dom, Node, NodeId};
+use crate::page::icon_name;
 
 /// The most nodes of an item that a sign leads.
 const NEAR: usize = 80;
-/// Words of an icon's name that only tell how it is drawn.
-const STYLING: [&str; 14] = [
-    "alt", "bold", "circle", "fill", "filled", "icon", "lg", "line", "o", "outline", "outlined", "small",
-    "solid", "square",
-];
+/// A sign means the same in any of these frames and weights.
+const FRAMES: [&str; 6] = ["bold", "circle", "fill", "line", "o", "square"];
 
 fn sign_of(word: &str) -> Option<&'static str> {
     match word {
@@ -22,11 +19,11 @@ fn sign_of(word: &str) -> Option<&'static str> {
     }
 }
 
-/// Each of an icon's names as its words, without those of [`STYLING`].
+/// Each of an icon's names as the words that say what it shows.
 fn names(icon: &Node) -> impl Iterator<Item = Vec<String>> {
     icon.classes().chain(icon.attribute("data-testid")).map(|name| {
-        let mut words = words_of_name(name);
-        words.retain(|word| !STYLING.contains(&word.as_str()));
+        let mut words = icon_name::subject(name);
+        words.retain(|word| !FRAMES.contains(&word.as_str()));
         words
     })
 }
@@ -57,16 +54,17 @@ fn trend(icon: &Node) -> Option<&'static str> {
     Some(if is_up == icon.attribute(":turned").is_none() { "▲" } else { "▼" })
 }
 
-/// The name is the sign and at most the icon set: `calendar-check` is a calendar.
+/// The name is the sign alone: `calendar-check` is a calendar.
 fn by_whole_name(icon: &Node) -> Option<&'static str> {
     names(icon).find_map(|words| match &words[..] {
-        [word] | [_, word] => sign_of(word),
+        [word] => sign_of(word),
         _ => None,
     })
 }
 
 /// Spells a tick or a cross that stands before the words of an item, as in a list of what a plan
-/// includes, or an arrow before a number. It goes with those words, since on a line of its own it could belong to the item before.
+/// includes, or an arrow before a number. It goes with those words, since on a line of its own it
+/// could belong to the item before.
 pub fn lead(dom: &Dom, icon: NodeId, edits: &mut Edits) {
     let mut around = dom.ancestors(icon).take(3).take_while(|above| dom.subtree(*above).len() <= NEAR);
     let is_other = |text: &NodeId| !dom.subtree(icon).contains(text);
