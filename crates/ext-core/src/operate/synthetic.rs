@@ -22,7 +22,6 @@ const EVENT_MS: u32 = 5_000;
 const REACTION_MS: u32 = 200;
 const ARRIVAL_MS: u32 = 15_000;
 
-// They rest on the scripts that aiming has loaded.
 looks! { in Script::new("dispatchClick", &["page/synthetic.js"]).after(&Script::ACTING);
     struct DispatchClick = dispatchClick -> Touch;
     struct InsertAtEnd<'a> { key: Key, text: &'a str } = insertAtEnd -> Touch;

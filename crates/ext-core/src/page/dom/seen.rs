@@ -30,6 +30,13 @@ impl Dom {
         self.nodes.iter().map(|node| node.seen).collect()
     }
 
+    /// Where a transparent field lies over its parent, which draws it in the page's own style.
+    pub fn overlay(&self, id: NodeId) -> Option<Rect> {
+        let (node, parent) = (&self[id], &self[self[id].parent]);
+        let is_clear = node.has(flag::TRANSPARENT) && !node.has(flag::UNSEEN | flag::CONCEALED);
+        node.rect.overlap(parent.rect).filter(|_| is_clear && parent.seen)
+    }
+
     /// Content that waits for a fade-in or lies further along a scroll pane counts as seen.
     pub(super) fn find_seen(&mut self) {
         let origin = (self[0].rect.x.min(0.0), self[0].rect.y.min(0.0));

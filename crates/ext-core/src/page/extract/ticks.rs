@@ -4,7 +4,7 @@
 use super::measured::Measured;
 use super::writer::{Gap, Writer};
 use crate::base::text::cut;
-use crate::page::dom::{Dom, Node, NodeId, flag};
+use crate::page::dom::{Dom, Node, NodeId};
 
 /// A taller box holds more than a tick and its label.
 const TALLEST_ROW: f32 = 80.0;
@@ -31,9 +31,7 @@ pub fn is_drawn_by_page(dom: &Dom, id: NodeId) -> bool {
             && !parent.is_stated_cell()
             && dom.ancestors(id).take(8).any(|it| dom[it].is_stated_cell())
     };
-    let lies_over = node.has(flag::TRANSPARENT)
-        && !node.has(flag::UNSEEN | flag::CONCEALED)
-        && node.rect.overlap(parent.rect).is_some_and(|over| over.width.min(over.height) >= SMALLEST);
+    let lies_over = dom.overlay(id).is_some_and(|over| over.width.min(over.height) >= SMALLEST);
     lies_over || dom.ancestors(id).take(3).chain(dom.later_siblings(id).take(2)).any(is_label) || is_value()
 }
 

@@ -120,7 +120,7 @@ pub(super) fn describe(
     // A library's select may give its role to the frame around the field that has the label.
     let is_named_field =
         |inner: &NodeId| matches!(dom[*inner].tag(), "input" | "select") && !names.of(*inner).is_empty();
-    let core = dom.subtree(id).skip(1).filter(|_| role == "combobox").find(is_named_field);
+    let core = if role == "combobox" { dom.subtree(id).skip(1).find(is_named_field) } else { None };
     let name = match names.of(core.filter(|_| names.of(id).is_empty()).unwrap_or(id)) {
         name if !name.is_empty() => name,
         _ if is_field => label::beside(dom, names, visibility, drawn, role::is_ticked(role)),

@@ -30,13 +30,8 @@ impl<'a> Visibility<'a> {
     /// As [`Self::shows`], but true of a transparent field too: pages lay those over their own drawing.
     pub fn shows_field(&self, id: NodeId) -> bool {
         let node = &self.dom[id];
-        let lies_over = node.has(flag::TRANSPARENT)
-            && !node.has(flag::UNSEEN | flag::CONCEALED)
-            && self.seen[node.parent];
         let has_size = node.rect.width.min(node.rect.height) > 2.0;
-        has_size
-            && (self.seen[id] || (lies_over && node.rect.overlap(self.dom[node.parent].rect).is_some()))
-            && self.reaches(id)
+        has_size && (self.seen[id] || self.dom.overlay(id).is_some()) && self.reaches(id)
     }
 
     /// As [`Self::shows`], but true of a transparent edge too: its cursor shows where it is.
