@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::chapters;
 use super::cues::{Cue, Cues};
-use super::wording::{Wording, words};
-use crate::page::dom::{NodeId, flag};
+use super::wording::{Wording, mix, words};
+use crate::page::dom::{Node, NodeId, flag};
 use crate::page::extract::markdown::heading_level;
 use crate::page::extract::measured::{Measured, PARAGRAPH, share};
 
@@ -94,6 +95,8 @@ pub struct Blocks<'a> {
     pub cues: Vec<Cues>,
     /// For each node, its cues and those of its ancestors.
     pub inherited: Vec<Cues>,
+    /// For each element, a hash of the tags and classes on the way to it.
+    pub paths: Vec<u32>,
     /// The block that names the page.
     pub headline: Option<usize>,
     /// For each node, the number of blocks that start before it.
@@ -111,13 +114,17 @@ impl<'a> Blocks<'a> {
         let cues: Vec<_> = (0..nodes.len())
             .map(|id| if page.mass[id].text > 0 { Cues::of(page, id) } else { Cues::default() })
             .collect();
-        let mut inherited = cues.clone();
+        let (mut inherited, mut paths) = (cues.clone(), vec![0; nodes.len()]);
         for (id, node) in nodes.iter().enumerate() {
             let above = inherited[node.parent];
             inherited[id] |= above;
+            if !node.has(flag::TEXT) {
+                paths[id] = mix(paths[node.parent], kind(node));
+            }
         }
         let mut list = cut(page, &cues, &inherited);
         read(page, &mut list, title);
+        chapters::clear_phrases(&mut list, &paths, &inherited);
         let mut before = Vec::with_capacity(nodes.len() + 1);
         for (index, block) in list.iter().enumerate() {
             before.resize(block.nodes.start + 1, index);
@@ -127,7 +134,7 @@ impl<'a> Blocks<'a> {
         let (text, linked) = (totals(|it| it.text), totals(|it| it.linked));
         let (prose, worth) = (totals(Block::prose), totals(Block::worth));
         let headline = headline(&list);
-        Self { page, list, cues, inherited, headline, before, text, linked, prose, worth }
+        Self { page, list, cues, inherited, paths, headline, before, text, linked, prose, worth }
     }
 
     pub fn all(&self) -> Range<usize> {
@@ -162,6 +169,12 @@ impl<'a> Blocks<'a> {
         }
         nearest
     }
+}
+
+/// An element's tag and first class, without the digits that tell items apart.
+fn kind(node: &Node) -> u32 {
+    let bytes = node.tag().bytes().chain(node.classes().next().unwrap_or_default().bytes());
+    bytes.filter(|byte| !byte.is_ascii_digit()).fold(1, |hash, byte| mix(hash, byte.into()))
 }
 
 fn cut(page: &Measured, cues: &[Cues], inherited: &[Cues]) -> Vec<Block> {

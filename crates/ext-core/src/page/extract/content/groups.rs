@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::blocks::{Block, Blocks};
-use super::wording::{Phrase, mix};
 use crate::page::dom::{Node, NodeId, flag};
 
 /// The parts of a page's worth from which a container counts as small, medium and large.
@@ -36,19 +35,18 @@ pub struct Groups<'a> {
 impl<'a> Groups<'a> {
     pub fn new(blocks: &'a Blocks<'a>) -> Self {
         let nodes = &blocks.page.dom.nodes;
-        let (mut wider, mut paths) = (vec![0; nodes.len()], vec![0; nodes.len()]);
+        let (mut wider, paths) = (vec![0; nodes.len()], &blocks.paths);
         let mut counts: HashMap<(NodeId, u32), u32> = HashMap::new();
         for (id, node) in nodes.iter().enumerate() {
             let is_only_part = blocks.within(id).len() == blocks.within(node.parent).len();
             wider[id] = if is_only_part { wider[node.parent] } else { node.parent };
             if !node.has(flag::TEXT) && !blocks.within(id).is_empty() {
-                paths[id] = mix(paths[node.parent], kind(node));
                 *counts.entry((node.parent, paths[id])).or_default() += 1;
             }
         }
-        let count = |id: NodeId| match paths[id] {
-            0 => 0,
-            path => counts.get(&(nodes[id].parent, path)).copied().unwrap_or(0),
+        let count = |id: NodeId| match blocks.within(id).is_empty() || nodes[id].has(flag::TEXT) {
+            true => 0,
+            false => counts.get(&(nodes[id].parent, paths[id])).copied().unwrap_or(0),
         };
         let twins: Vec<_> = (0..nodes.len()).map(count).collect();
         let item = blocks.nearest(&|id| twins[id] >= 3 && blocks.within(id).len() > 1);
@@ -83,13 +81,6 @@ impl<'a> Groups<'a> {
 pub fn number(values: impl Iterator<Item = u32>) -> Vec<usize> {
     let mut numbers: HashMap<(NodeId, u32), u32> = HashMap::new();
     values.enumerate().map(|(at, value)| *numbers.entry((0, value)).or_insert(at as u32) as usize).collect()
-}
-
-/// An element's tag and first class, without the digits that tell items apart.
-fn kind(node: &Node) -> u32 {
-    let class = node.attribute("class").and_then(|names| names.split_ascii_whitespace().next());
-    let bytes = node.tag().bytes().chain(class.unwrap_or_default().bytes());
-    bytes.filter(|byte| !byte.is_ascii_digit()).fold(1, |hash, byte| mix(hash, byte.into()))
 }
 
 fn is_container(node: &Node) -> bool {
@@ -127,9 +118,7 @@ fn sections(blocks: &Blocks, wider: &[NodeId]) -> Vec<Range<usize>> {
 }
 
 fn announces(block: &Block) -> bool {
-    block.text <= MAX_LABEL
-        && block.linked == 0
-        && (block.wording.has(Phrase::Further) || block.wording.has(Phrase::Comments))
+    block.text <= MAX_LABEL && block.linked == 0 && block.wording.announces()
 }
 
 fn level(block: &Block) -> Option<usize> {

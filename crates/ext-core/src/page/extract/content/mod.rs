@@ -1,6 +1,7 @@
 //! Finds the main content: a learned scorer judges each block, and rules keep the page's structures whole.
 
 mod blocks;
+mod chapters;
 mod cues;
 mod features;
 mod genre;

@@ -387,3 +387,42 @@ fn a_large_loss_is_told_with_its_size_and_headings() {
     assert_eq!(page.warnings, [warning]);
     assert!(read(&format!("<nav><a href=/>Home</a></nav>{ARTICLE}")).warnings.is_empty());
 }
+
+#[test]
+fn a_chapter_may_have_a_stock_phrase_for_its_title() {
+    let chapter = |title: &str, body: &str| format!("<div class=section><h2>{title}</h2>{body}</div>");
+    let linked = "<div class=section><h3>Reverse</h3><p>last…<p><a href=/g>The guide</a></div>".repeat(4);
+    for title in ["Related objects", "In popular culture", "Recommended dosage", "Responses", "Comments"] {
+        for opening in ["<p>Take two.</p>", "<ul><li>Take two</ul>", "<table><tr><td>Take<td>two</table>"] {
+            let chapters =
+                chapter("Use", "<p>four…<p>five…") + &chapter(title, &format!("{opening}{linked}"));
+            check(
+                &on_a_site(&format!("<div>{ARTICLE}</p>{chapters}</div>")),
+                &format!("{title} two last last last last"),
+            );
+        }
+    }
+    let teasers = chapter("Related posts", &"<p><a href=/a>JUNK and more</a>".repeat(3));
+    check(&on_a_site(&format!("<div>{ARTICLE}</p>{}{teasers}</div>", chapter("Use", "<p>four…"))), "four");
+}
+
+#[test]
+fn a_manual_has_no_holes() {
+    for (part, words) in [
+        ("<h4>Return value</h4><div><div><p>Type: <a href=/b>Level</a></div></div>", "Return Type Level"),
+        (
+            "<div class=signature>class Gauge<div>extends <a href=/o>Instrument</a></div></div>",
+            "Gauge Instrument",
+        ),
+        ("<ul class=member-list><li><h3>read</h3><dl><dt>Since:<dd>1.4</dl></ul>", "read Since 1.4"),
+        (
+            "<figure><pre>tide()</pre><figcaption><a href=#l>Listing 4</a>: Tides</figcaption></figure>",
+            "tide Listing",
+        ),
+        ("<aside><aside><a href=#n>1</a><p>The sign is the opposite.</aside></aside>", "opposite"),
+    ] {
+        let manual = format!("{ARTICLE}</p><pre>open()</pre><p>Call <code>open</code> first…</p>{part}");
+        let bar = "<div class=toolbar><div>JUNK</div></div><div><div><button>JUNK</button></div></div>";
+        check(&on_a_site(&format!("<main><div>{manual}</div>{bar}</main>")), &format!("first {words}"));
+    }
+}

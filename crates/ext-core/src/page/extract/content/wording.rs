@@ -172,6 +172,16 @@ impl Wording {
         Self { has_price: has_currency && it.digits > 0, phrases, ..it }
     }
 
+    /// Its stock phrases are its subject after all.
+    pub fn forget_phrases(&mut self) {
+        self.phrases &= 1 << Phrase::Facts as u8;
+    }
+
+    /// Whether it announces other pages or what readers wrote.
+    pub fn announces(&self) -> bool {
+        self.has(Phrase::Further) || self.has(Phrase::Comments)
+    }
+
     pub fn has(&self, phrase: Phrase) -> bool {
         self.has_bit(phrase as usize)
     }

@@ -3,6 +3,7 @@
 //! The scorer learned from labels that favour running text, and from no page of an application.
 
 mod lists;
+mod manuals;
 mod text;
 mod threads;
 
@@ -96,9 +97,11 @@ pub fn mend(blocks: &Blocks, groups: &Groups, chances: &[f32], kept: &mut [bool]
     mender.grids();
     mender.tables();
     let posts = mender.posts();
+    mender.field_groups();
     mender.item_labels();
     mender.post_labels(&posts);
     mender.body();
+    mender.manual();
     mender.introduced();
     mender.headings();
     mender.captions();
@@ -239,6 +242,17 @@ impl Mender<'_> {
                 && blocks.prose.over(&inside) < 0.5 * blocks.text.over(&inside)
                 && page.dom.subtree(id).filter(is_field).count() >= 3
             {
+                self.keep(inside);
+            }
+        }
+    }
+
+    /// A question keeps all of its fields and choices.
+    fn field_groups(&mut self) {
+        let kept = self.blocks.text_where(&|index| self.kept[index]);
+        for id in self.outermost(&["fieldset"]) {
+            let inside = self.blocks.within(id);
+            if kept.over(&inside) * 2.0 > self.blocks.text.over(&inside) {
                 self.keep(inside);
             }
         }
