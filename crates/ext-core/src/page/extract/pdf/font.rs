@@ -78,7 +78,7 @@ impl Font {
             (Some(BfString::String(text)), _) => Some(text),
             (None, Encoding::Unicode) => char::from_u32(code).map(String::from),
             (None, Encoding::Simple(base, names)) => match names.get(&code) {
-                Some(name) => glyph_text(name),
+                Some(name) => glyph_text(name).or_else(|| bitmap_text(name, code)),
                 None => base.get(u8::try_from(code).ok()?).map(String::from),
             },
         }
@@ -131,9 +131,40 @@ fn built_in_names(font: &Dict) -> Option<HashMap<u32, String>> {
 fn glyph_text(name: &str) -> Option<String> {
     let part_text = |part: &str| {
         let numbered = || char::from_u32(u32::from_str_radix(part.strip_prefix("uni")?, 16).ok()?);
-        glyphname_to_unicode(part).map(String::from).or_else(|| numbered().map(String::from))
+        let named = glyphname_to_unicode(part).or_else(|| tex_symbol(part));
+        named.map(String::from).or_else(|| numbered().map(String::from))
     };
     name.split('.').next()?.split('_').map(part_text).collect()
+}
+
+/// The names in TeX's fonts for mathematics that Adobe's list lacks.
+fn tex_symbol(name: &str) -> Option<&'static str> {
+    const SIZES: [&str; 6] = ["big", "Big", "bigg", "Bigg", "display", "text"];
+    Some(match SIZES.iter().find_map(|size| name.strip_suffix(size)).unwrap_or(name) {
+        "angbracketleft" => "⟨",
+        "angbracketright" => "⟩",
+        "bardbl" => "‖",
+        "epsilon1" => "ε",
+        "floorleft" => "⌊",
+        "floorright" => "⌋",
+        "ceilingleft" => "⌈",
+        "ceilingright" => "⌉",
+        "greatermuch" => "≫",
+        "lessmuch" => "≪",
+        "lscript" => "ℓ",
+        "negationslash" => "\u{338}",
+        "prime" => "′",
+        plain => return glyphname_to_unicode(plain),
+    })
+}
+
+/// TeX's bitmap fonts name each glyph by its code, which is ASCII but for the ligatures.
+fn bitmap_text(name: &str, code: u32) -> Option<String> {
+    const LIGATURES: [&str; 5] = ["ff", "fi", "fl", "ffi", "ffl"];
+    match name.strip_prefix('a')?.parse::<u8>().ok().filter(|number| u32::from(*number) == code)? {
+        code @ (11..=15 | 27..=31) => Some(LIGATURES[usize::from(code % 16 - 11)].into()),
+        code => code.is_ascii_graphic().then(|| char::from(code).into()),
+    }
 }
 
 /// Reads entries of the forms `first [width ...]` and `first last width`.

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::page::extract::writer::{Gap, Writer};
+use super::spelling::{self, spelled};
+use crate::page::extract::writer::Gap;
 
 /// An affine transform `[a b c d e f]`, as PDF writes it.
 #[derive(Clone, Copy)]
@@ -60,13 +61,16 @@ pub type Row = Vec<Phrase>;
 #[derive(Default)]
 pub struct Layout {
     phrases: Vec<Phrase>,
-    /// The glyphs so far, by their place on a fine grid.
-    drawn: HashSet<(char, i32, i32)>,
+    /// The glyphs so far, by their size and their place on a grid that is fine for that size.
+    drawn: HashSet<(char, i32, i32, i32)>,
     /// Where the last glyph ended, and its size.
     pen: Option<(f32, f32, f32)>,
     /// Whether the page draws its spaces, so that a gap without one parts two cells.
     has_spaces: bool,
-    in_script: bool,
+    /// Where the last glyph began, if it is a space. Some writers kern by a space that they take back.
+    space: Option<f32>,
+    /// Where in the last phrase a raised or lowered text began, while it goes on.
+    script: Option<usize>,
 }
 
 impl Layout {
@@ -74,7 +78,7 @@ impl Layout {
     pub fn glyph(&mut self, text: &str, place: Matrix, width: f32) {
         let [a, b, c, d, x, y] = place.0;
         let (length, size) = (a.hypot(b), c.hypot(d));
-        if width > 0.15 && self.is_redrawn(text, x, y, length) {
+        if width > 0.15 && self.is_redrawn(text, x, y, size) {
             return;
         }
         // Measured along and across the line, so that turned pages read alike.
@@ -85,6 +89,7 @@ impl Layout {
         self.pen = Some((x + a * width, y + b * width, size));
         let is_space = !text.is_empty() && text.trim().is_empty();
         self.has_spaces |= is_space;
+        let last_space = std::mem::replace(&mut self.space, (is_space && width > 0.15).then_some(start));
         let continues = |last: &&mut Phrase| {
             let is_word_gap = !self.has_spaces || last.text.ends_with(' ') || is_space;
             gap == Gap::None && start - last.end < WIDE * size
@@ -92,33 +97,49 @@ impl Layout {
         };
         let Some(last) = self.phrases.last_mut().filter(continues) else {
             let gap = gap.max(Gap::Space);
-            self.in_script = false;
+            self.script = None;
             let end = if is_space { start } else { start + width * length };
             return self.phrases.push(Phrase { text: spelled(text).into(), gap, start, end, baseline, size });
         };
+        if last_space.is_some_and(|space| (start - space).abs() < 0.1 * size) && !is_space {
+            last.text.pop();
+        }
         let ends_in_digit = last.text.ends_with(|c: char| c.is_ascii_digit());
         let is_ordinal = ends_in_digit && matches!(text, "s" | "n" | "r" | "t");
-        let leaves_script = self.in_script && size > last_size;
-        if gap == Gap::Space || leaves_script && ends_in_digit && text.starts_with(char::is_numeric) {
-            last.text.push(' ');
-        } else if size < last_size * 0.85 && across.abs() > 0.1 && !is_ordinal && !last.text.ends_with(' ') {
-            self.in_script = text.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '-' | '−'));
-            last.text.extend(self.in_script.then_some(if across > 0.0 { '^' } else { '_' }));
+        let grows = size > last_size * 1.1;
+        if let Some(script) = self.script.take_if(|_| grows) {
+            spelling::end_script(&mut last.text, script, if gap == Gap::Space { " " } else { text });
         }
-        self.in_script &= !leaves_script;
+        // A note at the foot of the page begins with its raised number.
+        let follows_mark = grows && across < -0.1 && last.text.chars().all(|c| c.is_ascii_digit());
+        if gap == Gap::Space || follows_mark {
+            last.text.push(' ');
+        } else if size < last_size * 0.85
+            && across.abs() > 0.1
+            && !is_ordinal
+            && !last.text.ends_with(' ')
+            && text.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '-' | '−'))
+        {
+            last.text.push(if across > 0.0 { '^' } else { '_' });
+            self.script.get_or_insert(last.text.len());
+        }
         if !is_space {
             last.start = if last.text.trim_start().is_empty() { start } else { last.start.min(start) };
             last.end = last.end.max(start + width * length);
         }
-        last.text.push_str(spelled(text));
+        // An accent is drawn first, and its letter under it.
+        spelling::push(&mut last.text, text, along < -0.2);
     }
 
     /// Bold and shadowed type is made by drawing a glyph again, a hair aside.
     fn is_redrawn(&mut self, text: &str, x: f32, y: f32, em: f32) -> bool {
         let Some(glyph) = text.chars().next() else { return false };
-        let [column, row] = [x, y].map(|at| (at / (em * 0.06)).clamp(-1e9, 1e9) as i32);
-        let is_near = (0..9).any(|at| self.drawn.contains(&(glyph, column + at % 3 - 1, row + at / 3 - 1)));
-        self.drawn.insert((glyph, column, row));
+        let tenths = (em * 10.0).round().max(1.0);
+        let [size, column, row] =
+            [tenths, x / (tenths * 0.006), y / (tenths * 0.006)].map(|at| at.clamp(-1e9, 1e9) as i32);
+        let is_near =
+            (0..9).any(|at| self.drawn.contains(&(glyph, size, column + at % 3 - 1, row + at / 3 - 1)));
+        self.drawn.insert((glyph, size, column, row));
         is_near
     }
 
@@ -151,47 +172,6 @@ fn row_beside(rows: &[Row], phrase: &Phrase) -> Option<usize> {
     let beside: Vec<_> =
         (0..rows.len()).rev().take_while(is_left).take_while(is_level).take(CELL_LINES + 1).collect();
     beside.last().copied().filter(|_| beside.len() <= CELL_LINES)
-}
-
-fn spelled(glyph: &str) -> &str {
-    match glyph {
-        "ﬀ" => "ff",
-        "ﬁ" => "fi",
-        "ﬂ" => "fl",
-        "ﬃ" => "ffi",
-        "ﬄ" => "ffl",
-        _ => glyph,
-    }
-}
-
-/// Phrases as running text.
-pub fn text<'a>(phrases: impl IntoIterator<Item = (Gap, &'a str)>) -> String {
-    let mut writer = Writer::default();
-    for (gap, words) in phrases {
-        writer.gap(gap);
-        writer.words(words);
-    }
-    let mut characters: Vec<char> = writer.finish().chars().collect();
-    characters.split_mut(ends_right_to_left_run).for_each(restore_reading_order);
-    characters.into_iter().collect()
-}
-
-fn is_right_to_left(character: &char) -> bool {
-    matches!(character, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
-        && !character.is_numeric()
-}
-
-fn ends_right_to_left_run(character: &char) -> bool {
-    *character == '\n' || character.is_alphanumeric() && !is_right_to_left(character)
-}
-
-/// Hebrew and Arabic are drawn from the left like all else, so their words arrive backwards.
-fn restore_reading_order(run: &mut [char]) {
-    if let (Some(first), Some(last)) =
-        (run.iter().position(is_right_to_left), run.iter().rposition(is_right_to_left))
-    {
-        run[first..=last].reverse();
-    }
 }
 
 /// The distances are in ems. Kerning stays under a seventh, and a superscript under two thirds.

@@ -8,6 +8,7 @@ mod font;
 mod ground;
 mod layout;
 mod operators;
+mod spelling;
 mod standard;
 mod table;
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Finds the rows whose phrases stand in columns, and writes a page's text.
 
-use super::layout::{self, Phrase, Row};
+use super::layout::{Phrase, Row};
+use super::spelling;
 use crate::page::extract::writer::Gap;
 
 /// Rows that are more ems apart belong to different tables.
@@ -19,7 +20,7 @@ type Grid<'a> = Vec<Vec<Vec<&'a Phrase>>>;
 
 pub fn text(rows: &[Row]) -> String {
     let running =
-        |rows: &[Row]| layout::text(rows.iter().flatten().map(|phrase| (phrase.gap, &*phrase.text)));
+        |rows: &[Row]| spelling::text(rows.iter().flatten().map(|phrase| (phrase.gap, &*phrase.text)));
     let (mut parts, mut written, mut at) = (Vec::new(), 0, 0);
     while at < rows.len() {
         let length = block_length(&rows[at..]);
@@ -124,7 +125,7 @@ fn columns_of_text(grid: &Grid) -> Option<String> {
         };
         let gaps =
             lines.iter().map(|line| (if line.gap == Gap::Space { Gap::Line } else { line.gap }, &*line.text));
-        (lines.iter().filter(runs_on).count() * 3 >= lines.len() * 2).then(|| layout::text(gaps))
+        (lines.iter().filter(runs_on).count() * 3 >= lines.len() * 2).then(|| spelling::text(gaps))
     };
     let columns: Option<Vec<String>> = (0..grid[0].len()).map(column).collect();
     columns.filter(|_| grid.len() >= PROSE_LINES).map(|columns| columns.join("\n\n"))
@@ -133,7 +134,7 @@ fn columns_of_text(grid: &Grid) -> Option<String> {
 /// Two columns read as well without rules, as labels and their values.
 fn table(grid: &Grid) -> Option<String> {
     let cell = |phrases: &Vec<&Phrase>| {
-        layout::text(phrases.iter().map(|phrase| (Gap::Space, &*phrase.text))).replace('|', "\\|")
+        spelling::text(phrases.iter().map(|phrase| (Gap::Space, &*phrase.text))).replace('|', "\\|")
     };
     let mut lines: Vec<_> = grid
         .iter()

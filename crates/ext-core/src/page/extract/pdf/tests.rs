@@ -176,3 +176,39 @@ fn a_file_cut_anywhere_gives_its_text_or_an_error() {
         }
     }
 }
+
+#[test]
+fn a_letter_of_another_size_is_never_taken_for_a_second_drawing() {
+    // In ems of their own size, both stand equally far from the page's corner.
+    let content = "1 0 0 1 200 400 Tm /F 20 Tf (7) Tj 1 0 0 1 100 200 Tm /F 10 Tf (75) Tj";
+    assert_eq!(body(HELVETICA, content, ""), "7\n\n75");
+}
+
+#[test]
+fn a_space_that_is_taken_back_parts_no_word() {
+    assert_eq!(body(HELVETICA, "-2.9 Tw (giv en) Tj 0 Tw ( twice) Tj", ""), "given twice");
+}
+
+#[test]
+fn an_accent_or_a_stroke_joins_what_it_is_drawn_on() {
+    let font =
+        "/BaseFont/Helvetica/FirstChar 1/Widths[500 0]/Encoding<</Differences[1/acute/negationslash]>>";
+    assert_eq!(body(font, r"[(Juh\001) 500 (asz \002= \001s)] TJ", ""), "Juhász ≠ ´s");
+}
+
+#[test]
+fn the_fonts_of_tex_give_their_symbols_and_bitmaps() {
+    let font = "/Encoding<</Differences[1/summationdisplay/parenleftBig 28/a28 36/a36 110/a110]>>";
+    assert_eq!(body(font, r"(\001\002$\034n) Tj", ""), "∑($fin");
+}
+
+#[test]
+fn a_raised_term_shows_where_it_ends_and_a_leader_is_short() {
+    let raised = |text: &str| format!("/F 7 Tf 4 Ts ({text}) Tj /F 10 Tf 0 Ts");
+    assert_eq!(body(HELVETICA, &format!("(e) Tj {} (x) Tj", raised("n+1")), ""), "e^{n+1}x");
+    assert_eq!(body(HELVETICA, &format!("{} (80 boats) Tj", raised("2")), ""), "2 80 boats");
+    assert_eq!(
+        body(HELVETICA, "(Fees . . . . . . . . . 1.5 and so on...) Tj", ""),
+        "Fees … 1.5 and so on..."
+    );
+}
