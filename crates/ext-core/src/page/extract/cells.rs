@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::measured::Measured;
-use crate::page::dom::{Node, NodeId};
+use crate::page::dom::{Node, NodeId, Part};
 
 const MAX_COLUMNS: usize = 100;
 
@@ -12,7 +12,13 @@ pub type Grid = Vec<Vec<Option<NodeId>>>;
 
 /// A table's rows, and the cells of each. A data grid draws its pinned rows and columns apart from
 /// the rest or over it, and numbers the pieces that belong together.
+/// In a table of plain boxes a row may have no element, so its last cell stands for it.
 pub fn rows(page: &Measured, table: NodeId) -> (Vec<NodeId>, Vec<Vec<NodeId>>) {
+    if page.dom[table].part == Part::Table {
+        let cells = outermost(page, table, Node::is_table_cell);
+        let rows = cells.chunk_by(|_, next| !page.dom[*next].starts_row());
+        return rows.map(|row| (row[row.len() - 1], row.to_vec())).unzip();
+    }
     let pieces = outermost(page, table, Node::is_stated_row);
     let cells_of = |row: &NodeId| cells(page, *row);
     match by_number(page, &pieces, "aria-rowindex").filter(|rows| rows.len() < pieces.len()) {

@@ -1,11 +1,13 @@
 //! Keeps each row of a table on a line, so that a cell without words does not shift the values after it.
-//! A table that is drawn with plain boxes counts as one only if it has such a cell.
+//! A table that is drawn with plain boxes counts as one only if it has such a cell, or a header.
 
 use crate::page::dom::{Dom, NodeId, Part, flag};
 
 /// A taller box is a card or a part of the page.
 const TALLEST_CELL: f32 = 90.0;
 const MOST_CELL_NODES: usize = 16;
+/// Under a header, a cell may be so many times as large.
+const HEADED_CELL: u8 = 8;
 
 pub fn find(dom: &mut Dom) {
     find_drawn(dom);
@@ -109,14 +111,20 @@ fn flat(dom: &Dom, id: NodeId) -> Option<Vec<Vec<NodeId>>> {
 fn is_table(dom: &Dom, rows: &[Vec<NodeId>]) -> bool {
     let [head, _, ..] = rows else { return false };
     let has_words = |cell: &NodeId| dom.seen_words_in(*cell).next().is_some();
+    let has_header = dom.has_drawn_header(rows);
+    let times = if has_header { HEADED_CELL } else { 1 };
     let is_cell = |(cell, top): (&NodeId, &NodeId)| {
         let (own, column) = (dom[*cell].rect, dom[*top].rect);
-        let is_field = |id: NodeId| matches!(dom[id].tag(), "input" | "select" | "textarea" | "iframe");
+        let is_no_value = |id: NodeId| {
+            matches!(dom[id].tag(), "input" | "select" | "textarea" | "iframe")
+                || has_header
+                    && (dom[id].is_code || matches!(dom[id].tag(), "h1" | "h2" | "ul" | "ol" | "table"))
+        };
         own.x < column.right()
             && column.x < own.right().max(own.x + 1.0)
-            && own.height <= TALLEST_CELL
-            && dom.subtree(*cell).len() <= MOST_CELL_NODES
-            && !dom.subtree(*cell).any(is_field)
+            && own.height <= TALLEST_CELL * f32::from(times)
+            && dom.subtree(*cell).len() <= MOST_CELL_NODES * usize::from(times)
+            && !dom.subtree(*cell).any(is_no_value)
     };
     let is_row = |row: &Vec<NodeId>| {
         let is_beside = |pair: &[NodeId]| {
@@ -130,5 +138,29 @@ fn is_table(dom: &Dom, rows: &[Vec<NodeId>]) -> bool {
     head.len() > 1
         && head[1..].iter().all(has_words)
         && rows.iter().all(is_row)
-        && rows.iter().any(lacks_value)
+        && (has_header || rows.iter().any(lacks_value))
+}
+
+impl Dom {
+    /// Whether a name or bold type sets the first of some rows of boxes apart from the others.
+    pub fn has_drawn_header(&self, rows: &[Vec<NodeId>]) -> bool {
+        const NAMES: [&str; 5] = ["head", "header", "heading", "thead", "th"];
+        let is_named = |id: NodeId| {
+            self[id].classes().flat_map(|class| class.split(['-', '_'])).any(|word| NAMES.contains(&word))
+        };
+        let is_header = |cell: &NodeId| {
+            let is_bold = |text: NodeId| {
+                self[text].attribute(":bold").is_some()
+                    || matches!(self[self[text].parent].tag(), "b" | "strong")
+            };
+            is_named(*cell)
+                || is_named(self[*cell].parent)
+                || self.words_in(*cell).next().is_some_and(is_bold)
+        };
+        let [head, body @ ..] = rows else { return false };
+        let is_short = |cell: &NodeId| self[*cell].rect.height <= TALLEST_CELL;
+        body.len() > 1
+            && head.iter().skip(1).all(|cell| is_header(cell) && is_short(cell))
+            && !body.iter().filter_map(|row| row.last()).any(is_header)
+    }
 }

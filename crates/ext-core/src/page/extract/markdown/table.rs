@@ -11,9 +11,7 @@ const MAX_CELL: u32 = 1000;
 /// The cells of an element, if it is a table of data.
 pub fn grid(page: &Measured, id: NodeId) -> Option<Grid> {
     if page.dom[id].part == Part::Table {
-        let cells = outermost(page, id, Node::is_table_cell);
-        let rows = cells.chunk_by(|_, next| !page.dom[*next].starts_row());
-        return Some(rows.map(|row| row.iter().copied().map(Some).collect()).collect());
+        return spread(page, &cells::rows(page, id).1);
     }
     if !page.dom[id].is_stated_table() {
         return None;

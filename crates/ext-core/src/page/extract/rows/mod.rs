@@ -4,6 +4,8 @@ mod columns;
 mod items;
 mod names;
 mod pager;
+mod parts;
+mod runs;
 mod table;
 #[cfg(test)]
 mod tests;

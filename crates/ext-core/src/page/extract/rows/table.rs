@@ -1,13 +1,18 @@
 //! Tables: which rows are headers, and which name each cell gets from them.
 
+use std::collections::HashSet;
+
 use super::{Collection, Part, Source};
-use crate::page::dom::NodeId;
+use crate::page::dom::{self, NodeId};
 use crate::page::extract::cells::{self, Grid, spread};
 use crate::page::extract::unread::undrawn_columns;
 
+const LONGEST_TITLE: u32 = 40;
+
 pub fn find(source: &Source) -> Vec<Collection> {
     let page = &source.page;
-    let is_shown_table = |id: NodeId| page.is_present(id) && page.dom[id].is_stated_table();
+    let is_shown_table =
+        |id: NodeId| page.is_present(id) && (page.dom[id].is_stated_table() || is_drawn(source, id));
     let mut found = Vec::new();
     // Widget kits keep a header that stays in view in a table of its own.
     let mut lone_header = None;
@@ -27,6 +32,17 @@ pub fn find(source: &Source) -> Vec<Collection> {
         }
     }
     found
+}
+
+/// Rows of boxes with an element each and no header are a list, if classes tell their columns apart.
+fn is_drawn(source: &Source, id: NodeId) -> bool {
+    let dom = source.page.dom;
+    if dom[id].part != dom::Part::Table {
+        return false;
+    }
+    let rows = cells::rows(&source.page, id).1;
+    let classes: HashSet<_> = rows[0].iter().map(|cell| dom[*cell].attribute("class")).collect();
+    dom[rows[0][0]].parent == id || classes.len() < rows[0].len() || dom.has_drawn_header(&rows)
 }
 
 struct Table<'a> {
@@ -67,6 +83,9 @@ impl<'a> Table<'a> {
 
     fn header_rows(&self) -> usize {
         let page = &self.source.page;
+        if page.dom[self.id].part == dom::Part::Table {
+            return page.dom.has_drawn_header(&cells::rows(page, self.id).1).into();
+        }
         let is_header_cell = |cell: NodeId| {
             page.dom[cell].tag() == "th" || page.dom[cell].attribute("role") == Some("columnheader")
         };
@@ -105,11 +124,22 @@ impl<'a> Table<'a> {
         let texts = |row: usize| self.grid[row].iter().map(|cell| self.text(*cell)).collect::<Vec<_>>();
         let header = header_rows.checked_sub(1).map(texts);
         let (mut rows, mut nodes, mut group, mut footer) = (Vec::new(), Vec::new(), None, Vec::new());
-        for row in (header_rows..self.grid.len()).filter(|row| self.filled(*row).next().is_some()) {
+        let body: Vec<_> =
+            (header_rows..self.grid.len()).filter(|row| self.filled(*row).next().is_some()).collect();
+        let sequels = self.sequels(&body);
+        for row in body {
             let texts = texts(row);
             let titles_next = row + 1 < self.grid.len() && self.is_title(row) && !self.is_title(row + 1);
             if self.is_in(row, "tfoot") {
                 footer.push(page.line(self.rows[row]));
+            } else if let Some(above) = rows.last_mut().filter(|_| sequels.contains(&row)) {
+                let (Part { parts, .. }, node) = (above, self.rows[row]);
+                parts.push(cell(
+                    "sequel".into(),
+                    "details".into(),
+                    page.value(node),
+                    self.source.links(node),
+                ));
             } else if titles_next && (group.is_some() || rows.is_empty()) {
                 group = Some(cell("group".into(), "group".into(), texts[0].clone(), Vec::new()));
             } else if self.is_title(row) && self.grid.len() == header_rows + 1 {
@@ -137,6 +167,24 @@ impl<'a> Table<'a> {
             in_frame: false,
             nodes: self.id..page.dom.subtree(*nodes.last()?).end,
         })
+    }
+
+    /// The rows that go on with the row above them: each item has a second line, or one is unfolded.
+    fn sequels(&self, body: &[usize]) -> HashSet<usize> {
+        let dom = self.source.page.dom;
+        let Some(first) = body.first().filter(|first| !self.is_title(**first)) else { return HashSet::new() };
+        let spans = |row: usize| self.grid[row].iter().map(Option::is_some);
+        let leads = |row: usize| spans(row).eq(spans(*first));
+        let follows = |pair: &&[usize]| {
+            leads(pair[0]) && !leads(pair[1]) && self.filled(pair[1]).all(|cell| dom[cell].tag() != "th")
+        };
+        let mut sequels: HashSet<_> = body.windows(2).filter(follows).map(|pair| pair[1]).collect();
+        if sequels.len() < 2 || sequels.len() * 4 < body.iter().filter(|row| leads(**row)).count() * 3 {
+            // A few words across the table title what follows them.
+            let is_long = |row: usize| self.source.page.mass[self.rows[row]].text > LONGEST_TITLE;
+            sequels.retain(|row| self.is_title(*row) && is_long(*row));
+        }
+        sequels
     }
 
     fn cells(&self, row: usize, names: &[String]) -> Vec<Part> {

@@ -131,3 +131,91 @@ fn takes_nothing_else_for_a_pager() {
         assert_eq!(main_of(&format!("{TIDES}{after}")).pager, None, "{after}");
     }
 }
+
+#[test]
+fn a_grid_of_boxes_under_a_header_is_a_table() {
+    let cell = |(at, text): (usize, &str)| {
+        let class = if at < 2 { "table-header" } else { ["even", "odd"][at / 2 % 2] };
+        format!("<div class={class} box='{} {} 100 20'>{text}</div>", at % 2 * 100, at / 2 * 20)
+    };
+    let cells = ["Port", "Height", "Hull", "7", "Leith", "5"].into_iter().enumerate().map(cell);
+    assert_eq!(rows(&format!("<div>{}</div>", cells.collect::<String>())), rows(TIDES));
+}
+
+#[test]
+fn a_sentence_is_one_value_however_much_of_it_is_marked_up() {
+    let item = |name: &str, others: &str| {
+        format!("<article><h3>{name}</h3><p>It conflicts with the {others} locks.</p></article>")
+    };
+    let html = item("Share", "<code>ROW EXCLUSIVE</code>, <code>ACCESS EXCLUSIVE</code>")
+        + &item("Row", "<code>SHARE</code>");
+    assert_eq!(
+        rows(&html)[0],
+        json!({"title": "Share", "text": "It conflicts with the ROW EXCLUSIVE, ACCESS EXCLUSIVE locks."})
+    );
+}
+
+#[test]
+fn a_blank_box_shifts_nothing_where_no_class_names_the_columns() {
+    let row = |(line, cells): (usize, [&str; 3])| {
+        let cell = |(at, text)| format!("<div box='{} {} 100 20'>{text}</div>", at * 100, line * 20);
+        format!("<div>{}</div>", cells.into_iter().enumerate().map(cell).collect::<String>())
+    };
+    let lines =
+        [["Tern", "4", "10"], ["Skua", "", "20"], ["Auk", "6", "30"]].into_iter().enumerate().map(row);
+    assert_eq!(
+        rows(&format!("<div>{}</div>", lines.collect::<String>()))[1],
+        json!({"column_1": "Skua", "column_3": "20", "column_2": ""})
+    );
+}
+
+#[test]
+fn a_term_or_a_linked_heading_is_one_row_with_what_follows_it() {
+    let terms = "<dl><dt>Ebb<dd>The falling tide<dt>Flood<dd>The rising tide</dl>";
+    assert_eq!(rows(terms)[1], json!({"title": "Flood", "text": "The rising tide"}));
+    let hit =
+        |name: &str, rest: &str| format!("<h3><a href=/{name}>{name}</a></h3><p>About {name}</p>{rest}");
+    let html = [hit("Ebb", "<time>May</time>"), hit("Neap", ""), hit("Flood", "<time>June</time><p>Page 1")]
+        .concat();
+    let row = |name: &str, date| json!({"title": name, "url": format!("https://example.com/{name}"), "text": format!("About {name}"), "date": date});
+    assert_eq!(rows(&html), json!([row("Ebb", "May"), row("Neap", ""), row("Flood", "June")]));
+}
+
+#[test]
+fn a_second_line_belongs_to_the_row_above() {
+    let item = |n| format!("<tr><td>{n}.<td>Story<tr><td colspan=2>{n} points");
+    let html = format!("<table><tr><th>Rank<th>Title{}{}</table>", item(1), item(2));
+    assert_eq!(rows(&html)[1], json!({"Rank": "2.", "Title": "Story", "details": "2 points"}));
+    let unfolded = "The quay at Hull is closed until the dredger has left the basin.";
+    let html = TIDES.replace("<tr><td>Leith", &format!("<tr><td colspan=2>{unfolded}<tr><td>Leith"));
+    assert_eq!(
+        rows(&html),
+        json!([{"Port": "Hull", "Height": "7", "details": unfolded}, {"Port": "Leith", "Height": "5", "details": ""}])
+    );
+}
+
+#[test]
+fn a_reply_is_a_row_of_its_own() {
+    let post = |name: &str, replies: &str| format!("<li><h4>{name}</h4><p>Says {name}</p><ul>{replies}</ul>");
+    let html = format!("<ul>{}{}</ul>", post("Ann", &post("Bo", &post("Cy", ""))), post("Di", ""));
+    let row = |name: &str, level| json!({"title": name, "text": format!("Says {name}"), "level": level});
+    assert_eq!(rows(&html), json!([row("Ann", "1"), row("Bo", "2"), row("Cy", "3"), row("Di", "1")]));
+}
+
+#[test]
+fn lists_under_headings_are_not_the_rows_of_one_list_unless_they_are_properties() {
+    let day = |name: &str, [first, second]: [&str; 2]| {
+        format!(
+            "<h2>{name}</h2><ul><li><time>{first}</time> <b>Knots for all</b><li><time>{second}</time> <b>Charts and tides</b></ul>"
+        )
+    };
+    let page = |days: [String; 2], open, close| days.map(|day| format!("{open}{day}{close}")).concat();
+    for (open, close) in [("", ""), ("<section>", "</section>")] {
+        let html = page([day("Mon", ["9:00", "12:00"]), day("Tue", ["9:00", "12:00"])], open, close);
+        let found = collections(&dom(&html));
+        assert_eq!(found.iter().map(|list| &*list.labels[0]).collect::<Vec<_>>(), ["Mon", "Tue"]);
+        assert_eq!(rows(&html)[1], json!({"date": "12:00", "text": "Charts and tides"}));
+    }
+    let cards = page(["Tern", "Skua"].map(|name| day(name, ["Early", "Late"])), "<article>", "</article>");
+    assert_eq!(rows(&cards)[1]["title"], "Skua");
+}
