@@ -106,14 +106,8 @@ function faultOf(element) {
 }
 
 /** What a small element with no text looks like. @param {Element} element @param {CSSStyleDeclaration} style @returns {Record<string, unknown>} */
-function lookFacts(element, { backgroundColor, backgroundImage, maskImage }) {
-  const drawn = /url\("(.*?)"/.exec(backgroundImage + maskImage)?.[1];
-  const picture = element instanceof SVGUseElement ? element.href.baseVal : attributeOf(element, "src") || drawn;
-  const colour = channelsOf(backgroundColor);
-  return {
-    ":picture": picture && !picture.startsWith("data:") ? picture.slice(-200) : undefined,
-    ":colour": colour && colour[3] > 0.5 ? colour.slice(0, 3).map(Math.round).join(" ") : undefined,
-  };
+function lookFacts(element, style) {
+  return { ":picture": sourceOf(element, style), ":colour": firstSolid([channelsOf(style.backgroundColor)]) };
 }
 
 /** Finds fields' labels. Each field's own `labels` would search the whole document. */

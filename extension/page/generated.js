@@ -60,7 +60,10 @@ function noteGenerated(wording, facts, visit) {
     const isShrunk =
       (flags & FLAG.CLIPS && size <= 1) || /^matrix\(0, 0|, 0, [-\d.]+, [-\d.]+\)$/.test(style.transform);
     const isAway = flags & FLAG.OUT_OF_FLOW && [style.left, style.top].some((edge) => parseFloat(edge) <= -999);
-    const shows = !isShrunk && !isAway && isLegible({ element, style, own: visit.own, row: 0, depth: 0, up: visit });
+    const shows =
+      !isShrunk &&
+      !isAway &&
+      isLegible({ element, style, own: visit.own, row: 0, depth: 0, opacity: visit.opacity, up: visit });
     const content = withCounters(wording, lineInView(style, visit), element, part);
     if (/^"★[ ★☆]*"$/.test(content)) {
       const isCut = flags & FLAG.CLIPS && flags & FLAG.OUT_OF_FLOW;

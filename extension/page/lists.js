@@ -51,7 +51,11 @@ function longBoxes() {
   const isLong = (/** @type {Element} */ box) => box.clientHeight >= 50 && box.scrollHeight > box.clientHeight * 1.5;
   const isPane = (/** @type {Element} */ box) =>
     box !== pageScroller() && getComputedStyle(box).overflowY !== "visible";
-  return [pageScroller(), ...deepElements(document).filter((box) => isLong(box) && isPane(box))];
+  // Sizes are slow to get, so only the boxes around five or more siblings are asked.
+  const [elements, around] = [deepElements(document), new Set()];
+  for (const element of elements)
+    if (builtIn(element, "childElementCount") >= 5) climb(element, (box) => around.has(box) || !around.add(box));
+  return [pageScroller(), ...elements.filter((box) => around.has(box) && isLong(box) && isPane(box))];
 }
 
 /**

@@ -12,8 +12,10 @@ function styleFlags(style, display) {
   if (position === "fixed" || position === "sticky") flags |= FLAG.PINNED;
   if (position === "fixed" || position === "absolute") flags |= FLAG.OUT_OF_FLOW;
   const { filter, clipPath } = style;
-  if (opacityOf(style, filter) < 0.05 || isWipedAway(clipPath))
+  const opacity = opacityOf(style, filter);
+  if (opacity < 0.05 || isWipedAway(clipPath) || isMaskedAway(style))
     flags |= FLAG.TRANSPARENT | (isAnimated(style) ? FLAG.ANIMATED : 0);
+  else if (opacity < 1 && !isAnimated(style)) flags |= FLAG.FADED;
   // A blur as wide as a fifth of a letter's height leaves no word to be made out.
   if (filter !== "none" && Number(/blur\((.+?)px\)/.exec(filter)?.[1]) * 5 >= parseFloat(style.fontSize))
     flags |= FLAG.BLURRED;
@@ -50,6 +52,14 @@ function isWipedAway(clipPath) {
     one.endsWith("%") ? parseFloat(one) : 0,
   );
   return top + bottom >= 100 || left + right >= 100;
+}
+
+/** Whether a mask has no size, or is clear throughout. @param {CSSStyleDeclaration} style */
+function isMaskedAway(style) {
+  const { maskImage } = style;
+  if (maskImage === "none") return false;
+  const stops = maskImage.match(/\b(rgba?|(ok)?l(ab|ch)|color|url)\([^)]*\)/g) ?? [];
+  return /^0(px|%)( [^,]*)?$/.test(style.maskSize) || stops.every((stop) => channelsOf(stop)?.[3] === 0);
 }
 
 /** @param {CSSStyleDeclaration} style @param {string} clipPath @param {number} flags */
@@ -111,8 +121,10 @@ function isLegible(visit) {
   if (style.getPropertyValue("-webkit-text-security") !== "none") return false;
   const isDrawing = visit.element instanceof SVGElement;
   if (isDrawing && (style.fill === "none" || Number(style.fillOpacity) < 0.05)) return style.stroke !== "none";
-  const ink = channelsOf(isDrawing ? style.fill : style.webkitTextFillColor);
-  if (!ink) return true;
+  if (visit.opacity < 0.05) return false;
+  const paint = channelsOf(isDrawing ? style.fill : style.webkitTextFillColor);
+  if (!paint) return true;
+  const ink = visit.opacity < 1 ? paint.with(3, paint[3] * visit.opacity) : paint;
   if (ink[3] < 0.05) return isOutlined(style) || showsBackgroundThroughText(visit);
   const { colour, owner } = backdropOf(visit);
   return (
@@ -245,4 +257,30 @@ function liesOverSomething(visit, owner) {
     )
       return true;
   }
+}
+
+/** A box among more elements than this is a layer over the page, under which the text waits. */
+var MOST_COVERED = 100;
+
+/**
+ * Notes `:covers` of a placed box that nothing shows through: `all` if it is drawn over all else in its
+ * parent, and `earlier` if over what comes before it.
+ * @param {Visit} visit
+ */
+function noteCover({ element, style, own: [, flags, , facts, box], opacity, up }) {
+  if (!up || !box || Math.min(box[2], box[3]) < 8 || opacity < 1 || flags & (FLAG.UNSEEN | FLAG.TRANSPARENT)) return;
+  if (channelsOf(style.backgroundColor)?.[3] !== 1 || isAnimated(style) || style.backgroundClip !== "border-box")
+    return;
+  const isPlain = [style.clipPath, style.maskImage, style.filter, style.rotate].every((effect) => effect === "none");
+  if (!isPlain || style.mixBlendMode !== "normal" || style.clip !== "auto" || /%/.test(style.borderRadius)) return;
+  const beside = Element.prototype.getElementsByTagName.call(up.element, "*");
+  if (up.inShadow || beside.item(MOST_COVERED)) return;
+  const others = [...beside].filter((other) => !Node.prototype.contains.call(element, other));
+  const lead = heightOf(element) - Math.max(0, ...others.map(heightOf));
+  if (lead >= 0) facts?.push([":covers", lead > 0 ? "all" : "earlier"]);
+}
+
+/** @param {Element} layer */
+function heightOf(layer) {
+  return Number(getComputedStyle(layer).zIndex) || 0;
 }

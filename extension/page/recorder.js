@@ -18,6 +18,7 @@ var FLAG = {
   SPACED: 8192,
   FIXED_PITCH: 16384,
   BLURRED: 32768,
+  FADED: 1 << 26,
 };
 
 /** Past these a capture stops and is marked as truncated. */
@@ -102,6 +103,7 @@ function childrenOf(element, shadow = shadowOf(element)) {
  * @property {CSSStyleDeclaration} style
  * @property {number} row The row that its children belong to.
  * @property {number} depth
+ * @property {number} opacity Its own and its ancestors', without those that are about to change.
  * @property {Visit} [up]
  * @property {boolean} [inShadow] Whether it or an ancestor has a shadow root.
  * @property {boolean} [inFormula]
@@ -154,6 +156,7 @@ function walk(rows, root, describe, skips, maxChars = MAX_CHARS) {
         own: row,
         row: up && depth >= MAX_DEPTH ? up.row : id,
         depth,
+        opacity: (up?.opacity ?? 1) * (row[1] & FLAG.FADED ? opacityOf(style, style.filter) : 1),
         up,
         inShadow,
         inFormula: false,
@@ -162,6 +165,7 @@ function walk(rows, root, describe, skips, maxChars = MAX_CHARS) {
         backdrop: undefined,
       };
       if (isTurnedAway(visit)) row[1] |= FLAG.CONCEALED;
+      if ((row[1] & (FLAG.OUT_OF_FLOW | FLAG.PINNED)) === FLAG.OUT_OF_FLOW) noteCover(visit);
       // Children that are moved up would no longer be hidden by this element.
       if (visit.row !== id && row[1] & (FLAG.UNSEEN | FLAG.TRANSPARENT | FLAG.CONCEALED)) continue;
       const children = inDrawnOrder(drawnChildren(node, row[2], shadow), row, style);
@@ -269,6 +273,7 @@ var READING_FACTS = new Map(
       ":checked": field.indeterminate ? "mixed" : field.checked,
       "aria-valuenow": field.type === "range" && field.value,
     }),
+    label: (/** @type {HTMLLabelElement} */ label) => ({ ":far": farRadioOf(label) }),
     textarea: (/** @type {HTMLTextAreaElement} */ field) => ({ ":shown": shownValueOf(field) }),
     select: (/** @type {HTMLSelectElement} */ list) => ({
       ":shown": list.size > 1 || list.multiple ? listedOptions(list) : shownValueOf(list),
@@ -282,6 +287,15 @@ var READING_FACTS = new Map(
     audio: mediaFacts,
   }),
 );
+
+/** The state of a radio button that is not drawn and stands apart from its label, as in tabs without a script. @param {HTMLLabelElement} label */
+function farRadioOf(label) {
+  const radio = label.htmlFor && label.control;
+  if (!(radio instanceof HTMLInputElement) || radio.type !== "radio" || label.contains(radio)) return undefined;
+  const isBeside = (label.parentElement?.querySelectorAll("label, input[type=radio]").length ?? 0) === 2;
+  const isFar = radio.nextElementSibling !== label && !(isBeside && label.parentElement?.contains(radio));
+  return isFar && !radio.checkVisibility({ opacityProperty: true }) && (radio.checked ? "chosen" : "other");
+}
 
 /** @param {HTMLSelectElement} list */
 function listedOptions(list) {

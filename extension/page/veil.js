@@ -51,8 +51,3 @@ function layerOf(element, other) {
     if (isStack(getComputedStyle(up))) layer = up;
   return layer;
 }
-
-/** @param {Element} layer */
-function heightOf(layer) {
-  return Number(getComputedStyle(layer).zIndex) || 0;
-}

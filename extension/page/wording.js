@@ -100,7 +100,8 @@ function shareOf(bar) {
 function formulaOf(element, tag, facts) {
   let isDrawn = tag === "math" || tag === "mjx-container";
   for (const [name, value] of facts) {
-    if (name === ":tex" && value) return value;
+    // A bare word may be a flag, such as `true`, that only says whether there is a formula.
+    if (name === ":tex" && (/\W/.test(value) || (value && !builtIn(element, "textContent")?.trim()))) return value;
     isDrawn ||= name === "class" && FORMULA_CLASSES.test(value);
   }
   if (!isDrawn || tag === "form") return undefined;
@@ -132,11 +133,17 @@ function noteText(wording, row, node, visit) {
   const own = /\d[.,]?\s*$/.test(text.slice(-40)) ? { node, visit } : undefined;
   const number = /^\s*[.,]\s*$/.test(text) ? wording.last?.number : own;
   wording.last = { node, visit, isParted: /\s/.test(text[text.length - 1]), isInLine: true, number };
+  if (mayHeadColumn(text, visit) && Number(visit.style.fontWeight) >= 600) (row[3] ??= []).push([":bold", ""]);
   if (/^\s*★[\s★☆]*$/.test(text)) (row[3] ??= []).push(starFact(visit.style, visit));
   else if (/^\s*[▲▼▴▾↑↓]\s*$/.test(text) && isTurned(visit)) (row[3] ??= []).push([":turned", ""]);
   else if (isLigature(text, visit.style)) (row[3] ??= []).push([":glyph", ""]);
   else if (visit.style.direction === "rtl" && visit.style.unicodeBidi.includes("override"))
     (row[3] ??= []).push([":backwards", ""]);
+}
+
+/** @param {string} text @param {Visit} visit */
+function mayHeadColumn(text, { own: [, flags, tag] }) {
+  return flags & FLAG.BLOCK && (tag === "div" || tag === "span") && text.length < 200;
 }
 
 /** A piece of a word or a number that has a box of its own is no longer than this. */

@@ -324,3 +324,79 @@ async fn a_turned_arrow_and_a_replaced_text_read_as_they_are_drawn() {
     let style = "<style>b { visibility: hidden } b::before { content: 'New'; visibility: visible }</style>";
     check(&format!("{style}<p><b>Old</b>"), "New").await;
 }
+
+#[test]
+async fn a_drawing_without_a_name_is_a_tick_or_a_cross_by_its_shape() {
+    let icon = |parts: &str| format!("<svg width=20 height=20 viewBox='0 0 20 20'>{parts}</svg>");
+    let line = |d: &str, colour: &str| format!("<path d='{d}' fill=none stroke={colour} stroke-width=2 />");
+    let (tick, cross, slash) = ("M5 10l4 4 6-8", "M6 6l8 8m0-8l-8 8", "M6 14l8-8");
+    let disc = "<circle cx=10 cy=10 r=9 fill=black />";
+    let ring = "<circle cx=10 cy=10 r=9 fill=none stroke=black stroke-width=1.5 />";
+    for (frame, ink) in [("", "black"), (ring, "black"), (disc, "white")] {
+        let [tick, cross, slash] = [tick, cross, slash].map(|d| icon(&format!("{frame}{}", line(d, ink))));
+        check(&format!("<p>{tick} Water<p>{cross} Power<p>{slash} Fuel"), "✓ Water ✗ Power Fuel").await;
+        check(&format!("<p>{} More", icon(&format!("{frame}{}", line("M6 8l4 4 4-4", ink)))), "More").await;
+    }
+    let sprite = format!("<svg hidden style=display:none><symbol id=icon-check>{disc}</symbol></svg>");
+    check(&format!("{sprite}<p>{} Water", icon("<use href=#icon-check />")), "✓ Water").await;
+}
+
+#[test]
+async fn a_read_gives_the_state_that_a_label_draws_for_its_input() {
+    let knob = "<i style='display:inline-block;width:14px;height:14px;background:teal'></i>";
+    let task = |state, name| format!("<p><label><input type=checkbox hidden {state}>{knob}</label> {name}");
+    let page = show(&(task("checked", "Ropes") + &task("", "Fenders"))).await;
+    assert_eq!(page.read(Style::Text).await.replace("\n\n", "\n"), "[x] Ropes\n[ ] Fenders");
+    let radios = "<input type=radio name=t id=a hidden><input type=radio name=t id=b hidden checked>";
+    let labels = "<label for=a>Linux</label> <label for=b>Mac</label>";
+    for labels in [labels.into(), format!("<div>{labels}</div>")] {
+        assert_eq!(show(&format!("{radios}{labels}")).await.read(Style::Text).await, "Linux [x] Mac");
+    }
+}
+
+#[test]
+async fn text_that_is_faded_masked_or_covered_is_not_seen() {
+    let cover =
+        |style: &str| format!("<div style='position:absolute;inset:0;background:white;{style}'></div>");
+    let card = |inner: String| format!("<div style=position:relative>{inner}</div>");
+    for hidden in [
+        "<div style=opacity:.2><p style=opacity:.2>secret</p></div>".into(),
+        "<p style='opacity:.1;color:#ddd;background:white'>secret</p>".into(),
+        "<div style='mask:linear-gradient(transparent,transparent)'><p>secret</div>".into(),
+        "<div style='mask:linear-gradient(red,red) 0 0/0 0 no-repeat'><p>secret</div>".into(),
+        card(format!("<div>secret</div>{}", cover(""))),
+        card(format!("{}<div style=position:relative>secret</div>", cover("z-index:1"))),
+    ] {
+        check(&format!("<p>Open</p>{hidden}"), "Open").await;
+    }
+    for shown in [
+        "<div style=opacity:.5><p style=opacity:.5>Open</p></div>".into(),
+        "<p style='mask:linear-gradient(black,transparent)'>Open".into(),
+        card(format!("{}<div style=position:relative>Open</div>", cover(""))),
+        card(format!("<div style='position:relative;z-index:1'>Open</div>{}", cover(""))),
+        card(format!("<div>Open</div>{}", cover("z-index:-1"))),
+        card(format!("<div>Open</div>{}", cover("opacity:.5"))),
+        card(format!("<div>Open</div>{}", cover("left:50%"))),
+    ] {
+        check(&shown, "Open").await;
+    }
+}
+
+#[test]
+async fn a_flag_is_no_formula() {
+    check("<svg><text y=20 data-math=N>North</text></svg><p data-latex=true>sea", "North sea").await;
+}
+
+#[test]
+async fn code_in_paragraphs_keeps_its_indentation_beside_a_note() {
+    let line = |(number, code, note)| {
+        format!(
+            "<p style='white-space:pre;font-family:monospace;position:relative'><span style=float:left>{number}</span>\
+             <span>{code}</span><i style='position:absolute;right:0;font-family:serif'>{note}</i>"
+        )
+    };
+    let page =
+        show(&[(1, "if tide:", ""), (2, "    sail()", " never ran"), (3, "rest()", "")].map(line).concat())
+            .await;
+    assert_eq!(page.read(Style::Article).await, "```\nif tide:\n    sail() never ran\nrest()\n```");
+}

@@ -58,8 +58,8 @@ pub mod flag {
     pub const FIXED_PITCH: u32 = 1 << 14;
     /// Blurred past reading.
     pub const BLURRED: u32 = 1 << 15;
-    /// Sets a pointer or grab cursor that its parent does not have. This and all higher bits come
-    /// from `extension/page/controls.js`.
+    /// Sets a pointer or grab cursor that its parent does not have. This and the next nine bits come
+    /// from `extension/page/controls.js`, and the recorder keeps the one after them for itself.
     pub const POINTER: u32 = 1 << 16;
     /// Has a mouse listener.
     pub const LISTENS: u32 = 1 << 17;

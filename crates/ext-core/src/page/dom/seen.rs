@@ -56,6 +56,30 @@ impl Dom {
                 !context.gone && !context.squeezed && (context.awaited || !node.has(flag::UNSEEN))
             };
         }
+        (0..self.nodes.len()).for_each(|id| self.hide_under(id));
+    }
+
+    /// Hides the text that an opaque box lies on. A control keeps its own, since that is its name
+    /// wherever it is captured.
+    fn hide_under(&mut self, id: NodeId) {
+        let (cover, (width, height)) = (&self[id], self.viewport);
+        let Some(reach) = cover.attribute(":covers").filter(|_| cover.seen) else { return };
+        // A page starts behind a curtain that its scripts lift.
+        if cover.rect.width > width * 0.9 && cover.rect.height > height * 0.9 {
+            return;
+        }
+        let is_under = |text: &NodeId| {
+            let Rect { x, y, width, height } = self[self[*text].parent].rect;
+            let holds = |at: f32, size: f32, from: f32, to: f32| from <= at + 1.0 && at + size <= to + 1.0;
+            self[*text].has(flag::TEXT)
+                && (*text < id || reach == "all" && *text >= cover.end)
+                && height > 0.0
+                && holds(x, width, cover.rect.x, cover.rect.right())
+                && holds(y, height, cover.rect.y, cover.rect.bottom())
+                && !self.ancestors(*text).any(|above| self[above].is_operable())
+        };
+        let covered: Vec<_> = self.subtree(cover.parent).filter(is_under).collect();
+        covered.into_iter().for_each(|text| self.nodes[text].seen = false);
     }
 
     fn enter(&self, id: NodeId, mut context: Context) -> Context {

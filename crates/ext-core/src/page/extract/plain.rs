@@ -54,7 +54,7 @@ impl Plain<'_> {
             "button" if self.purpose == Purpose::Code => return,
             _ if page.embed(id).is_some() => Gap::Line,
             _ if node.is_table_cell() => Gap::None,
-            "p" if node.has(flag::BLOCK) => Gap::Paragraph,
+            "p" if node.has(flag::BLOCK) && !node.is_code => Gap::Paragraph,
             _ if node.has(flag::BLOCK) => Gap::Line,
             "button" | "input" | "select" | "textarea" if !node.is_code => Gap::Space,
             _ => Gap::None,

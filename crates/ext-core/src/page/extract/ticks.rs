@@ -24,8 +24,22 @@ pub fn is_drawn_by_page(dom: &Dom, id: NodeId) -> bool {
         return false;
     }
     let is_words = |node: &Node| node.seen && node.text().is_some_and(|text| !text.trim().is_empty());
-    let is_label =
-        |other: NodeId| dom[other].tag() == "label" && dom.nodes[dom.subtree(other)].iter().any(is_words);
+    let has_words = |other: NodeId| dom.nodes[dom.subtree(other)].iter().any(is_words);
+    // A label may hold only the drawing, and the words stand beside it.
+    let draws = |label: NodeId| {
+        let row = dom[label].parent;
+        dom.subtree(label).contains(&id)
+            && dom.nodes[dom.subtree(label)]
+                .iter()
+                .any(|node| node.seen && !matches!(node.tag(), "" | "label" | "input"))
+            && (dom[row].rect.height <= TALLEST_ROW || dom[row].tag() == "li")
+            && has_words(row)
+    };
+    let is_label = |other: NodeId| {
+        dom[other].tag() == "label"
+            && dom[other].attribute(":far").is_none()
+            && (has_words(other) || draws(other))
+    };
     let is_value = || {
         parent.rect.height >= SMALLEST
             && !parent.is_stated_cell()
@@ -73,6 +87,7 @@ pub fn state(page: &Measured, id: NodeId) -> Option<String> {
         // Which tab or button is chosen says what the text under it is about.
         role if page.mass[id].text > 0
             && (is_true("aria-pressed")
+                || node.attribute(":far") == Some("chosen")
                 || node.tag() == "button" && page.dom.is_styled_as_chosen(id)
                 || matches!(role, Some("tab" | "option" | "treeitem")) && is_true("aria-selected")) =>
         {

@@ -41,6 +41,7 @@ pub fn find(dom: &mut Dom, edits: &mut Edits) {
         } else if node.tag() == "pre" || is_block {
             let (end, numbers) = (node.end, numbers(dom, &[id]));
             mark(dom, &[id], &numbers);
+            gutter_beside(dom, id).into_iter().for_each(|number| dom.nodes[number].seen = false);
             id = end;
         } else {
             if texts[id].code > 0 {
@@ -68,6 +69,10 @@ fn count(dom: &Dom) -> Vec<Texts> {
             has_own[id] = node.has(flag::FIXED_PITCH);
             texts[id] = Texts { code: has_own[id].into(), prose: (!has_own[id]).into(), lines: 0 };
         }
+        // A note in the margin, as a report on coverage has it.
+        if node.has(flag::OUT_OF_FLOW) && texts[id].code == 0 {
+            texts[id].prose = 0;
+        }
         let is_line = has_own[id] && node.has(flag::BLOCK);
         texts[id].lines += u32::from(is_line);
         has_own[node.parent] |= has_own[id] && !is_line;
@@ -85,15 +90,15 @@ fn count(dom: &Dom) -> Vec<Texts> {
 fn runs(dom: &Dom, texts: &[Texts], parent: NodeId) -> Vec<Vec<NodeId>> {
     let is_line = |id: NodeId| {
         let is_structure =
-            |inner: NodeId| matches!(dom[inner].tag(), "th" | "h1" | "h2" | "h3" | "p" | "pre" | "img");
+            |inner: NodeId| matches!(dom[inner].tag(), "th" | "h1" | "h2" | "h3" | "pre" | "img");
         dom[id].has(flag::BLOCK)
             && !dom[id].is_cell()
             && !matches!(dom[id].tag(), "body" | "code")
             && texts[id].prose == 0
             && (texts[id].lines <= 1 || texts[id].lines == 2 && is_split(dom, texts, id))
-            && !dom
-                .subtree(id)
-                .any(|inner| is_structure(inner) || inner > id && matches!(dom[inner].tag(), "tr" | "li"))
+            && !dom.subtree(id).any(|inner| {
+                is_structure(inner) || inner > id && matches!(dom[inner].tag(), "tr" | "li" | "p")
+            })
     };
     let children: Vec<_> =
         dom.children(parent).filter(|id| !dom[*id].has(flag::TEXT) || dom[*id].is_words()).collect();
@@ -158,6 +163,18 @@ fn numbers(dom: &Dom, lines: &[NodeId]) -> Vec<NodeId> {
         sure.extend(likely);
     }
     sure
+}
+
+/// The numbers in a box that is laid over the margin of some code, if it counts up by one.
+fn gutter_beside(dom: &Dom, code: NodeId) -> Vec<NodeId> {
+    let Some(gutter) = dom.later_siblings(code).find(|next| !dom[*next].has(flag::TEXT)) else {
+        return Vec::new();
+    };
+    let value = |text: NodeId| dom[text].value.trim().parse::<u32>().ok();
+    let texts: Vec<_> = dom.words_in(gutter).take_while(|text| value(*text).is_some()).collect();
+    let counts = texts.windows(2).all(|pair| value(pair[0]).map(|it| it.wrapping_add(1)) == value(pair[1]));
+    let is_gutter = dom[gutter].has(flag::OUT_OF_FLOW) && dom.words_in(gutter).nth(texts.len()).is_none();
+    if counts && is_gutter { texts } else { Vec::new() }
 }
 
 /// Whether only numbers stand before a box in its line.

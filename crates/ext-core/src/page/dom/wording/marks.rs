@@ -93,7 +93,8 @@ fn strike(dom: &mut Dom, id: NodeId, edits: &mut Edits) {
     };
     let is_drawn_block = |inner: NodeId| dom[inner].has(flag::BLOCK) && !dom[inner].has(flag::OUT_OF_FLOW);
     let is_split = dom.subtree(id).skip(1).any(is_drawn_block) || dom[id + 1].part == Part::Marker;
-    if is_split && !dom[id].is_control() {
+    let is_heading = |inner: NodeId| matches!(dom[inner].tag(), "h1" | "h2" | "h3" | "h4" | "h5" | "h6");
+    if is_split && (!dom[id].is_control() || dom.subtree(id).any(is_heading)) {
         let parts: Vec<_> = dom.children(id).collect();
         return parts.into_iter().for_each(|part| strike(dom, part, edits));
     }

@@ -13,6 +13,7 @@ mod icons;
 mod ligatures;
 mod marks;
 mod math;
+mod shapes;
 mod stars;
 #[cfg(test)]
 mod tests;
@@ -129,7 +130,7 @@ impl Node {
     }
 
     /// A snapshot also numbers what has a pointer cursor or a listener.
-    fn is_operable(&self) -> bool {
+    pub(super) fn is_operable(&self) -> bool {
         self.is_control() || self.has(flag::POINTER | flag::LISTENS)
     }
 

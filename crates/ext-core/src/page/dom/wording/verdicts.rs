@@ -1,6 +1,6 @@
-//! Icons without a label that say yes or no, up or down. Icon sets name them alike.
+//! Icons without a label that say yes or no, up or down. Icon sets name and draw them alike.
 
-use super::{Edits, Place};
+use super::{Edits, Place, shapes};
 use crate::page::colour::Colour;
 use crate::page::dom::{Dom, Node, NodeId};
 use crate::page::icon_name;
@@ -21,7 +21,8 @@ fn sign_of(word: &str) -> Option<&'static str> {
 
 /// Each of an icon's names as the words that say what it shows.
 fn names(icon: &Node) -> impl Iterator<Item = Vec<String>> {
-    icon.classes().chain(icon.attribute("data-testid")).map(|name| {
+    let file = icon.attribute(":drawn-from").and_then(|it| it.split('?').next()?.rsplit(['/', '#']).next());
+    icon.classes().chain(icon.attribute("data-testid")).chain(file).map(|name| {
         let mut words = icon_name::subject(name);
         words.retain(|word| !FRAMES.contains(&word.as_str()));
         words
@@ -33,7 +34,7 @@ pub fn in_cell(dom: &Dom, id: NodeId, cell: NodeId) -> Option<String> {
     let (icon, inside) = (&dom[id], &dom.nodes[dom.subtree(cell)]);
     // Utility classes have `x` for an axis, as in `space-x-auto` or `translate-x-1`.
     let of_any = |word: &String| sign_of(word).filter(|_| word != "x");
-    let sign = by_whole_name(icon).or_else(|| names(icon).find_map(|words| words.iter().find_map(of_any)));
+    let sign = plain_sign(icon).or_else(|| names(icon).find_map(|words| words.iter().find_map(of_any)));
     let has_state = |node: &Node| node.tag() == "input" || node.attribute("aria-checked").is_some();
     if inside.iter().any(has_state) {
         return None;
@@ -54,12 +55,13 @@ fn trend(icon: &Node) -> Option<&'static str> {
     Some(if is_up == icon.attribute(":turned").is_none() { "▲" } else { "▼" })
 }
 
-/// The name is the sign alone: `calendar-check` is a calendar.
-fn by_whole_name(icon: &Node) -> Option<&'static str> {
-    names(icon).find_map(|words| match &words[..] {
+/// The name or the shape is the sign alone: `calendar-check` is a calendar.
+fn plain_sign(icon: &Node) -> Option<&'static str> {
+    let named = names(icon).find_map(|words| match &words[..] {
         [word] => sign_of(word),
         _ => None,
-    })
+    });
+    named.or_else(|| shapes::sign(icon.attribute(":shape")?))
 }
 
 /// Spells a tick or a cross that stands before the words of an item, as in a list of what a plan
@@ -73,7 +75,7 @@ pub fn lead(dom: &Dom, icon: NodeId, edits: &mut Edits) {
     let leads = dom.seen_words_in(item).find(is_other) == Some(words);
     let is_number =
         dom[words].value.trim_start().trim_start_matches(['$', '€', '£', '¥']).starts_with(char::is_numeric);
-    let verdict = by_whole_name(&dom[icon]).filter(|sign| leads && *sign != "–");
+    let verdict = plain_sign(&dom[icon]).filter(|sign| leads && *sign != "–");
     let Some(sign) = verdict.or_else(|| trend(&dom[icon]).filter(|_| is_number)) else { return };
     let (own, line) = (dom[icon].rect, dom[dom[words].parent].rect);
     if own.y < line.bottom() && line.y < own.bottom() {
