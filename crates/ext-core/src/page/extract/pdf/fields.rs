@@ -24,7 +24,10 @@ pub fn add(page: &Page, rows: &mut Vec<Row>) {
         if let Some(text) = value(&annotation).filter(|text| is_shown && !text.trim().is_empty()) {
             let size = (y1 - y0).abs().min(FIRST_LINE);
             let (start, end, baseline) = (x0.min(x1), x0.max(x1), y0.max(y1) - size * 0.75);
-            place(Phrase { text, gap: Gap::Space, start, end, baseline, size: size * 0.7 }, rows);
+            place(
+                Phrase { text, gap: Gap::Space, start, end, baseline, size: size * 0.7, pitch: None },
+                rows,
+            );
         }
     }
 }

@@ -17,6 +17,7 @@ pub struct Font {
     default_width: f32,
     /// From the unit of the widths to the font size.
     scale: f32,
+    pub is_fixed_pitch: bool,
 }
 
 enum Encoding {
@@ -29,7 +30,23 @@ enum Encoding {
 }
 
 impl Font {
-    pub fn new(font: &Dict) -> Self {
+    pub fn new(dict: &Dict) -> Self {
+        /// Digits are of one width in any font, and Chinese characters too.
+        const FEWEST: usize = 4;
+        let mut font = Self::read(dict);
+        let codes =
+            font.widths.iter().filter(|(.., width)| *width > 0.0).flat_map(|(first, last, _)| *first..=*last);
+        let codes: Vec<_> = codes.take(256).collect();
+        let is_letter = |code: &&u32| font.text(**code).is_some_and(|it| it.starts_with(char::is_alphabetic));
+        let pitch = codes.first().map_or(font.default_width * font.scale, |code| font.width(*code));
+        font.is_fixed_pitch = (0.45..0.7).contains(&pitch)
+            && codes.iter().all(|code| font.width(*code) == pitch)
+            && (codes.iter().filter(is_letter).count() >= FEWEST
+                || codes.is_empty() && font.code_length() == 2);
+        font
+    }
+
+    fn read(font: &Dict) -> Self {
         let to_unicode =
             font.get::<Stream>("ToUnicode").and_then(|map| CMap::parse(&map.decoded().ok()?, |_| None));
         let scale = font.get::<Array>("FontMatrix").and_then(|matrix| matrix.iter().next()).unwrap_or(0.001);
@@ -48,6 +65,7 @@ impl Font {
                 widths,
                 default_width: USUAL_WIDTH,
                 scale,
+                is_fixed_pitch: false,
             };
         };
         let is_unicode = |name: Name| name.as_str().contains("UCS2") || name.as_str().contains("UTF16");
@@ -56,7 +74,14 @@ impl Font {
         } else {
             (Encoding::Opaque, glyphs.get("W").map(|widths| glyph_widths(&widths)).unwrap_or_default())
         };
-        Self { to_unicode, encoding, widths, default_width: glyphs.get("DW").unwrap_or(1000.0), scale }
+        Self {
+            to_unicode,
+            encoding,
+            widths,
+            default_width: glyphs.get("DW").unwrap_or(1000.0),
+            scale,
+            is_fixed_pitch: false,
+        }
     }
 
     /// The bytes in one code.

@@ -44,6 +44,15 @@ const WIDE: f32 = 0.9;
 /// A cell of a table has no more lines than this. A column of text has more.
 const CELL_LINES: usize = 8;
 
+pub struct Glyph {
+    pub text: String,
+    /// Maps its em square to the page.
+    pub place: Matrix,
+    /// In ems.
+    pub width: f32,
+    pub is_fixed_pitch: bool,
+}
+
 /// Words that stand together in a line. Its place is measured along and across its own direction.
 pub struct Phrase {
     pub text: String,
@@ -53,6 +62,8 @@ pub struct Phrase {
     pub end: f32,
     pub baseline: f32,
     pub size: f32,
+    /// The width of each letter, if all have the same, as in code.
+    pub pitch: Option<f32>,
 }
 
 /// The phrases of a line, or of a table's row, in the order in which they are drawn.
@@ -65,6 +76,8 @@ pub struct Layout {
     drawn: HashSet<(char, i32, i32, i32)>,
     /// Where the last glyph ended, and its size.
     pen: Option<(f32, f32, f32)>,
+    /// The room before the last glyph, in ems.
+    along: f32,
     /// Whether the page draws its spaces, so that a gap without one parts two cells.
     has_spaces: bool,
     /// Where the last glyph began, if it is a space. Some writers kern by a space that they take back.
@@ -74,8 +87,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Adds a glyph. `place` maps its em square to the page, and `width` is in ems.
-    pub fn glyph(&mut self, text: &str, place: Matrix, width: f32) {
+    pub fn glyph(&mut self, glyph: &Glyph) {
+        let (text, place, width) = (&*glyph.text, glyph.place, glyph.width);
         let [a, b, c, d, x, y] = place.0;
         let (length, size) = (a.hypot(b), c.hypot(d));
         if width > 0.15 && self.is_redrawn(text, x, y, size) {
@@ -85,7 +98,12 @@ impl Layout {
         let turned = |x: f32, y: f32| ((x * a + y * b) / length, (y * a - x * b) / length);
         let (pen_x, pen_y, last_size) = self.pen.unwrap_or((x, y, size));
         let (along, across) = turned((x - pen_x) / size.max(last_size), (y - pen_y) / size.max(last_size));
-        let (gap, (start, baseline)) = (gap(along, across.abs()), turned(x, y));
+        let (mut gap, (start, baseline)) = (gap(along, across.abs()), turned(x, y));
+        if gap == Gap::Space && self.is_tracked(text, along) {
+            gap = Gap::None;
+        }
+        let pitch = glyph.is_fixed_pitch.then_some(width * length);
+        self.along = along;
         self.pen = Some((x + a * width, y + b * width, size));
         let is_space = !text.is_empty() && text.trim().is_empty();
         self.has_spaces |= is_space;
@@ -99,7 +117,15 @@ impl Layout {
             let gap = gap.max(Gap::Space);
             self.script = None;
             let end = if is_space { start } else { start + width * length };
-            return self.phrases.push(Phrase { text: spelled(text).into(), gap, start, end, baseline, size });
+            return self.phrases.push(Phrase {
+                text: spelled(text).into(),
+                gap,
+                start,
+                end,
+                baseline,
+                size,
+                pitch,
+            });
         };
         if last_space.is_some_and(|space| (start - space).abs() < 0.1 * size) && !is_space {
             last.text.pop();
@@ -124,11 +150,22 @@ impl Layout {
             self.script.get_or_insert(last.text.len());
         }
         if !is_space {
+            last.pitch = last.pitch.and(pitch);
             last.start = if last.text.trim_start().is_empty() { start } else { last.start.min(start) };
             last.end = last.end.max(start + width * length);
         }
         // An accent is drawn first, and its letter under it.
         spelling::push(&mut last.text, text, along < -0.2);
+    }
+
+    /// Where spaces are drawn, capitals that are merely set apart are one word.
+    fn is_tracked(&self, text: &str, along: f32) -> bool {
+        let is_capitals = |word: &str| !word.is_empty() && word.chars().all(char::is_uppercase);
+        let word = self.phrases.last().and_then(|last| last.text.rsplit(' ').next());
+        let goes_on = |word: &str| {
+            is_capitals(word) && (word.chars().count() == 1 || (along - self.along).abs() < 0.12)
+        };
+        self.has_spaces && (0.0..0.4).contains(&along) && is_capitals(text) && word.is_some_and(goes_on)
     }
 
     /// Bold and shadowed type is made by drawing a glyph again, a hair aside.
@@ -166,12 +203,16 @@ impl Layout {
 /// next cell starts further up.
 fn row_beside(rows: &[Row], phrase: &Phrase) -> Option<usize> {
     let is_left = |at: &usize| rows[*at].iter().rev().take(50).all(|other| other.end <= phrase.start);
-    let is_level = |at: &usize| {
-        rows[*at].iter().rev().take(50).any(|other| other.baseline < phrase.baseline + phrase.size * 0.7)
+    let rises = |at: usize| {
+        rows[at].iter().rev().take(50).map(|other| (other.baseline - phrase.baseline) / phrase.size)
     };
-    let beside: Vec<_> =
-        (0..rows.len()).rev().take_while(is_left).take_while(is_level).take(CELL_LINES + 1).collect();
-    beside.last().copied().filter(|_| beside.len() <= CELL_LINES)
+    let left: Vec<_> = (0..rows.len()).rev().take_while(is_left).take(CELL_LINES + 1).collect();
+    let level = left.iter().take_while(|at| rises(**at).any(|rise| rise < 0.7)).count();
+    // Beside the middle of a cell, its first line is as far above as its last is below.
+    let below = -rises(*left.first()?).fold(0.0, f32::min);
+    let is_first = |at: &usize| below > 0.7 && rises(*at).any(|rise| (rise - below).abs() < 0.1);
+    let lines = left.iter().position(is_first).map_or(level, |first| level.max(first + 1));
+    left[..lines].last().copied().filter(|_| lines <= CELL_LINES)
 }
 
 /// The distances are in ems. Kerning stays under a seventh, and a superscript under two thirds.

@@ -3,9 +3,11 @@
 //! `hayro-syntax` reads and decrypts the file. A whole PDF interpreter would bring image codecs and
 //! font rasterising into every page, so only the text operators are followed here.
 
+mod brush;
 mod fields;
 mod font;
 mod ground;
+mod layers;
 mod layout;
 mod operators;
 mod spelling;
@@ -16,6 +18,7 @@ mod tests;
 
 use hayro_syntax::{LoadPdfError, Pdf};
 
+use self::layers::Layers;
 use self::operators::Reader;
 use super::Extracted;
 use crate::{Error, Kind, Result};
@@ -28,7 +31,7 @@ pub fn text(bytes: &[u8]) -> Result<Extracted> {
         ),
         LoadPdfError::Invalid => damaged(),
     })?;
-    let mut reader = Reader::default();
+    let mut reader = Reader::new(Layers::of(pdf.xref()).unwrap_or_default());
     let mut pages: Vec<String> = pdf.pages().iter().map(|page| reader.page(page)).collect();
     let count = pages.len();
     pages.retain(|page| !page.is_empty());

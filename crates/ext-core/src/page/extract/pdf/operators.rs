@@ -7,9 +7,11 @@ use hayro_syntax::content::UntypedIter;
 use hayro_syntax::object::{Dict, Name, Object, Stream};
 use hayro_syntax::page::{Page, Resources};
 
+use super::brush::Brush;
 use super::font::Font;
-use super::ground::{Grounds, is_white};
-use super::layout::{Layout, Matrix};
+use super::ground::{Grounds, Ink};
+use super::layers::Layers;
+use super::layout::{Glyph, Layout, Matrix};
 use super::{fields, table};
 
 /// Forms can draw each other, so both the depth and the bytes of content read are limited.
@@ -17,6 +19,8 @@ const MAX_FORM_DEPTH: usize = 12;
 const MAX_CONTENT_BYTES: usize = 256 << 20;
 /// Opening a form costs about as much as reading this many bytes.
 const FORM_COST: usize = 256;
+/// A page's glyphs are held until all of it is painted, and no page shows so many.
+const MAX_GLYPHS: usize = 500_000;
 
 /// What `q` saves and `Q` restores.
 #[derive(Clone, Default)]
@@ -30,8 +34,7 @@ struct State {
     stretch: f32,
     leading: f32,
     rise: f32,
-    is_white: bool,
-    /// The text rendering mode, of which 0 only fills and 3 draws nothing.
+    brush: Brush,
     mode: u8,
 }
 
@@ -45,7 +48,8 @@ pub struct Reader {
     bytes_read: usize,
     /// Keyed by the source text of the font's dictionary.
     fonts: HashMap<Vec<u8>, Rc<Font>>,
-    layout: Layout,
+    layers: Layers,
+    glyphs: Vec<(Glyph, Ink)>,
     grounds: Grounds,
     state: State,
     line_start: Matrix,
@@ -54,17 +58,33 @@ pub struct Reader {
     depth: usize,
     /// The depth of a span with `ActualText`, and that text until its first glyph takes it.
     replacement: Option<(usize, String)>,
+    /// The depth of a span on a layer that is off.
+    unlit: Option<usize>,
 }
 
 impl Reader {
+    pub fn new(layers: Layers) -> Self {
+        Self { layers, ..Self::default() }
+    }
+
     pub fn page(&mut self, page: &Page) -> String {
-        (self.state, self.depth, self.replacement) = Default::default();
+        (self.state, self.depth, self.replacement, self.unlit) = Default::default();
         self.grounds = Grounds::of(page);
         match page.page_stream() {
             Some(content) => self.run(content, page.resources(), 0),
             None => self.damaged |= page.raw().contains_key("Contents"),
         }
-        let mut rows = std::mem::take(&mut self.layout).finish();
+        let mut shown = Vec::new();
+        for (glyph, ink) in self.glyphs.drain(..) {
+            match self.grounds.shows(&glyph, &ink) {
+                true => shown.push(glyph),
+                false => self.hidden += usize::from(glyph.text != " "),
+            }
+        }
+        self.grounds.strike(&mut shown);
+        let mut layout = Layout::default();
+        shown.iter().for_each(|glyph| layout.glyph(glyph));
+        let mut rows = layout.finish();
         fields::add(page, &mut rows);
         table::text(&rows)
     }
@@ -90,9 +110,23 @@ impl Reader {
                         self.form(&form, resources, nesting);
                     }
                 }
+                (b"gs", [Object::Name(name)]) => {
+                    resources
+                        .get_ext_g_state(name)
+                        .iter()
+                        .for_each(|settings| self.state.brush.adopt(settings));
+                }
+                (b"BDC", [_, Object::Name(name)]) => {
+                    let properties = resources.properties.get::<Dict>(name);
+                    self.open_span(None);
+                    if properties.is_some_and(|layer| self.layers.hide(&layer)) {
+                        self.unlit.get_or_insert(self.depth);
+                    }
+                }
                 (b"BMC" | b"BDC", _) => self.open_span(operands.last().copied()),
                 (b"EMC", _) => {
                     self.replacement.take_if(|(depth, _)| *depth == self.depth);
+                    self.unlit.take_if(|depth| *depth == self.depth);
                     self.depth = self.depth.saturating_sub(1);
                 }
                 (operator, _) => self.text_operator(operator, &operands),
@@ -102,11 +136,11 @@ impl Reader {
 
     fn text_operator(&mut self, operator: &[u8], operands: &[&Object]) {
         let numbers: Vec<f32> = operands.iter().map_while(|operand| number(operand)).collect();
-        self.grounds.follow(operator, &numbers, self.state.transform, self.state.is_white);
+        if self.unlit.is_none() {
+            self.grounds.follow(operator, &numbers, self.state.transform, &mut self.state.brush);
+        }
         match (operator, numbers.as_slice()) {
-            (b"g" | b"rg" | b"k" | b"cs" | b"sc" | b"scn", colour) => {
-                self.state.is_white = is_white(operator, colour)
-            }
+            (b"g" | b"rg" | b"k" | b"cs" | b"sc" | b"scn", colour) => self.state.brush.dip(operator, colour),
             (b"Tr", &[mode]) => self.state.mode = mode as u8,
             (b"Ts", &[rise]) => self.state.rise = rise,
             (b"cm", &[a, b, c, d, e, f]) => {
@@ -151,7 +185,8 @@ impl Reader {
 
     /// Draws a string, or moves back by a number.
     fn show(&mut self, part: &Object) {
-        let State { size, stretch, character_spacing, word_spacing, rise, transform, .. } = self.state;
+        let State { size, stretch, character_spacing, word_spacing, rise, transform, brush, mode, .. } =
+            self.state;
         let Object::String(string) = part else {
             return self.advance(-number(part).unwrap_or(0.0) / 1000.0 * size);
         };
@@ -168,12 +203,14 @@ impl Reader {
                 Matrix([size * (1.0 + stretch), 0.0, 0.0, size, 0.0, rise]).then(self.cursor).then(transform);
             // Slight spacing tracks the letters of a word, but some writers space whole words with it.
             let tracking = (character_spacing / size).min(0.1);
-            // The text of a scan lies undrawn over its picture.
-            let needs_ground = self.state.mode == 3 || self.state.mode == 0 && self.state.is_white;
-            if self.grounds.shows(place.point(font.width(code) / 2.0, 0.3), needs_ground) {
-                self.layout.glyph(&text.unwrap_or_default(), place, font.width(code) + tracking);
+            let (text, width) = (text.unwrap_or_default(), font.width(code) + tracking);
+            if self.unlit.is_some() {
+                self.hidden += usize::from(text != " ");
+            } else if self.glyphs.len() < MAX_GLYPHS {
+                let ink = Ink { brush, mode, order: self.grounds.order() };
+                self.glyphs.push((Glyph { text, place, width, is_fixed_pitch: font.is_fixed_pitch }, ink));
             } else {
-                self.hidden += usize::from(bytes != b" ");
+                self.bytes_read += MAX_CONTENT_BYTES * usize::from(!self.is_exhausted());
             }
             self.advance(
                 font.width(code) * size + character_spacing + if bytes == b" " { word_spacing } else { 0.0 },
@@ -197,20 +234,24 @@ impl Reader {
 
     fn form(&mut self, form: &Stream, resources: &Resources, nesting: usize) {
         if form.dict().get::<Name>("Subtype").as_deref() != Some(b"Form") {
-            return self.grounds.follow(b"BI", &[], self.state.transform, false);
+            return self.text_operator(b"BI", &[]);
         }
         let Ok(content) = form.decoded() else {
             self.damaged = true;
             return;
         };
-        let outer = self.state.clone();
+        let (outer, unlit) = (self.state.clone(), self.unlit);
+        if form.dict().get("OC").is_some_and(|layer| self.layers.hide(&layer)) {
+            self.unlit = Some(0);
+        }
+        self.state.brush.is_loose = true;
         self.state.transform =
             form.dict().get("Matrix").map(Matrix).unwrap_or_default().then(outer.transform);
         match form.dict().get("Resources") {
             Some(own) => self.run(&content, &Resources::new(own), nesting + 1),
             None => self.run(&content, resources, nesting + 1),
         }
-        self.state = outer;
+        (self.state, self.unlit) = (outer, unlit);
     }
 }
 

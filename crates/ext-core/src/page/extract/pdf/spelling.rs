@@ -82,8 +82,12 @@ pub fn text<'a>(phrases: impl IntoIterator<Item = (Gap, &'a str)>) -> String {
         writer.gap(gap);
         writer.words(words);
     }
+    finish(writer)
+}
+
+pub fn finish(writer: Writer) -> String {
     let mut characters: Vec<char> = without_leaders(&writer.finish()).chars().collect();
-    characters.split_mut(ends_right_to_left_run).for_each(restore_reading_order);
+    characters.split_mut(|it| *it == '\n').for_each(restore_reading_order);
     characters.into_iter().collect()
 }
 
@@ -92,15 +96,37 @@ fn is_right_to_left(character: &char) -> bool {
         && !character.is_numeric()
 }
 
-fn ends_right_to_left_run(character: &char) -> bool {
-    *character == '\n' || character.is_alphanumeric() && !is_right_to_left(character)
+fn is_left_to_right(character: &char) -> bool {
+    character.is_alphabetic() && !is_right_to_left(character)
 }
 
-/// Hebrew and Arabic are drawn from the left like all else, so their words arrive backwards.
-fn restore_reading_order(run: &mut [char]) {
-    if let (Some(first), Some(last)) =
-        (run.iter().position(is_right_to_left), run.iter().rposition(is_right_to_left))
-    {
-        run[first..=last].reverse();
+/// Hebrew and Arabic are drawn from the left like all else, so their words arrive backwards. The numbers
+/// and Latin words among them do not.
+fn restore_reading_order(line: &mut [char]) {
+    let count = |test: fn(&char) -> bool| line.iter().filter(|it| test(it)).count();
+    let turn_back = |run: &mut [char]| {
+        for other in run.split_mut(is_right_to_left) {
+            match other.iter().any(is_left_to_right) {
+                true => trimmed(other, |it| it.is_alphanumeric()).reverse(),
+                false => other
+                    .split_mut(|it| *it == ' ')
+                    .for_each(|it| trimmed(it, |it| it.is_numeric()).reverse()),
+            }
+        }
+    };
+    if count(is_right_to_left) > 2 * count(is_left_to_right) {
+        line.reverse();
+        return turn_back(line);
     }
+    for run in line.split_mut(is_left_to_right).map(|run| trimmed(run, is_right_to_left)) {
+        run.reverse();
+        turn_back(run);
+    }
+}
+
+/// From the first character that passes to the last.
+fn trimmed(run: &mut [char], test: fn(&char) -> bool) -> &mut [char] {
+    let start = run.iter().position(test).unwrap_or(0);
+    let end = run.iter().rposition(test).map_or(0, |last| last + 1);
+    &mut run[start..end]
 }

@@ -2,7 +2,7 @@
 
 use super::layout::{Phrase, Row};
 use super::spelling;
-use crate::page::extract::writer::Gap;
+use crate::page::extract::writer::{Gap, Writer};
 
 /// Rows that are more ems apart belong to different tables.
 const ROW_GAP: f32 = 3.5;
@@ -19,8 +19,6 @@ type Column = (f32, f32);
 type Grid<'a> = Vec<Vec<Vec<&'a Phrase>>>;
 
 pub fn text(rows: &[Row]) -> String {
-    let running =
-        |rows: &[Row]| spelling::text(rows.iter().flatten().map(|phrase| (phrase.gap, &*phrase.text)));
     let (mut parts, mut written, mut at) = (Vec::new(), 0, 0);
     while at < rows.len() {
         let length = block_length(&rows[at..]);
@@ -35,6 +33,27 @@ pub fn text(rows: &[Row]) -> String {
     parts.push(running(&rows[written..]));
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n")
+}
+
+/// Lines of code keep their indentation.
+fn running(rows: &[Row]) -> String {
+    const DEEPEST: f32 = 40.0;
+    let pitch = |row: &Row| row[0].pitch.filter(|_| row.iter().all(|phrase| phrase.pitch.is_some()));
+    let mut writer = Writer::default();
+    for block in rows.chunk_by(|one, next| pitch(one).is_some() && pitch(next).is_some()) {
+        let margin = block.iter().map(|row| row[0].start).fold(f32::MAX, f32::min);
+        for row in block {
+            let depth = pitch(row).map(|pitch| ((row[0].start - margin) / pitch).round());
+            writer.gap(row[0].gap);
+            writer.put(&" ".repeat(depth.filter(|depth| *depth <= DEEPEST).unwrap_or(0.0) as usize));
+            writer.words(&row[0].text);
+            for phrase in &row[1..] {
+                writer.gap(phrase.gap);
+                writer.words(&phrase.text);
+            }
+        }
+    }
+    spelling::finish(writer)
 }
 
 fn overlaps(phrase: &Phrase, (start, end): Column) -> bool {
@@ -141,5 +160,12 @@ fn table(grid: &Grid) -> Option<String> {
         .map(|row| format!("| {} |", row.iter().map(cell).collect::<Vec<_>>().join(" | ")))
         .collect();
     lines.insert(1, "| --- ".repeat(grid[0].len()) + "|");
-    (grid[0].len() > 2).then(|| lines.join("\n"))
+    // The words of a line part where its font changes, and make a column that no other row has.
+    let is_stray = |column: usize| {
+        let mut filled = grid.iter().filter(|row| !row[column].is_empty());
+        let (Some(row), None) = (filled.next(), filled.next()) else { return false };
+        let (before, own) = (row[..column].iter().flatten().next_back(), row[column][0]);
+        before.is_some_and(|before| own.start - before.end < own.size / 2.0)
+    };
+    (grid[0].len() > 2 && !(1..grid[0].len()).any(is_stray)).then(|| lines.join("\n"))
 }

@@ -5,12 +5,15 @@ const HELVETICA: &str = "/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncod
 const COMPOSITE: &str = "/Subtype/Type0/Encoding/Identity-H/DescendantFonts[<</DW 1000>>]";
 
 /// A file of one page. Object 5 is a stream with `extra` in it, which is also the form `/X`.
+/// Object 6 also stands for the layer `/Off`.
 fn pdf(font: &str, content: &str, extra: &str, trailer: &str) -> Vec<u8> {
     let stream =
         |entries, data: &str| format!("<<{entries}/Length {}>>\nstream\n{data}\nendstream", data.len());
-    let resources = format!("<</Font<</F<</Type/Font{font}>>>>/XObject<</X 5 0 R>>>>");
+    let others =
+        "/XObject<</X 5 0 R>>/Properties<</Off 6 0 R>>/ExtGState<</Clear<</ca 0>>/Marker<</BM/Multiply>>>>";
+    let resources = format!("<</Font<</F<</Type/Font{font}>>>>{others}>>");
     let objects = [
-        "<</Type/Catalog/Pages 2 0 R>>".into(),
+        "<</Type/Catalog/Pages 2 0 R/OCProperties<</D<</OFF[6 0 R]>>>>>>".into(),
         "<</Type/Pages/Kids[3 0 R]/Count 1>>".into(),
         format!("<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R/Resources{resources}>>"),
         stream("", &format!("BT /F 10 Tf 50 700 Td {content} ET")),
@@ -59,6 +62,10 @@ fn hebrew_is_put_in_reading_order() {
     assert_eq!(
         body("/Encoding<</Differences[1/alef/bet]>>", r"(a \002\001 12) Tj", ""),
         "a \u{5d0}\u{5d1} 12"
+    );
+    assert_eq!(
+        body("/Encoding<</Differences[1/alef/bet]>>", r"(\002\002 1.50 \002\001) Tj", ""),
+        "אב 1.50 בב"
     );
 }
 
@@ -211,4 +218,56 @@ fn a_raised_term_shows_where_it_ends_and_a_leader_is_short() {
         body(HELVETICA, "(Fees . . . . . . . . . 1.5 and so on...) Tj", ""),
         "Fees … 1.5 and so on..."
     );
+}
+
+#[test]
+fn text_that_is_covered_blended_clipped_or_switched_off_stays_out() {
+    let (text, patch) = ("(secret) Tj", "40 690 90 30 re f");
+    for hidden in [
+        format!("{text} {patch}"),
+        format!("{text} 1 g {patch}"),
+        format!("0 0 1 rg {patch} {text}"),
+        format!("/Clear gs {text}"),
+        format!("0 0 9 9 re W n {text}"),
+        format!("/F 0.3 Tf {text}"),
+        format!("/OC /Off BDC {text} EMC"),
+    ] {
+        assert_eq!(body(HELVETICA, &format!("q {hidden} Q 0 -99 Td (shown) Tj"), ""), "shown", "{hidden}");
+    }
+    for shown in [
+        format!("q 1 1 0 rg {patch} Q {text}"),
+        format!("{patch} q 1 g 30 680 m 200 690 l 200 730 l 30 730 l f Q {text}"),
+        format!("{text} /Marker gs 1 1 0 rg {patch}"),
+        format!("{text} 40 690 90 30 re 42 692 86 26 re f*"),
+        format!("{text} 0 0 m 600 0 l 0 600 l W n {patch}"),
+        format!("{text} /OC /Off BDC {patch} EMC"),
+        format!("3 Tr {text} 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"),
+    ] {
+        assert_eq!(body(HELVETICA, &shown, ""), "secret", "{shown}");
+    }
+}
+
+#[test]
+fn a_line_through_words_strikes_them_and_a_longer_one_does_not() {
+    assert_eq!(body(HELVETICA, "(80 70) Tj 50 703 m 61 703 l S", ""), "~~80~~ 70");
+    assert_eq!(body(HELVETICA, "(80 70) Tj 20 703 m 200 703 l S 50 699 11 0.5 re f", ""), "80 70");
+}
+
+#[test]
+fn code_keeps_its_indentation() {
+    let lines = "(if a:) Tj 24 -12 Td (b) Tj 0 -12 Td (c) Tj -24 -12 Td (d) Tj";
+    assert_eq!(body("/BaseFont/Courier", lines, ""), "if a:\n    b\n    c\nd");
+    assert_eq!(body(HELVETICA, lines, ""), "if a:\nb\nc\nd");
+}
+
+#[test]
+fn spaced_capitals_are_one_word() {
+    assert_eq!(body(HELVETICA, "(An ) Tj [(I) -300 (O) -300 (U) -300 ( now)] TJ", ""), "An IOU now");
+}
+
+#[test]
+fn a_cell_of_three_lines_stays_with_the_values_beside_its_middle() {
+    let head = [(50, 700, "Item"), (150, 700, "Out"), (300, 700, "In")];
+    let row = [(50, 680, "One"), (50, 668, "long"), (50, 656, "rope"), (150, 668, "8"), (300, 668, "4")];
+    assert!(placed(&[&head[..], &row].concat()).ends_with("--- |\n| One long rope | 8 | 4 |"));
 }
