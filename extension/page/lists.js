@@ -101,6 +101,6 @@ async function stepList(key, to) {
 /** Captures the page with a key on each control that may bring more rows. */
 function recordRows() {
   for (const element of deepElements(document))
-    if (/^(a|button)$/.test(tagOf(element)) || attributeOf(element, "role")) keyOf(element);
+    if (is(element, "a,button,input,[role],[class*=next i]")) keyOf(element);
   return { capture: recordReading(), scripted: document.scripts.length > 0 };
 }

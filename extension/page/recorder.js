@@ -267,7 +267,10 @@ function shownValueOf(element) {
 /** What only a reader is told of fields and media. @type {Map<string, (element: any) => Record<string, unknown>>} */
 var READING_FACTS = new Map(
   Object.entries({
-    html: () => ({ ":kinds": declaredKinds() }),
+    html: () => ({
+      ":kinds": declaredKinds(),
+      ":next": document.querySelector("link[rel~=next]")?.getAttribute("href"),
+    }),
     input: (/** @type {HTMLInputElement} */ field) => ({
       ":shown": shownValueOf(field),
       ":checked": field.indeterminate ? "mixed" : field.checked,

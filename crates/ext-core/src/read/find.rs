@@ -97,10 +97,12 @@ impl Folded {
                 '*' | '`' | '[' | ']' | '~' if is_mark => continue,
                 '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}' => continue,
                 _ if c.is_whitespace() && folded.text.ends_with(' ') => continue,
+                _ if is_break_in_word(&source[..at], &source[at..]) => continue,
                 _ if c.is_whitespace() => ' ',
                 '‘' | '’' => '\'',
                 '“' | '”' => '"',
-                '\u{2010}' | '\u{2011}' => '-',
+                '\u{2010}'..='\u{2013}' | '−' => '-',
+                '！'..='～' => char::from((u32::from(c) - 0xfee0) as u8),
                 'ς' => 'σ',
                 _ => c,
             };
@@ -110,6 +112,21 @@ impl Folded {
         }
         folded
     }
+}
+
+/// A line may end in the midst of a word: after a hyphen, or anywhere in Chinese and Japanese. So no
+/// hyphen between letters counts.
+fn is_break_in_word(before: &str, rest: &str) -> bool {
+    const HYPHENS: [char; 3] = ['-', '\u{2010}', '\u{2011}'];
+    let is_han = |c: char| matches!(c, '\u{3001}'..='\u{9fff}');
+    if let Some(after) = rest.strip_prefix(HYPHENS) {
+        let after = after.strip_prefix('\n').unwrap_or(after);
+        return before.ends_with(char::is_alphabetic) && after.starts_with(char::is_alphabetic);
+    }
+    let Some(after) = rest.strip_prefix(['\n', ' ']) else { return false };
+    let is_hyphenated = before.strip_suffix(HYPHENS).is_some_and(|word| word.ends_with(char::is_alphabetic));
+    rest.starts_with('\n') && is_hyphenated && after.starts_with(char::is_alphabetic)
+        || before.ends_with(is_han) && after.starts_with(is_han)
 }
 
 fn is_address(text: &str) -> bool {
@@ -140,6 +157,15 @@ mod tests {
         assert_eq!(find(text, "example"), "");
         assert_ne!(find(text, "https://example.com"), "");
         assert_ne!(find("Call `rows[0](x)`.", "rows[0](x)"), "");
+    }
+
+    #[test]
+    fn a_word_is_found_across_the_end_of_a_line() {
+        let text = "Use −c, includ-\ning the well-\nknown 潮\n汐（表）";
+        for phrase in ["use -c", "including", "well-known", "潮汐(表)"] {
+            assert_ne!(find(text, phrase), "", "{phrase}");
+        }
+        assert_eq!(find(text, "thewell"), "");
     }
 
     #[test]

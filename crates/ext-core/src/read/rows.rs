@@ -213,6 +213,13 @@ impl Walk<'_> {
         }
     }
 
+    fn has_come_round(&self, list: &Collection) -> bool {
+        let first = self.gathered.rows.first();
+        matches!(self.list.pager, Some(Pager::Control(_)))
+            && list.rows.first() == first
+            && self.list.rows.first() != first
+    }
+
     fn take(&mut self, list: Collection) {
         self.gathered.add(&list.rows);
         self.list = list;
@@ -251,6 +258,8 @@ impl Walk<'_> {
             }
             match list {
                 Some(list) if !self.gathered.has_all(&list.rows) => return Ok(Some(list)),
+                // Some pagers go round from the last page to the first.
+                Some(list) if self.has_come_round(&list) => self.list.pager = Some(Pager::End),
                 // "Load more" goes away when there was no more.
                 Some(list) if patience.passed() && matches!(list.pager, None | Some(Pager::End)) => {
                     self.list = list

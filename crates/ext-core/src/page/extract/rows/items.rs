@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Collection, Source, runs};
+use super::{Collection, Source, pager, runs};
 use crate::page::dom::{NodeId, flag};
 use crate::page::extract::markdown::heading_level;
 
@@ -20,7 +20,11 @@ pub fn find(source: &Source, tables: &[Collection]) -> Vec<Collection> {
     let mut found: Vec<(Collection, u32)> = Vec::new();
     lists.sort_by_key(|(items, _)| items[0]);
     for (items, kind) in lists {
-        let runs = runs::of(source, &items);
+        let mut runs = runs::of(source, &items);
+        // A pager is a list of like items too, and keeps its own last one.
+        if weigh(&items) > pager::LONGEST_BAR / 2 {
+            pager::drop_bar(source, &mut runs, |run| run[0]);
+        }
         let members = runs.concat();
         let span = items[0]..page.dom.subtree(members[members.len() - 1]).end;
         if tables.iter().any(|table| table.nodes.start < span.end && span.start < table.nodes.end) {

@@ -4,6 +4,7 @@ mod columns;
 mod items;
 mod names;
 mod pager;
+mod paging;
 mod parts;
 mod runs;
 mod table;
@@ -94,9 +95,10 @@ pub fn collections(dom: &Dom) -> Vec<Collection> {
         .filter(|(id, _)| !found.iter().any(|collection| collection.nodes.contains(id)))
         .collect();
     let pagers = pager::find(&source, &found);
-    for (collection, pager) in found.iter_mut().zip(pagers) {
+    for (collection, (pager, warning)) in found.iter_mut().zip(pagers) {
         collection.labels.extend(source.labels_above(collection.nodes.start, &headings));
         collection.pager = pager;
+        collection.warning = collection.warning.take().or(warning);
     }
     found
 }

@@ -2,13 +2,14 @@
 
 use url::Url;
 
-use super::{Collection, Source};
-use crate::page::dom::{Key, NodeId};
+use super::{Collection, Source, paging};
+use crate::page::dom::{Key, NodeId, flag};
 
 const NEXT: &str = "next|next page|go to next page|go to the next page|older|older posts|older entries|下一页|下页|\
     下一頁|次へ|次のページ|다음|weiter|nächste|nächste seite|suivant|page suivante|siguiente|próxima|successiva|далее";
 const MORE: &str = "more|加载更多|查看更多|显示更多|載入更多|もっと見る|더보기|mehr laden|mehr anzeigen|voir plus|\
     afficher plus|cargar más|ver más|показать ещё";
+const PAGER_NAMES: [&str; 4] = ["pager", "pagin", "paging", "pages"];
 const ARROWS: &str = "›|>|→|»|❯|⟩";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,11 +28,30 @@ enum Sign {
     Words,
     NextNumber,
     Arrow,
+    Address,
 }
 
-/// The pager of each collection.
-pub fn find(source: &Source, collections: &[Collection]) -> Vec<Option<Pager>> {
-    let dom = source.page.dom;
+/// A pager, or the line that counts its rows, has no more text.
+pub const LONGEST_BAR: u32 = 80;
+
+/// The pager of each collection, or else a warning if the page shows that it goes on.
+pub fn find(source: &Source, collections: &[Collection]) -> Vec<(Option<Pager>, Option<String>)> {
+    let (page, dom) = (&source.page, source.page.dom);
+    let is_line = |id: &NodeId| dom[*id].has(flag::BLOCK) && (4..=LONGEST_BAR).contains(&page.mass[*id].text);
+    let has_digit = |id: &NodeId| {
+        !collections.iter().any(|list| list.nodes.contains(id))
+            && dom
+                .subtree(*id)
+                .any(|inner| page.own_text(inner).is_some_and(|it| it.contains(char::is_numeric)))
+    };
+    let counts: Vec<_> = dom
+        .subtree(0)
+        .filter(is_line)
+        .filter(has_digit)
+        .filter(|id| paging::counts_more(&page.line(*id)))
+        .collect();
+    let declared =
+        dom[0].attribute(":next").and_then(|next| source.address(next)).filter(|it| is_next_page(source, it));
     let signed = dom
         .subtree(0)
         .filter(|id| source.page.is_present(*id))
@@ -56,10 +76,58 @@ pub fn find(source: &Source, collections: &[Collection]) -> Vec<Option<Pager>> {
         let nearest = dom.ancestors(list.nodes.start).find_map(|around| {
             let inside = controls.iter().filter(|(id, _)| dom.subtree(around).contains(id) && is_own(*id));
             inside.min_by_key(|(id, sign)| (*sign, *id < list.nodes.start))
-        })?;
-        pager(source, nearest.0)
+        });
+        let is_largest = || lists.iter().all(|other| other.score <= list.score);
+        let found = nearest.and_then(|(id, _)| pager(source, *id));
+        let found = found.or_else(|| declared.clone().filter(|_| is_largest()).map(Pager::Link));
+        let sign = nearest.map(|(id, _)| *id).or_else(|| counts.iter().copied().find(|id| is_own(*id)));
+        let warning = sign.filter(|_| found.is_none()).map(|id| {
+            format!(
+                "The list may go on: the page shows {:?}, but has no pager that is safe to press.",
+                page.line(id)
+            )
+        });
+        (found, warning)
     };
     collections.iter().map(pager_of).collect()
+}
+
+/// Takes off the last of some rows if it is their pager.
+pub fn drop_bar<Row>(source: &Source, rows: &mut Vec<Row>, node: impl Fn(&Row) -> NodeId) {
+    let page = &source.page;
+    // On the last page no control leads on.
+    let counts = |row: NodeId| {
+        let numbers: Option<Vec<u32>> =
+            page.line(row).split_whitespace().map(|word| word.parse().ok()).collect();
+        numbers.is_some_and(|it| {
+            it.len() > 1 && it.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
+        }) && page.mass[row].link_share() > 0.0
+    };
+    let pages =
+        |row: &Row| counts(node(row)) || page.find(node(row), |id| sign(source, id).is_some()).is_some();
+    if let [.., before, last] = &rows[..]
+        && page.mass[node(last)].text <= LONGEST_BAR
+        && pages(last)
+        && !pages(before)
+    {
+        // Beside its controls, it holds at most the number of this page.
+        let is_words = |id: NodeId| {
+            page.dom[id].text().is_some_and(|text| text.contains(char::is_alphabetic))
+                && !page
+                    .dom
+                    .ancestors(id)
+                    .take(4)
+                    .any(|above| matches!(page.dom[above].tag(), "a" | "button"))
+        };
+        let last = node(last);
+        if page.find(last, is_words).is_none() || is_named(source, last, &PAGER_NAMES) {
+            rows.pop();
+        }
+    }
+}
+
+fn is_next_page(source: &Source, link: &Url) -> bool {
+    Url::parse(&source.page.dom.url).is_ok_and(|here| paging::is_next_page(&here, link))
 }
 
 fn is_in(list: &str, text: &str) -> bool {
@@ -74,8 +142,18 @@ fn is_named(source: &Source, id: NodeId, words: &[&str]) -> bool {
 
 fn sign(source: &Source, id: NodeId) -> Option<Sign> {
     let (page, dom, node) = (&source.page, source.page.dom, &source.page.dom[id]);
-    let is_control =
-        matches!(node.tag(), "a" | "button") || matches!(node.attribute("role"), Some("button" | "link"));
+    let is_stated = |id: NodeId| {
+        matches!(dom[id].tag(), "a" | "button")
+            || matches!(dom[id].attribute("role"), Some("button" | "link"))
+            || dom[id].tag() == "input" && matches!(dom[id].attribute("type"), Some("button" | "submit"))
+    };
+    // In a pager, a script may listen on any box.
+    let is_control = is_stated(id)
+        || node.key != 0
+            && is_named(source, id, &["next"])
+            && page.find(id, is_stated).is_none()
+            && !dom.ancestors(id).take(3).any(is_stated)
+            && dom.ancestors(id).take(3).any(|above| is_named(source, above, &PAGER_NAMES));
     let near = || [id].into_iter().chain(dom.ancestors(id)).take(5);
     if !is_control
         || page.mass[id].text > 60
@@ -84,14 +162,16 @@ fn sign(source: &Source, id: NodeId) -> Option<Sign> {
         return None;
     }
     let text = page.line(id).to_lowercase();
-    let titles = [node.attribute("aria-label"), node.attribute("title"), dom[node.parent].attribute("title")];
+    let picture = dom.children(id).find_map(|child| dom[child].attribute("alt"));
+    let titles =
+        [node.attribute("aria-label"), node.attribute("title"), dom[node.parent].attribute("title"), picture];
     let mut says = titles.into_iter().flatten().map(str::to_lowercase).chain([text.clone()]);
-    let in_pager = || {
-        near()
-            .any(|id| dom[id].tag() == "nav" || is_named(source, id, &["pager", "pagin", "paging", "pages"]))
-    };
+    let in_pager = || near().any(|id| dom[id].tag() == "nav" || is_named(source, id, &PAGER_NAMES));
     let is_next = node.attribute("rel").is_some_and(|rel| rel.split_whitespace().any(|word| word == "next"));
-    if says.any(|words| says_next(&words)) || is_next && in_pager() {
+    let link = source.link(id);
+    let keeps_path =
+        || link.as_ref().is_some_and(|link| dom.url.split('?').next() == link.as_str().split('?').next());
+    if says.any(|words| says_next(&words)) || is_next && (in_pager() || keeps_path()) {
         Some(Sign::Words)
     } else if text.parse().is_ok_and(|number| follows_current(source, id, number)) {
         Some(Sign::NextNumber)
@@ -99,6 +179,7 @@ fn sign(source: &Source, id: NodeId) -> Option<Sign> {
         (is_in(ARROWS, &text) && (is_next || in_pager())
             || text.is_empty() && in_pager() && near().take(2).any(|id| is_named(source, id, &["next"])))
         .then_some(Sign::Arrow)
+        .or_else(|| link.is_some_and(|link| is_next_page(source, &link)).then_some(Sign::Address))
     }
 }
 
@@ -148,7 +229,7 @@ fn pager(source: &Source, id: NodeId) -> Option<Pager> {
         return (link.origin() == here.origin()).then_some(Pager::Link(link));
     }
     // "Next" in a form sends that form.
-    let submits = node.tag() == "button" && node.attribute("type") != Some("button");
+    let submits = matches!(node.tag(), "button" | "input") && node.attribute("type") != Some("button");
     (node.key != 0 && !(submits && dom.ancestors(id).any(|id| dom[id].tag() == "form")))
         .then_some(Pager::Control(node.key))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Collection, Part, Source};
+use super::{Collection, Part, Source, pager};
 use crate::page::dom::{self, NodeId};
 use crate::page::extract::cells::{self, Grid, spread};
 use crate::page::extract::unread::undrawn_columns;
@@ -124,8 +124,9 @@ impl<'a> Table<'a> {
         let texts = |row: usize| self.grid[row].iter().map(|cell| self.text(*cell)).collect::<Vec<_>>();
         let header = header_rows.checked_sub(1).map(texts);
         let (mut rows, mut nodes, mut group, mut footer) = (Vec::new(), Vec::new(), None, Vec::new());
-        let body: Vec<_> =
+        let mut body: Vec<_> =
             (header_rows..self.grid.len()).filter(|row| self.filled(*row).next().is_some()).collect();
+        pager::drop_bar(self.source, &mut body, |row| self.rows[*row]);
         let sequels = self.sequels(&body);
         for row in body {
             let texts = texts(row);

@@ -219,3 +219,37 @@ fn lists_under_headings_are_not_the_rows_of_one_list_unless_they_are_properties(
     let cards = page(["Tern", "Skua"].map(|name| day(name, ["Early", "Late"])), "<article>", "</article>");
     assert_eq!(rows(&cards)[1]["title"], "Skua");
 }
+
+#[test]
+fn a_pager_is_known_by_its_address_its_picture_or_its_place() {
+    let second = Some(Pager::Link("https://example.com/docs/page?page=2".parse().unwrap()));
+    let inside = |row: &str| TIDES.replace("</table>", &format!("<tr><td colspan=2>{row}</table>"));
+    for html in [
+        format!("{TIDES}<a href=?page=2>Volgende</a>"),
+        format!("{TIDES}<a href=?page=2><img src=a alt=Next></a>"),
+        format!("<html :next=?page=2>{TIDES}"),
+        inside("<a href=?page=2>Next</a>"),
+        inside("<b>1</b> <a href=?page=2>2</a>"),
+    ] {
+        assert_eq!((main_of(&html).pager, rows(&html)), (second.clone(), rows(TIDES)), "{html}");
+    }
+    assert_eq!(rows(&inside("<a href=?page=1>1</a> <b>2</b>")), rows(TIDES));
+    for control in ["<input type=button key=4 :shown=Next>", "<ul class=pager><li class=next key=4>Next</ul>"]
+    {
+        assert_eq!(main_of(&format!("{TIDES}{control}")).pager, Some(Pager::Control(4)), "{control}");
+    }
+}
+
+#[test]
+fn a_list_that_goes_on_without_a_safe_pager_says_so() {
+    for (after, sign) in
+        [("<p>Page 1 of 3", "Page 1 of 3"), ("<form><button key=4>Next</button></form>", "Next")]
+    {
+        let list = main_of(&format!("{TIDES}{after}"));
+        assert!(
+            list.pager.is_none() && list.warning.is_some_and(|warning| warning.contains(sign)),
+            "{after}"
+        );
+    }
+    assert_eq!(main_of(&format!("{TIDES}<p>Page 3 of 3")).warning, None);
+}
