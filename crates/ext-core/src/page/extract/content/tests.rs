@@ -426,3 +426,14 @@ fn a_manual_has_no_holes() {
         check(&on_a_site(&format!("<main><div>{manual}</div>{bar}</main>")), &format!("first {words}"));
     }
 }
+
+#[test]
+fn a_dashboard_keeps_the_figure_of_each_label() {
+    let tiles =
+        numbered("<div class=user-stats><span>Boats in basin #</span><div class=badge>4#7</div></div>", 6);
+    let log = numbered("<div>Lock # opened for a tanker</div>", 40);
+    check(
+        &on_a_site(&format!("<main><h1>Harbour</h1><div>{tiles}</div>{log}</main>")),
+        "basin 417 basin 467 Lock",
+    );
+}

@@ -152,7 +152,9 @@ impl<'a> Markdown<'a> {
         const LINE_HEIGHT: f32 = 40.0;
         let dom = self.page.dom;
         let (rect, parent) = (dom[id].rect, dom[dom[id].parent].rect);
-        parent.height <= LINE_HEIGHT && rect.height > parent.height * 0.6 && rect.width < parent.width * 0.95
+        (1.0..=LINE_HEIGHT).contains(&parent.height)
+            && rect.height > parent.height * 0.6
+            && rect.width < parent.width * 0.95
     }
 
     fn gap(&mut self, gap: Gap) {

@@ -16,12 +16,19 @@ pub fn grid(page: &Measured, id: NodeId) -> Option<Grid> {
     if !page.dom[id].is_stated_table() {
         return None;
     }
+    // The plans of a price list have headings for their columns.
+    let is_in_head = |inner: NodeId| {
+        page.dom
+            .ancestors(inner)
+            .take_while(|above| *above > id)
+            .any(|it| matches!(page.dom[it].tag(), "th" | "thead"))
+    };
     let is_layout = |inner: NodeId| {
         let node = &page.dom[inner];
         inner != id
             && (node.is_stated_table() && node.attribute("aria-hidden") != Some("true")
                 || node.is_code
-                || heading_level(node).is_some_and(|level| level < 3))
+                || heading_level(node).is_some_and(|level| level < 3) && !is_in_head(inner))
     };
     if page.find(id, is_layout).is_some() {
         return None;

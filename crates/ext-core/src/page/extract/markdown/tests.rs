@@ -152,3 +152,9 @@ proptest! {
         prop_assert_eq!(lost, None, "{}\n{}", html, markdown);
     }
 }
+
+#[test]
+fn a_heading_over_a_column_leaves_the_table_a_table() {
+    let html = "<table><tr><th><h2>Plan</h2><th><h2>Pro</h2><tr><td>Berths<td>5</table>";
+    check(html, "| Plan | Pro |\n| --- | --- |\n| Berths | 5 |");
+}

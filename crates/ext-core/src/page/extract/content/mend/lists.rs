@@ -74,7 +74,7 @@ impl Mender<'_> {
         }
     }
 
-    /// A missing cell would read as an empty one, so a table with a header stays whole.
+    /// Nothing would show a missing row or cell, so a table with a header stays whole.
     pub(super) fn tables(&mut self) {
         let (blocks, kept) = (self.blocks, self.blocks.text_where(&|index| self.kept[index]));
         for id in self.outermost(&["table"]) {
@@ -82,7 +82,7 @@ impl Mender<'_> {
                 blocks.page.find(id, |inner| inner != id && blocks.page.dom[inner].tag() == tag).is_some()
             };
             let inside = blocks.within(id);
-            if kept.over(&inside) * 2.0 > blocks.text.over(&inside) && has("th") && !has("table") {
+            if kept.over(&inside) > 0.0 && has("th") && !has("table") {
                 self.kept[inside].fill(true);
             }
         }

@@ -6,20 +6,6 @@ use super::super::genre::Genre;
 use super::Mender;
 use crate::page::dom::NodeId;
 
-/// What is no part of a manual. Other names, such as `member` or `filter`, are its subjects.
-const FURNITURE: [Cue; 10] = [
-    Cue::Nav,
-    Cue::Menu,
-    Cue::Sidebar,
-    Cue::Crumbs,
-    Cue::Contents,
-    Cue::Share,
-    Cue::Signup,
-    Cue::Advert,
-    Cue::Button,
-    Cue::Comments,
-];
-
 impl Mender<'_> {
     /// A text with code in it, from its headline to the end of its landmark.
     pub(super) fn manual(&mut self) {
@@ -43,11 +29,10 @@ impl Mender<'_> {
         if kept.over(&text) * 2.0 < own.over(&text) {
             return;
         }
-        let furniture = blocks.nearest(&|id| blocks.cues[id].any(&FURNITURE));
         let start = text.clone().find(|index| self.kept[*index] || blocks.headline == Some(*index));
         for index in start.unwrap_or(text.end)..text.end {
             let block = &blocks.list[index];
-            let is_subject = !is_post && block.link_share() < 0.7 && furniture[block.holder] <= holder;
+            let is_subject = !is_post && self.is_plain(index, holder);
             self.kept[index] |= (!self.is_foreign[index] || is_subject) && block.operable < block.text;
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! The scorer learned from labels that favour running text, and from no page of an application.
 
+mod applications;
 mod lists;
 mod manuals;
 mod text;
@@ -44,6 +45,20 @@ const FOREIGN: [Cue; 24] = [
     Cue::Member,
 ];
 
+/// What is no part of a manual or an application either. Other names, such as `member` or `stats`, are their subjects.
+const FURNITURE: [Cue; 10] = [
+    Cue::Nav,
+    Cue::Menu,
+    Cue::Sidebar,
+    Cue::Crumbs,
+    Cue::Contents,
+    Cue::Share,
+    Cue::Signup,
+    Cue::Advert,
+    Cue::Button,
+    Cue::Comments,
+];
+
 /// Calendars, tables of the layout and a forum's rules have less of a chance than this.
 const SLIM_CHANCE: f32 = 0.03;
 /// The labels of an item or a post are among so many of its first blocks.
@@ -57,6 +72,8 @@ struct Mender<'a> {
     genre: Genre,
     /// For each block, whether a name, a tag or a heading sets it apart from the content.
     is_foreign: Vec<bool>,
+    /// For each node, the innermost piece of furniture that it lies in, or else the root.
+    furniture: Vec<NodeId>,
     /// The main landmark, or else the element around the headline that holds most of the page.
     region: Range<usize>,
     /// Whether the scorer is sure of a run of paragraphs.
@@ -78,6 +95,8 @@ pub fn mend(blocks: &Blocks, groups: &Groups, chances: &[f32], kept: &mut [bool]
         chances,
         genre: Genre::of(blocks.page.dom),
         is_foreign: Vec::new(),
+        furniture: blocks
+            .nearest(&|id| blocks.cues[id].any(&FURNITURE) && blocks.share(&blocks.within(id)) < 0.5),
         region: region(blocks),
         has_sure_text: blocks.list.iter().zip(chances).any(is_sure_text),
         dropped: blocks.text_where(&|index| !kept[index]),
@@ -98,6 +117,7 @@ pub fn mend(blocks: &Blocks, groups: &Groups, chances: &[f32], kept: &mut [bool]
     mender.tables();
     let posts = mender.posts();
     mender.field_groups();
+    mender.tiles();
     mender.item_labels();
     mender.post_labels(&posts);
     mender.body();
@@ -135,6 +155,12 @@ impl Mender<'_> {
     /// Keeps what is not foreign among some blocks.
     fn keep(&mut self, range: Range<usize>) {
         range.for_each(|index| self.kept[index] |= !self.is_foreign[index]);
+    }
+
+    /// Whether a block is neither a link nor a control, and in no furniture inside an element.
+    fn is_plain(&self, index: usize, within: NodeId) -> bool {
+        let block = &self.blocks.list[index];
+        block.link_share() < 0.7 && block.operable < block.text && self.furniture[block.holder] <= within
     }
 
     /// The elements with text and one of some tags, without those inside another.
@@ -225,45 +251,6 @@ impl Mender<'_> {
             if is_data || self.tag(index) == "pre" || blocks.page.embed(block.parent).is_some() {
                 self.keep(index..index + 1);
             }
-        }
-    }
-
-    /// A form that is much of what the page is about.
-    fn forms(&mut self) {
-        let (blocks, page) = (self.blocks, self.blocks.page);
-        let is_field = |id: &NodeId| {
-            page.is_shown(*id) && matches!(page.dom[*id].tag(), "input" | "select" | "textarea")
-        };
-        for id in self.outermost(&["form"]) {
-            let inside = blocks.within(id);
-            if self.region.contains(&inside.start)
-                && blocks.text.over(&inside) > 0.15 * blocks.text.over(&self.region)
-                && blocks.link_share(&inside) < 0.2
-                && blocks.prose.over(&inside) < 0.5 * blocks.text.over(&inside)
-                && page.dom.subtree(id).filter(is_field).count() >= 3
-            {
-                self.keep(inside);
-            }
-        }
-    }
-
-    /// A question keeps all of its fields and choices.
-    fn field_groups(&mut self) {
-        let kept = self.blocks.text_where(&|index| self.kept[index]);
-        for id in self.outermost(&["fieldset"]) {
-            let inside = self.blocks.within(id);
-            if kept.over(&inside) * 2.0 > self.blocks.text.over(&inside) {
-                self.keep(inside);
-            }
-        }
-    }
-
-    /// A page with next to no paragraphs, such as an inbox or a dashboard, loses only what is foreign.
-    fn application(&mut self) {
-        let own = || self.region.clone().filter(|it| !self.is_foreign[*it]).map(|it| &self.blocks.list[it]);
-        let (prose, text) = (own().map(Block::prose).sum::<u32>(), own().map(|it| it.text).sum::<u32>());
-        if (prose as f32) < 0.3 * text as f32 && prose < 1000 && !self.is_beside_a_text(&self.region) {
-            self.keep(self.region.clone());
         }
     }
 }

@@ -1,0 +1,77 @@
+//! Forms, dashboards and inboxes have short lines, each of which counts.
+
+use super::super::blocks::Block;
+use super::super::cues::Cue;
+use super::super::genre::Genre;
+use super::{Mender, NEAR_LABELS};
+use crate::page::dom::NodeId;
+
+/// What stands around an application, beside its furniture.
+const NOTICES: [Cue; 6] = [Cue::Foot, Cue::Footer, Cue::Consent, Cue::Popup, Cue::Related, Cue::Filter];
+/// The most text of a box that holds one figure with its labels.
+const TILE: f32 = 150.0;
+
+impl Mender<'_> {
+    /// A form that is much of what the page is about.
+    pub(super) fn forms(&mut self) {
+        let (blocks, page) = (self.blocks, self.blocks.page);
+        let is_field = |id: &NodeId| {
+            page.is_shown(*id) && matches!(page.dom[*id].tag(), "input" | "select" | "textarea")
+        };
+        for id in self.outermost(&["form"]) {
+            let inside = blocks.within(id);
+            if self.region.contains(&inside.start)
+                && blocks.text.over(&inside) > 0.15 * blocks.text.over(&self.region)
+                && blocks.link_share(&inside) < 0.2
+                && blocks.prose.over(&inside) < 0.5 * blocks.text.over(&inside)
+                && page.dom.subtree(id).filter(is_field).count() >= 3
+            {
+                self.keep(inside);
+            }
+        }
+    }
+
+    /// A question keeps all of its fields and choices.
+    pub(super) fn field_groups(&mut self) {
+        let kept = self.blocks.text_where(&|index| self.kept[index]);
+        for id in self.outermost(&["fieldset"]) {
+            let inside = self.blocks.within(id);
+            if kept.over(&inside) * 2.0 > self.blocks.text.over(&inside) {
+                self.keep(inside);
+            }
+        }
+    }
+
+    /// A page with few paragraphs, such as an inbox or a dashboard, loses only what stands around it.
+    pub(super) fn application(&mut self) {
+        let own = || self.region.clone().filter(|it| !self.is_foreign[*it]).map(|it| &self.blocks.list[it]);
+        let (prose, text) = (own().map(Block::prose).sum::<u32>(), own().map(|it| it.text).sum::<u32>());
+        let is_undeclared = self.genre == Genre::Unknown;
+        let has_few = (prose as f32) < 0.3 * text as f32 && prose < 1000
+            || (prose as f32) < 0.6 * text as f32 && is_undeclared && !self.has_sure_text;
+        if !has_few || self.is_beside_a_text(&self.region) {
+            return;
+        }
+        self.keep(self.region.clone());
+        for index in self.region.clone().filter(|_| is_undeclared) {
+            self.kept[index] |= self.is_plain(index, 0) && !self.cues(index).any(&NOTICES);
+        }
+    }
+
+    /// A label never stays without its value, so one of a row of small boxes is kept whole or not at all.
+    pub(super) fn tiles(&mut self) {
+        let (blocks, kept) = (self.blocks, self.blocks.text_where(&|index| self.kept[index]));
+        let is_tile = |id: &NodeId| {
+            let (inside, text) = (blocks.within(*id), blocks.text.over(&blocks.within(*id)));
+            self.groups.twins[*id] > 1
+                && inside.len() <= NEAR_LABELS
+                && text <= TILE
+                && kept.over(&inside) * 3.0 >= text
+        };
+        let tiles: Vec<_> =
+            (0..blocks.cues.len()).filter(|_| self.genre != Genre::Article).filter(is_tile).collect();
+        for id in tiles {
+            blocks.within(id).for_each(|index| self.kept[index] |= self.is_plain(index, id));
+        }
+    }
+}
