@@ -53,6 +53,7 @@ function noteGenerated(wording, facts, visit) {
     if (!style || style.content === "normal") continue;
     if (/^" ?"$/.test(style.content)) {
       facts.push(...blankFacts(part, style, visit));
+      if (isPaintedOver(style, visit)) visit.opacity = 0;
       continue;
     }
     const flags = styleFlags(style, style.display);

@@ -10,7 +10,7 @@ function noteIcon(facts, visit, [, , width, height], children) {
   const shape = element instanceof SVGSVGElement && !is(element, ":is(a,button,[role=button]) *") && shapeOf(element);
   if (shape) facts.push([":shape", shape]);
   const isInCell =
-    height >= 6 && height > width / 1.5 && is(element, ":is(td,[role=cell],[role=gridcell]) :not(svg *)");
+    height >= 6 && height > width / 1.5 && is(element, ":is(td,[role=cell],[role=gridcell]) :not(svg *,td)");
   const tint = isInCell && firstSolid(tintOf(visit) ?? []);
   if (tint) facts.push([":tint", tint]);
   const source = sourceOf(builtIn(element, "firstElementChild") ?? element, visit.style);

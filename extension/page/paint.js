@@ -94,6 +94,7 @@ function isTurnedAway(visit) {
 
 /** Whether a text is drawn flat, or indented out of a box that cuts it off. @param {Text} node @param {Visit} visit */
 function isOutOfSight(node, visit) {
+  if (visit.element instanceof SVGElement && isOffDrawing(visit)) return true;
   const [, flags, , , [, , width, height] = [0, 0, 0, 0]] = visit.own;
   const clips = (/** @type {Visit | undefined} */ at) => at && (at.own[1] & (FLAG.CLIPS | FLAG.SCROLLS)) === FLAG.CLIPS;
   const holder = clips(visit) ? visit : clips(visit.up) ? visit.up : undefined;
@@ -102,6 +103,19 @@ function isOutOfSight(node, visit) {
   const drawn = textBox(node);
   const room = isIndented ? rectOf(holder.element) : drawn;
   return drawn.height < 2 || drawn.width < 1 || drawn.left >= room.right - 1 || drawn.right <= room.left + 1;
+}
+
+/** Whether a label lies outside a drawing that cuts it off, and that is not made to be panned. @param {Visit} visit */
+function isOffDrawing(visit) {
+  const own = rectOf(visit.element);
+  for (let at = visit.up; at?.element instanceof SVGElement; at = at.up) {
+    if (/scale|matrix/.test(attributeOf(at.element, "transform") + at.element.style.transform)) return false;
+    if (at.element.ownerSVGElement) continue;
+    const { left, top, right, bottom } = rectOf(at.element);
+    const isOutside = own.right <= left || own.left >= right || own.bottom <= top || own.top >= bottom;
+    return isOutside && at.style.overflow !== "visible";
+  }
+  return false;
 }
 
 /** Chrome updates every range at each change of the document, so there is only one. @type {Range} */
@@ -257,30 +271,4 @@ function liesOverSomething(visit, owner) {
     )
       return true;
   }
-}
-
-/** A box among more elements than this is a layer over the page, under which the text waits. */
-var MOST_COVERED = 100;
-
-/**
- * Notes `:covers` of a placed box that nothing shows through: `all` if it is drawn over all else in its
- * parent, and `earlier` if over what comes before it.
- * @param {Visit} visit
- */
-function noteCover({ element, style, own: [, flags, , facts, box], opacity, up }) {
-  if (!up || !box || Math.min(box[2], box[3]) < 8 || opacity < 1 || flags & (FLAG.UNSEEN | FLAG.TRANSPARENT)) return;
-  if (channelsOf(style.backgroundColor)?.[3] !== 1 || isAnimated(style) || style.backgroundClip !== "border-box")
-    return;
-  const isPlain = [style.clipPath, style.maskImage, style.filter, style.rotate].every((effect) => effect === "none");
-  if (!isPlain || style.mixBlendMode !== "normal" || style.clip !== "auto" || /%/.test(style.borderRadius)) return;
-  const beside = Element.prototype.getElementsByTagName.call(up.element, "*");
-  if (up.inShadow || beside.item(MOST_COVERED)) return;
-  const others = [...beside].filter((other) => !Node.prototype.contains.call(element, other));
-  const lead = heightOf(element) - Math.max(0, ...others.map(heightOf));
-  if (lead >= 0) facts?.push([":covers", lead > 0 ? "all" : "earlier"]);
-}
-
-/** @param {Element} layer */
-function heightOf(layer) {
-  return Number(getComputedStyle(layer).zIndex) || 0;
 }

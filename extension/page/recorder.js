@@ -103,7 +103,7 @@ function childrenOf(element, shadow = shadowOf(element)) {
  * @property {CSSStyleDeclaration} style
  * @property {number} row The row that its children belong to.
  * @property {number} depth
- * @property {number} opacity Its own and its ancestors', without those that are about to change.
+ * @property {number} opacity Its own and its ancestors', without those that are about to change. It is 0 under a cover.
  * @property {Visit} [up]
  * @property {boolean} [inShadow] Whether it or an ancestor has a shadow root.
  * @property {boolean} [inFormula]
@@ -170,6 +170,7 @@ function walk(rows, root, describe, skips, maxChars = MAX_CHARS) {
       if (visit.row !== id && row[1] & (FLAG.UNSEEN | FLAG.TRANSPARENT | FLAG.CONCEALED)) continue;
       const children = inDrawnOrder(drawnChildren(node, row[2], shadow), row, style);
       if (children.length) noteFold(visit);
+      if (children.length && row[1] & FLAG.POSITIONED && isBuried(visit)) visit.opacity = 0;
       if (!noteWording(wording, row, visit, children.length)) continue;
       for (let i = children.length; i--;) {
         stack.push(children[i]);

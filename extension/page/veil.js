@@ -38,12 +38,6 @@ function isUnder(element, style, veil, inherited) {
   return lead ? lead < 0 : Boolean(order & (Node.DOCUMENT_POSITION_FOLLOWING | Node.DOCUMENT_POSITION_DISCONNECTED));
 }
 
-/** Whether an element's content is stacked as one piece. @param {CSSStyleDeclaration} style */
-function isStack({ position, zIndex, transform, filter, opacity, isolation }) {
-  const hasEffect = transform !== "none" || filter !== "none" || opacity !== "1" || isolation !== "auto";
-  return hasEffect || zIndex !== "auto" || position === "fixed" || position === "sticky";
-}
-
 /** What stands for an element when it is stacked against another. @param {Element} element @param {Element} other */
 function layerOf(element, other) {
   let layer = element;

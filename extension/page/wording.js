@@ -29,7 +29,15 @@ function startWording(root) {
 /** The classes of the formulas that KaTeX, MathJax and MediaWiki draw. */
 var FORMULA_CLASSES = /(^| )(katex|mwe-math-element|MathJax(_SVG|_CHTML|_MathML)?)( |$)/;
 /** What a formula's parts say beside their text. */
-var FORMULA_ATTRIBUTES = new Set(["data-mml-node", "data-c", "open", "close", "separators", "linethickness"]);
+var FORMULA_ATTRIBUTES = new Set([
+  "data-mml-node",
+  "data-c",
+  "open",
+  "close",
+  "separators",
+  "linethickness",
+  "notation",
+]);
 
 /**
  * Adds an element's facts to its row. Says whether its children are needed.
@@ -65,6 +73,8 @@ function noteWording(wording, [, flags, tag, facts = [], box], visit, children) 
   if (lines.includes("line-through")) facts.push([":struck", ""]);
   if (lines === "overline") facts.push([":overlined", ""]);
   if (flags & FLAG.SPACED && children > 1 && children < 8 && hasBar(element)) facts.push([":bar", ""]);
+  const wash = children && flags & FLAG.PRESERVES_SPACE && flags & (FLAG.BLOCK | FLAG.SPACED) && style.backgroundColor;
+  if (wash && channelsOf(wash)?.[3]) facts.push([":wash", channelsOf(wash)?.slice(0, 3).join(" ") ?? ""]);
   if (!children && box?.[2] && box[3] && (generates || paintsBackground(style))) facts.push([":paints", ""]);
   return true;
 }
@@ -175,14 +185,25 @@ function noteGap(last, row, node, visit) {
   if (beside || last.visit === visit || (visit.own[1] | last.visit.own[1]) & FLAG.PRESERVES_SPACE) return;
   const isInLine =
     last.isInLine && !(last.visit.own[1] & FLAG.BLOCK && last.visit !== ancestorAt(visit, last.visit.depth));
-  const isRunOn = () => /[\p{L}\p{N}:]$/u.test(last.node.data.slice(-2)) && /^[\p{L}\p{N}\p{Sc}]/u.test(row[2]);
+  const isRunOn = () =>
+    /[\p{L}\p{N}:]$/u.test(last.node.data.slice(-2)) && /^([\p{L}\p{N}\p{Sc}]|[-−]\d)/u.test(row[2]);
   const isBoxed = !isInLine || (!last.isParted && (visit.own[1] | last.visit.own[1]) & FLAG.SPACED);
   const isDoubtful =
     (isInLine && !last.isParted && isRunOn()) || (isBoxed && (isPiece(last.node, last.visit) || isPiece(node, visit)));
   const place = isDoubtful && placeBeside(last.node, node);
-  if (place) row[3] = [[":gap", place.gap.toFixed(2)]];
+  if (place) row[3] = [[":gap", place.gap.toFixed(2)], ...(isInLine ? scriptFacts(row[2], place, visit) : [])];
   // A drawing breaks its lines by placing them.
   else if (isDoubtful && visit.element instanceof SVGElement) row[3] = [[":gap", "1"]];
+}
+
+/**
+ * A few digits right after a word may be its power or its index.
+ * @param {string} text @param {{rise: number, scale: number}} place @param {Visit} visit @returns {[string, string][]}
+ */
+function scriptFacts(text, { rise, scale }, { style }) {
+  if (!/^[-−]?\d{1,3}$/.test(text) || /^su/.test(style.verticalAlign)) return [];
+  const shift = shiftOfFont(style);
+  return [shift ? [":shift", shift] : [":after-word", `${rise.toFixed(2)} ${scale.toFixed(2)}`]];
 }
 
 /** A font has raised and lowered digits of its own. @param {CSSStyleDeclaration} style */

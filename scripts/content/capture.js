@@ -19,9 +19,9 @@ const HEADERS = {
 };
 const RECORDER = [
   "chrome.dom = { openOrClosedShadowRoot: (element) => element.shadowRoot };",
-  ...["keys", "recorder", "order", "paint", "wording", "icons", "stars", "generated", "secret", "document", "tree"].map(
-    (name) => readFileSync(join(ROOT, `extension/page/${name}.js`), "utf8"),
-  ),
+  ..."keys recorder order paint covers wording icons stars generated secret document tree"
+    .split(" ")
+    .map((name) => readFileSync(join(ROOT, `extension/page/${name}.js`), "utf8")),
 ].join("\n");
 
 /** @typedef {{ name: string, load: () => { html: string, url: string, text: string, type: string } }} Labelled */

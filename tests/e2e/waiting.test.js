@@ -218,8 +218,10 @@ test("a long call sends rising progress, and cancelling it closes its tab and se
 });
 
 test("closing the tab during a read ends the call with the reason", async () => {
-  const failure = rig.client.fails("browser_read", { url: rig.web.page(PROSE), wait_ms: 30_000 });
-  await rig.chrome.send("Target.closeTarget", await until(async () => (await rig.chrome.pages())[0]));
+  const url = rig.web.page(PROSE);
+  const failure = rig.client.fails("browser_read", { url, wait_ms: 30_000 });
+  const tab = await until(async () => (await rig.chrome.pages()).find((page) => page.url === url));
+  await rig.chrome.send("Target.closeTarget", tab);
   assert.equal((await failure).kind, "tab_closed");
 });
 

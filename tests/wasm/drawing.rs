@@ -359,6 +359,15 @@ async fn text_that_is_faded_masked_or_covered_is_not_seen() {
     let cover =
         |style: &str| format!("<div style='position:absolute;inset:0;background:white;{style}'></div>");
     let card = |inner: String| format!("<div style=position:relative>{inner}</div>");
+    let patched = |style: &str, inner: &str| {
+        let patch = format!("content:'';position:absolute;inset:0;background:white;{style}");
+        format!("<style>div::after{{{patch}}}</style><div style=position:relative>{inner}</div>")
+    };
+    let behind = |style: &str, text: &str| {
+        format!(
+            "<div style=background:white;{style}><div style=position:relative;z-index:-1>{text}</div></div>"
+        )
+    };
     for hidden in [
         "<div style=opacity:.2><p style=opacity:.2>secret</p></div>".into(),
         "<p style='opacity:.1;color:#ddd;background:white'>secret</p>".into(),
@@ -366,6 +375,9 @@ async fn text_that_is_faded_masked_or_covered_is_not_seen() {
         "<div style='mask:linear-gradient(red,red) 0 0/0 0 no-repeat'><p>secret</div>".into(),
         card(format!("<div>secret</div>{}", cover(""))),
         card(format!("{}<div style=position:relative>secret</div>", cover("z-index:1"))),
+        patched("", "<b>secret</b>"),
+        behind("", "secret"),
+        "<svg width=90 height=30><text x=200 y=20>secret</text></svg>".into(),
     ] {
         check(&format!("<p>Open</p>{hidden}"), "Open").await;
     }
@@ -377,6 +389,10 @@ async fn text_that_is_faded_masked_or_covered_is_not_seen() {
         card(format!("<div>Open</div>{}", cover("z-index:-1"))),
         card(format!("<div>Open</div>{}", cover("opacity:.5"))),
         card(format!("<div>Open</div>{}", cover("left:50%"))),
+        patched("", "<b style=position:relative;z-index:1>Open</b>"),
+        patched("z-index:-1", "Open"),
+        behind("isolation:isolate", "Open"),
+        "<svg width=90 height=30><g transform=scale(2)><text x=200 y=20>Open</text></g></svg>".into(),
     ] {
         check(&shown, "Open").await;
     }
@@ -399,4 +415,19 @@ async fn code_in_paragraphs_keeps_its_indentation_beside_a_note() {
         show(&[(1, "if tide:", ""), (2, "    sail()", " never ran"), (3, "rest()", "")].map(line).concat())
             .await;
     assert_eq!(page.read(Style::Article).await, "```\nif tide:\n    sail() never ran\nrest()\n```");
+}
+
+#[test]
+async fn digits_that_a_style_raises_after_a_word_are_its_power() {
+    let raised = "position:relative;top:-.5em;font-size:70%";
+    check(&format!("<p>5 m<span style={raised}>2</span> s<span style={raised}>-1</span>"), "5 m^2 s^-1")
+        .await;
+    check("<p>H<span style=font-variant-position:sub>2</span>O in B<small>4</small>", "H_2O in B4").await;
+}
+
+#[test]
+async fn a_red_line_and_the_green_one_that_rewrites_it_are_a_diff() {
+    let line = |colour, value| format!("<span style=display:block;background:{colour}>limit: {value}</span>");
+    let page = show(&format!("<pre>{}{}end</pre>", line("#ffebe9", 10), line("#dafbe1", 25))).await;
+    assert_eq!(page.read(Style::Text).await, "-limit: 10\n+limit: 25\n end");
 }

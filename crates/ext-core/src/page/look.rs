@@ -20,6 +20,7 @@ impl Script {
             "page/recorder.js",
             "page/order.js",
             "page/paint.js",
+            "page/covers.js",
             "page/wording.js",
             "page/icons.js",
             "page/stars.js",

@@ -121,7 +121,7 @@ impl Contents {
         let matching = |test: &dyn Fn(usize, &str) -> bool| -> Vec<usize> {
             self.headings().filter(|(at, _, name)| test(*at, &comparable(name))).map(|(at, ..)| at).collect()
         };
-        let tries: [&dyn Fn() -> Vec<usize>; 6] = [
+        let tries: [&dyn Fn() -> Vec<usize>; 7] = [
             &|| anchor.filter(|_| name.starts_with('#')).into_iter().collect(),
             &|| matching(&|_, heading| heading == wanted),
             &|| anchor.into_iter().collect(),
@@ -133,6 +133,7 @@ impl Contents {
                         && comparable(&self.path_to(at)).ends_with(&wanted)
                 })
             },
+            &|| matching(&|_, heading| has_words(heading, &wanted)),
             &|| matching(&|_, heading| !wanted.is_empty() && heading.contains(&wanted)),
         ];
         match tries.iter().map(|attempt| attempt()).find(|found| !found.is_empty()).unwrap_or_default()[..] {
@@ -167,6 +168,15 @@ impl Contents {
     }
 }
 
+/// "2.1" is in "2.1 Winter", but not in "2.10" or "2.1.3".
+fn has_words(heading: &str, words: &str) -> bool {
+    let spaced = |text: &str| {
+        text.split(' ').map(|word| format!(" {}", word.trim_end_matches(['.', ':', ',']))).collect::<String>()
+            + " "
+    };
+    !words.is_empty() && spaced(heading).contains(&spaced(words))
+}
+
 /// A heading without its case, its Markdown signs and the sign of its own link.
 pub fn comparable(heading: &str) -> String {
     Folded::new(heading, false).text.trim_matches(['#', '¶', '§', '🔗', ' ']).into()
@@ -190,6 +200,12 @@ mod tests {
         }
         assert_eq!(section("Rules > Winter").unwrap(), "### Winter\nIce");
         assert_eq!(section("#gr%C3%B6%C3%9Fe").unwrap(), "@ größe\nSmall\n");
+    }
+
+    #[test]
+    fn a_number_names_its_own_section_and_no_longer_one() {
+        let manual = Contents::of_markdown("## 2.1. Ice\n### 2.1.3 Floes\n## 2.10 Fog".into());
+        assert_eq!(&manual.text()[manual.section("2.1").unwrap()], "## 2.1. Ice\n### 2.1.3 Floes\n");
     }
 
     #[test]

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use icu_normalizer::DecomposingNormalizerBorrowed;
+
 use super::contents::{Contents, Form};
 
 /// A longer passage is cut down to this many bytes on either side of the phrase.
@@ -66,7 +68,7 @@ fn table_header(before: &str, row: &str) -> String {
     above.last().map(|header| format!("\n{header}\n")).unwrap_or_default()
 }
 
-/// Text in lower case, with plain spaces, quotes and hyphens.
+/// Text in lower case and without accents, with plain spaces, quotes and hyphens.
 pub struct Folded {
     pub text: String,
     /// For each byte, where its character stands in the source.
@@ -107,7 +109,14 @@ impl Folded {
                 _ => c,
             };
             target_depth = 0;
-            folded.text.extend(plain.to_lowercase());
+            match plain {
+                '\0'..='\u{7f}' => folded.text.push(plain.to_ascii_lowercase()),
+                'ß' | 'ẞ' => folded.text += "ss",
+                _ => {
+                    let parts = DecomposingNormalizerBorrowed::new_nfd().normalize_iter(plain.to_lowercase());
+                    folded.text.extend(parts.filter(|part| !('\u{300}'..='\u{36f}').contains(part)));
+                }
+            }
             folded.sources.resize(folded.text.len(), at as u32);
         }
         folded
@@ -157,6 +166,13 @@ mod tests {
         assert_eq!(find(text, "example"), "");
         assert_ne!(find(text, "https://example.com"), "");
         assert_ne!(find("Call `rows[0](x)`.", "rows[0](x)"), "");
+    }
+
+    #[test]
+    fn accents_do_not_matter() {
+        for phrase in ["café", "CAFE", "strasse", "istanbul"] {
+            assert_ne!(find("A cafe\u{301} on the Straße in İstanbul", phrase), "", "{phrase}");
+        }
     }
 
     #[test]

@@ -41,11 +41,11 @@ pub struct Rows {
 /// The rows of a loaded tab. Without `max_pages` the page is neither scrolled nor pressed.
 pub async fn collect(tab: &Tab, section: Option<&str>, max_pages: Option<u32>) -> Result<Rows> {
     let mut warnings = Vec::new();
-    let (mut found, scripted) = look(tab, &mut warnings).await?;
+    let (mut found, scripted) = look(tab, section, &mut warnings).await?;
     if found.is_empty() && scripted && max_pages.is_some() {
         // The rows may come from a timer, or only once the tab is awake.
         super::settled(tab, Style::Text, None).await?;
-        found = look(tab, &mut warnings).await?.0;
+        found = look(tab, section, &mut warnings).await?.0;
     }
     let list = choose(found, section, &mut warnings)?;
     let deadline = Deadline::after(WALK_MS);
@@ -78,7 +78,11 @@ pub async fn collect(tab: &Tab, section: Option<&str>, max_pages: Option<u32>) -
 }
 
 /// The collections of all frames, and whether the page runs scripts.
-async fn look(tab: &Tab, warnings: &mut Vec<String>) -> Result<(Vec<Collection>, bool)> {
+async fn look(
+    tab: &Tab,
+    section: Option<&str>,
+    warnings: &mut Vec<String>,
+) -> Result<(Vec<Collection>, bool)> {
     let top = tab.look(RecordRows).await?;
     let mut documents = vec![Dom::parse(&top.capture)?];
     if has_blank_cell(&documents[0]) && tab.await_frames().await? {
@@ -98,6 +102,11 @@ async fn look(tab: &Tab, warnings: &mut Vec<String>) -> Result<(Vec<Collection>,
             list
         }));
     }
+    let wanted = section.map(comparable);
+    for (at, list) in found.iter_mut().enumerate() {
+        list.narrow(|group| wanted.as_ref().is_some_and(|wanted| *wanted == comparable(group)));
+        list.labels.push(format!("list {}", at + 1));
+    }
     warnings.extend(left_out.into_iter().filter(|note| !warnings.contains(note)).collect::<Vec<_>>());
     Ok((found, top.scripted))
 }
@@ -107,7 +116,10 @@ fn distance(list: &Collection, section: Option<&str>) -> Option<(bool, usize)> {
     let Some(wanted) = section.map(comparable) else { return Some((false, 0)) };
     let labels = || list.labels.iter().map(|label| comparable(label));
     let whole = labels().position(|label| label == wanted).map(|at| (false, at));
-    whole.or_else(|| labels().position(|label| label.contains(&wanted)).map(|at| (true, at)))
+    // The last label is the list's number.
+    whole.or_else(|| {
+        labels().take(list.labels.len() - 1).position(|label| label.contains(&wanted)).map(|at| (true, at))
+    })
 }
 
 fn choose(
@@ -115,20 +127,22 @@ fn choose(
     section: Option<&str>,
     warnings: &mut Vec<String>,
 ) -> Result<Collection> {
-    let names = |lists: &mut dyn Iterator<Item = &Collection>| {
-        let name = |list: &Collection| {
-            format!("{:.80?} ({} rows)", list.labels.first().map_or("", String::as_str), list.rows.len())
-        };
-        lists.take(10).map(name).collect::<Vec<_>>().join(", ")
-    };
     found.sort_by_key(|list| u32::MAX - list.score);
+    // A label that a larger list has too would pick that one.
+    let name = |at: usize| {
+        let is_free = |label: &&String| !found[..at].iter().any(|other| other.labels.contains(label));
+        let label = found[at].labels.iter().find(is_free).map_or("", String::as_str);
+        format!("{label:.80?} ({} rows)", found[at].rows.len())
+    };
+    let names =
+        |lists: &mut dyn Iterator<Item = usize>| lists.take(10).map(name).collect::<Vec<_>>().join(", ");
     let best = found.iter().enumerate().filter_map(|(at, list)| Some((distance(list, section)?.0, at))).min();
     let Some((_, at)) = best else {
         return Err(match section.filter(|_| !found.is_empty()) {
             Some(section) => Error::new(
                 Kind::NoContent,
                 format!("no table or list stands under {section:?}"),
-                format!("Pass one of these as section: {}.", names(&mut found.iter())),
+                format!("Pass one of these as section: {}.", names(&mut (0..found.len()))),
             ),
             None => Error::new(
                 Kind::NoContent,
@@ -137,17 +151,16 @@ fn choose(
             ),
         });
     };
-    let list = found.remove(at);
-    let others = names(
-        &mut found.iter().filter(|other| other.score * 8 > list.score && distance(other, section).is_some()),
-    );
+    let is_rival = |other: &usize| {
+        *other != at
+            && found[*other].score * 8 > found[at].score
+            && distance(&found[*other], section).is_some()
+    };
+    let others = names(&mut (0..found.len()).filter(is_rival));
     if !others.is_empty() {
-        warnings.push(format!(
-            "These rows are {}. section picks another: {others}.",
-            names(&mut [&list].into_iter())
-        ));
+        warnings.push(format!("These rows are {}. section picks another: {others}.", name(at)));
     }
-    Ok(list)
+    Ok(found.remove(at))
 }
 
 struct Walk<'a> {
@@ -275,7 +288,7 @@ impl Walk<'_> {
     }
 
     async fn look_again(&mut self) -> Result<Option<Collection>> {
-        let (mut found, _) = look(self.tab, &mut self.warnings).await?;
+        let (mut found, _) = look(self.tab, self.section, &mut self.warnings).await?;
         found.retain(|list| list.is_like(&self.list) && distance(list, self.section).is_some());
         Ok(found.into_iter().max_by_key(|list| (list.labels.first() == self.list.labels.first(), list.score)))
     }

@@ -114,6 +114,15 @@ impl<'a> Measured<'a> {
         self.dom.subtree(root).find(|id| self.present[*id] && test(*id))
     }
 
+    /// Whether a list item stands below another, and so would run into it on one line.
+    pub fn follows_item(&self, id: NodeId) -> bool {
+        let (dom, node) = (self.dom, &self.dom[id]);
+        let is_above = |other: NodeId| self.mass[other].text > 0 && dom[other].rect.x == node.rect.x;
+        node.tag() == "li"
+            && self.mass[id].text > 0
+            && self.children(node.parent).take_while(|other| *other < id).any(is_above)
+    }
+
     /// A subtree's text on one line.
     pub fn line(&self, id: NodeId) -> String {
         one_line(&signs::take_landmarks(&plain::render(self, id)).0)

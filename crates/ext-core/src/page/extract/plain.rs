@@ -59,6 +59,9 @@ impl Plain<'_> {
             "button" | "input" | "select" | "textarea" if !node.is_code => Gap::Space,
             _ => Gap::None,
         };
+        if self.purpose == Purpose::Value && page.follows_item(id) {
+            self.writer.end_item();
+        }
         self.writer.gap(gap);
         if self.purpose == Purpose::Page {
             self.writer.landmarks += &page.landmarks(id..id + 1);

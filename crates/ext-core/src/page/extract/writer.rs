@@ -72,7 +72,7 @@ impl Writer {
             if index > 0 {
                 self.gap(Gap::Space);
             }
-            self.put(word.trim_matches(['\u{200b}', '\u{feff}']));
+            self.put(word.trim_matches(['\u{200b}', '\u{200e}', '\u{feff}']));
         }
     }
 
@@ -151,6 +151,13 @@ impl Writer {
     pub fn marker(&mut self, marker: &str) {
         self.put(marker.trim());
         self.hold(Gap::Space);
+    }
+
+    /// Ends an item of a list that is written on one line.
+    pub fn end_item(&mut self) {
+        if !self.out.is_empty() && !self.out.ends_with(['.', ',', ';', ':', '\n']) {
+            self.out.push(';');
+        }
     }
 
     pub fn release(&mut self) {

@@ -1,6 +1,9 @@
 //! Finds code: a `pre`, or a listing that has a box or a table row for each line. Its line numbers
 //! go, and its indentation and the signs of a diff stay.
 
+use std::ops::Range;
+
+use super::diffs::{self, Piece};
 use super::{Edits, Place};
 use crate::page::dom::{Dom, Node, NodeId, Part, flag};
 
@@ -41,6 +44,7 @@ pub fn find(dom: &mut Dom, edits: &mut Edits) {
         } else if node.tag() == "pre" || is_block {
             let (end, numbers) = (node.end, numbers(dom, &[id]));
             mark(dom, &[id], &numbers);
+            diffs::sign(dom, id, &[Piece { nodes: id..end, sign: None }]);
             gutter_beside(dom, id).into_iter().for_each(|number| dom.nodes[number].seen = false);
             id = end;
         } else {
@@ -209,9 +213,8 @@ fn listing(dom: &mut Dom, texts: &[Texts], run: &[NodeId], edits: &mut Edits) {
         text.trim_end().lines().any(|line| line.starts_with([' ', '\t', '\u{a0}']))
     };
     let has_sign = |line: &NodeId| {
-        dom.seen_words_in(*line)
-            .find(|text| !is_number(&dom[*text].value))
-            .is_some_and(|text| is_sign(&dom[text].value))
+        let mut words = dom.seen_words_in(*line).skip_while(|text| is_number(&dom[*text].value));
+        words.next().is_some_and(|text| is_sign(&dom[text].value)) && words.next().is_some()
     };
     let is_diff = run.iter().any(has_sign);
     // A table that has other numbers beside its code is a table of data.
@@ -228,6 +231,8 @@ fn listing(dom: &mut Dom, texts: &[Texts], run: &[NodeId], edits: &mut Edits) {
         return;
     }
     mark(dom, run, &numbers);
+    let has_sides = run.iter().any(|row| texts[*row].lines == 2);
+    let mut pieces = Vec::new();
     for row in run {
         dom.nodes[*row].part = Part::CodeLine;
         for id in row + 1..dom[*row].end {
@@ -242,13 +247,30 @@ fn listing(dom: &mut Dom, texts: &[Texts], run: &[NodeId], edits: &mut Edits) {
         {
             sides = vec![*row..dom[left].end, dom[left].end..dom[*row].end];
         }
-        lay_out(dom, *row, &sides, is_diff, edits);
+        let is_same = lay_out(dom, *row, &sides, is_diff, edits);
+        let signs = match has_sides && !is_same {
+            true if sides.len() == 2 => [Some('-'), Some('+')],
+            true => [lone_side(dom, texts, *row), None],
+            false => [None; 2],
+        };
+        pieces.extend(sides.into_iter().zip(signs).map(|(nodes, sign)| Piece { nodes, sign }));
+    }
+    if !is_diff {
+        diffs::sign(dom, dom[run[0]].parent, &pieces);
     }
 }
 
+/// The sign of a row of a split diff that has code on one side only.
+fn lone_side(dom: &Dom, texts: &[Texts], row: NodeId) -> Option<char> {
+    let cells: Vec<_> = dom.children(row).filter(|cell| dom[*cell].is_cell()).collect();
+    let at = cells.iter().position(|cell| texts[*cell].code > 0).filter(|_| cells.len() >= 4)?;
+    Some(if at * 2 < cells.len() { '-' } else { '+' })
+}
+
 /// Gives each side of a row a line, which in a diff starts with a sign or a space.
-fn lay_out(dom: &mut Dom, row: NodeId, sides: &[std::ops::Range<NodeId>], is_diff: bool, edits: &mut Edits) {
-    let pieces = |side: &std::ops::Range<NodeId>| -> Vec<String> {
+/// Says whether two sides are the same, and so have one line.
+fn lay_out(dom: &mut Dom, row: NodeId, sides: &[Range<NodeId>], is_diff: bool, edits: &mut Edits) -> bool {
+    let pieces = |side: &Range<NodeId>| -> Vec<String> {
         dom.nodes[side.clone()]
             .iter()
             .filter(|node| node.seen)
@@ -268,14 +290,14 @@ fn lay_out(dom: &mut Dom, row: NodeId, sides: &[std::ops::Range<NodeId>], is_dif
             dom.nodes[sides[0].clone()].iter_mut().filter(|node| node.seen && node.text() == Some("\n"));
         feeds.skip(1).for_each(|node| node.seen = false);
     }
-    if let [left, right] = &lines[..] {
-        if left == right {
-            dom.nodes[sides[1].clone()]
-                .iter_mut()
-                .filter(|node| node.has(flag::TEXT))
-                .for_each(|node| node.seen = false);
-        } else if !left.concat().ends_with('\n') {
-            edits.add(dom, Place::Before, sides[1].start, "\n").seen = true;
-        }
+    let [left, right] = &lines[..] else { return false };
+    if left == right {
+        dom.nodes[sides[1].clone()]
+            .iter_mut()
+            .filter(|node| node.has(flag::TEXT))
+            .for_each(|node| node.seen = false);
+    } else if !left.concat().ends_with('\n') {
+        edits.add(dom, Place::Before, sides[1].start, "\n").seen = true;
     }
+    left == right
 }

@@ -17,18 +17,23 @@ const SAME_NUMBER: f32 = 0.25;
 /// In pixels, between two boxes.
 const MARGIN: f32 = 3.0;
 
-/// Gives `:shift` to digits that their place or their size sets off from the number before them.
+/// Gives `:shift` to digits that their place or their size sets off from the number or word before them.
 pub fn find_shifts(dom: &mut Dom) {
     let mut number: Option<NodeId> = None;
     for id in 0..dom.nodes.len() {
         let place = dom[id].numbers(":gap").zip(dom[id].numbers(":after-number"));
         if let Some((before, ([gap], [rise, scale]))) = number.zip(place) {
             let is_small_cents = scale < 0.8 && is_cents(&dom[before].value, &dom[id].value);
-            let shift =
-                if rise < -0.1 { Some("sub") } else { (rise > 0.12 || is_small_cents).then_some("super") };
+            let shift = shift_of(rise).or(is_small_cents.then_some("super"));
             if let Some(shift) = shift.filter(|_| gap < SAME_NUMBER) {
                 dom.nodes[id].attributes = vec![(":shift".into(), shift.into())];
             }
+        }
+        let place = dom[id].numbers(":gap").zip(dom[id].numbers(":after-word"));
+        if let Some((_, [rise, _])) = place.filter(|([gap], [_, scale])| *gap < TOUCHING && *scale < 0.9)
+            && let Some(shift) = shift_of(rise)
+        {
+            dom.nodes[id].attributes = vec![(":shift".into(), shift.into())];
         }
         if dom[id].is_words() && dom[id].seen {
             number = dom[id]
@@ -38,6 +43,10 @@ pub fn find_shifts(dom: &mut Dom) {
                 .then_some(id);
         }
     }
+}
+
+fn shift_of(rise: f32) -> Option<&'static str> {
+    (rise < -0.1).then_some("sub").or((rise > 0.12).then_some("super"))
 }
 
 /// Whether two digits follow a number that has no decimals of its own.

@@ -158,6 +158,9 @@ impl Formula<'_> {
         let parts: Vec<String> = ids.iter().map(|part| self.node(*part).trim().to_owned()).collect();
         match (kind, &parts[..]) {
             ("mphantom", _) => String::new(),
+            ("menclose", _) if node.attribute("notation").is_some_and(|it| it.contains("strike")) => {
+                format!("\\cancel{{{}}}", parts.concat())
+            }
             ("mfrac", [top, bottom])
                 if node
                     .attribute("linethickness")

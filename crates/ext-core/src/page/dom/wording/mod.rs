@@ -5,6 +5,7 @@
 //! link or a button depends on nothing outside it.
 
 mod code;
+mod diffs;
 mod figures;
 mod gaps;
 mod generated;

@@ -159,6 +159,23 @@ fn a_diff_keeps_its_signs() {
 }
 
 #[test]
+fn a_diff_without_signs_gets_them_from_names_colours_or_sides() {
+    let code = |old: &str, new: &str| {
+        format!("<pre>a:\n<{old}> limit: 10</span></del>\n<{new}> limit: 25</span></ins>\nd")
+    };
+    let (red, green) = ("span :wash='255 235 233'", "span :wash='230 255 236'");
+    for (old, new) in [("span class='diff remove'", "span class=line-added"), ("del", "ins"), (red, green)] {
+        check_code(&code(old, new), " a:\n- limit: 10\n+ limit: 25\n d");
+    }
+    check_code(&format!("<pre><{red}>fail()</span>\n<{green}>done()</span>"), "fail()\ndone()");
+    check_code("<pre><span class=deletion>-a</span>\n<span class=addition>+b</span>\nc", "-a\n+b\nc");
+    check_code("<pre><span class=add>a</span> b\nc", "a b\nc");
+    let row = |at, old, new| format!("<tr><td>{at}<td flags=CODE>{old}<td>{at}<td flags=CODE>{new}");
+    let rows = [row(1, "a", "a"), row(2, "b", "c"), row(3, "", "d"), row(4, "e", "")].concat();
+    check_code(&format!("<table>{rows}"), " a\n-b\n+c\n+d\n-e");
+}
+
+#[test]
 fn a_table_of_numbers_and_code_stays_a_table() {
     let [markdown, ..] = readings("<table><tr><td>404<td flags=CODE> /a<tr><td>17<td flags=CODE>/b</table>");
     assert_eq!(markdown, "| 404 | /a |\n| --- | --- |\n| 17 | /b |");

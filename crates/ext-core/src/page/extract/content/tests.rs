@@ -437,3 +437,20 @@ fn a_dashboard_keeps_the_figure_of_each_label() {
         "basin 417 basin 467 Lock",
     );
 }
+
+#[test]
+fn a_mail_keeps_its_sender_and_its_date() {
+    let head = "<div><h5>Berth fees</h5><div>From: office</div><div class=time>3 May 2024</div></div>";
+    check(
+        &on_a_site(&format!("<main>{head}<div><p>one…<p>two…<p>three…</div></main>")),
+        "fees office May one",
+    );
+}
+
+#[test]
+fn a_table_without_a_header_loses_no_row() {
+    let files = numbered("<tr><td><a href=/#>file#</a><td><a href=/p#>patch</a>", 6);
+    let table =
+        format!("<table><tr><td><a href=/n>new</a><td>is a new file with the mode 0644{files}</table>");
+    check(&on_a_site(&format!("<div>{table}</div><pre>one…</pre><pre>two…</pre>")), "0644 file1 file6 one");
+}

@@ -90,6 +90,9 @@ impl<'a> Markdown<'a> {
         if let Some(text) = self.page.embed(id) {
             return self.finished_block(text);
         }
+        if self.one_line && self.page.follows_item(id) {
+            self.writer.end_item();
+        }
         let gap = self.gap_around(id);
         self.gap(gap);
         ticks::write(self.page, id, &mut self.writer);

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Collection, Source, pager, runs};
+use super::{Collection, Part, Source, groups, pager, runs};
 use crate::page::dom::{NodeId, flag};
 use crate::page::extract::markdown::heading_level;
 
@@ -17,7 +17,8 @@ pub fn find(source: &Source, tables: &[Collection]) -> Vec<Collection> {
         .flat_map(|kind| split_at_headings(source, kind).map(|items| (alike(source, items), &kind[..])))
         .filter(|(items, _)| items.len() > 1)
         .collect();
-    let mut found: Vec<(Collection, u32)> = Vec::new();
+    // Each list, with the elements that it is made of.
+    let mut found: Vec<(Collection, Vec<NodeId>)> = Vec::new();
     lists.sort_by_key(|(items, _)| items[0]);
     for (items, kind) in lists {
         let mut runs = runs::of(source, &items);
@@ -30,45 +31,53 @@ pub fn find(source: &Source, tables: &[Collection]) -> Vec<Collection> {
         if tables.iter().any(|table| table.nodes.start < span.end && span.start < table.nodes.end) {
             continue;
         }
-        let rows = runs::rows(source, &runs);
+        let mut rows = runs::rows(source, &runs);
+        // A bar that stands above and below a list is none itself.
+        if matches!(&rows[..], [first, second] if first == second) && stand_apart(source, &items) {
+            continue;
+        }
         let has_fields = rows.iter().filter(|row| row.size() > 1).count() * 2 > rows.len();
         let first = &page.dom[items[0]];
         let is_listed = first.tag() == "li" || first.attribute("role") == Some("listitem");
         if !has_fields && (items.len() < 3 || !is_listed && (first.tag() == "p" || !first.has(flag::BLOCK))) {
             continue;
         }
+        let groups = groups::of(source, &items).filter(|groups| groups.len() == rows.len());
+        let is_grouped = groups.is_some();
+        for (row, group) in rows.iter_mut().zip(groups.into_iter().flatten()) {
+            row.parts.insert(0, Part::of_group(group));
+        }
         let heaviest = runs.iter().filter_map(|run| run.iter().copied().max_by_key(|it| page.mass[*it].text));
-        let inner = Collection {
-            labels: Vec::new(),
-            signature: format!(
-                "{} in {} {:?}",
-                first.tag(),
-                page.dom[first.parent].tag(),
-                page.dom[first.parent].classes().next()
-            ),
-            score: source.score(&heaviest.collect::<Vec<_>>()) / if has_fields { 1 } else { 3 },
-            rows,
-            footer: None,
-            warning: None,
-            pager: None,
-            in_frame: false,
-            nodes: span,
+        let parent = &page.dom[first.parent];
+        let signature = format!("{} in {} {:?}", first.tag(), parent.tag(), parent.classes().next());
+        let score = source.score(&heaviest.collect::<Vec<_>>()) / if has_fields { 1 } else { 3 };
+        let inner = Collection::new(signature, score, rows, span);
+        let holds = |members: &[NodeId]| {
+            let before = &members[..members.partition_point(|member| *member <= items[0])];
+            before.last().is_some_and(|member| page.dom.subtree(*member).contains(&items[0]))
         };
-        match found.last_mut().filter(|(outer, _)| outer.nodes.contains(&items[0])) {
+        match found.iter_mut().rfind(|(_, members)| holds(members)) {
             // What only wraps the items, as a grid's rows, a page's columns or the days of a programme do, is no list.
-            Some((outer, outer_weight)) => {
+            Some((outer, outer_members)) => {
                 let within = |id: NodeId| kind.partition_point(|item| *item < id);
                 let wrapped = &kind[within(outer.nodes.start)..within(outer.nodes.end)];
                 let wrapped = if are_properties(source, wrapped) { &items } else { wrapped };
-                let fills = weigh(wrapped) * 10 >= *outer_weight * 8 && wrapped.len() > outer.rows.len();
-                if has_fields && (fills || inner.score > outer.score * 2) {
-                    (*outer, *outer_weight) = (inner, weigh(&members));
+                let fills =
+                    weigh(wrapped) * 10 >= weigh(outer_members) * 8 && wrapped.len() > outer.rows.len();
+                if is_grouped && wrapped.len() > outer.rows.len()
+                    || has_fields && (fills || inner.score > outer.score * 2)
+                {
+                    (*outer, *outer_members) = (inner, members);
                 }
             }
-            None => found.push((inner, weigh(&members))),
+            None => found.push((inner, members)),
         }
     }
     found.into_iter().map(|(list, _)| list).collect()
+}
+
+fn stand_apart(source: &Source, items: &[NodeId]) -> bool {
+    (source.page.dom.subtree(items[0]).end..items[1]).any(|id| source.page.mass[id].text > 0)
 }
 
 /// Whether items mostly begin with the same few words, as the `Weight` and `Size` in each of some cards do.
@@ -111,11 +120,13 @@ fn repeated(source: &Source) -> Vec<Vec<NodeId>> {
     members
 }
 
-/// Lists in different parents with a heading between them are different lists.
+/// Lists in different parents with a heading between them are different lists, unless it only names a group.
 fn split_at_headings(source: &Source, items: &[NodeId]) -> impl Iterator<Item = Vec<NodeId>> {
     let dom = source.page.dom;
+    let is_grouped = groups::of(source, items).is_some();
     let go_together = move |first: &NodeId, second: &NodeId| {
-        dom[*first].parent == dom[*second].parent
+        is_grouped
+            || dom[*first].parent == dom[*second].parent && !matches!(dom[*first].tag(), "ul" | "ol" | "dl")
             || !(dom.subtree(*first).end..*second).any(|id| heading_level(&dom[id]).is_some())
     };
     items.chunk_by(go_together).map(<[NodeId]>::to_vec)

@@ -1,7 +1,9 @@
 //! A page's tables and lists of like items, as rows with named columns.
 
 mod columns;
+mod groups;
 mod items;
+mod listing;
 mod names;
 mod pager;
 mod paging;
@@ -45,6 +47,19 @@ pub struct Collection {
 }
 
 impl Collection {
+    fn new(signature: String, score: u32, rows: Vec<Part>, nodes: Range<NodeId>) -> Self {
+        let (labels, footer, warning, pager) = Default::default();
+        Self { labels, signature, score, rows, footer, warning, pager, in_frame: false, nodes }
+    }
+
+    /// Keeps only the rows of a group, if one has that name.
+    pub fn narrow(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        let Some(group) = self.rows.iter().filter_map(Part::group).find(|it| is_wanted(it)) else { return };
+        let group = group.to_owned();
+        self.rows.retain(|row| row.group() == Some(&group));
+        self.labels.insert(0, group);
+    }
+
     /// Whether this may be another page of `other`.
     pub fn is_like(&self, other: &Self) -> bool {
         self.signature == other.signature
@@ -65,6 +80,18 @@ pub struct Part {
 }
 
 impl Part {
+    fn cell(kind: String, name: String, text: String, links: Vec<String>) -> Self {
+        Self { kind, name: Some(name), text, links, ..Self::default() }
+    }
+
+    fn of_group(name: String) -> Self {
+        Self::cell("group".into(), "group".into(), name, Vec::new())
+    }
+
+    fn group(&self) -> Option<&str> {
+        self.parts.first().filter(|part| part.kind == "group").map(|part| part.text.as_str())
+    }
+
     /// All that the row says, by which it is known again on another page.
     pub fn content(&self) -> String {
         let own = [&self.text].into_iter().chain(&self.links).cloned();
@@ -88,11 +115,14 @@ pub fn collections(dom: &Dom) -> Vec<Collection> {
     let embeds = Embeds::new();
     let source = Source { page: Measured::new(dom, &embeds), base: Url::parse(&dom.base).ok() };
     let mut found = table::find(&source);
+    found.extend(listing::find(&source));
     found.extend(items::find(&source, &found));
     found.sort_by_key(|collection| collection.nodes.start);
+    let groups: Vec<_> = found.iter().filter_map(|it| it.rows.first()?.group()).collect();
     let headings: Vec<(NodeId, usize)> = (dom.subtree(0).filter(|id| source.page.mass[*id].text > 0))
         .filter_map(|id| Some((id, heading_level(&dom[id])?)))
         .filter(|(id, _)| !found.iter().any(|collection| collection.nodes.contains(id)))
+        .filter(|(id, _)| groups.is_empty() || !groups.contains(&&*source.page.line(*id)))
         .collect();
     let pagers = pager::find(&source, &found);
     for (collection, (pager, warning)) in found.iter_mut().zip(pagers) {
@@ -137,7 +167,11 @@ impl Source<'_> {
                 )
         };
         let weight: u32 = rows.iter().map(|row| self.page.mass[*row].text.min(ROW_WEIGHT) + 10).sum();
-        if dom.ancestors(rows[0]).any(is_around_content) { weight / 20 } else { weight }
+        if is_around_content(rows[0]) || dom.ancestors(rows[0]).any(is_around_content) {
+            weight / 20
+        } else {
+            weight
+        }
     }
 
     fn labels_above(&self, id: NodeId, headings: &[(NodeId, usize)]) -> Vec<String> {

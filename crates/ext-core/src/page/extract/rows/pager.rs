@@ -220,7 +220,11 @@ fn pager(source: &Source, id: NodeId) -> Option<Pager> {
                 .attribute("class")
                 .is_some_and(|names| names.split_whitespace().any(|name| name.ends_with("disabled")))
     };
-    if is_disabled(id) || is_disabled(node.parent) {
+    // Among links, the one that leads nowhere has lost its address.
+    let is_unlinked = matches!(node.tag(), "a" | "span")
+        && node.attribute("href").or(node.attribute("role")).is_none()
+        && dom.children(node.parent).any(|other| source.link(other).is_some());
+    if is_disabled(id) || is_disabled(node.parent) || is_unlinked {
         return Some(Pager::End);
     }
     let here = Url::parse(&dom.url).ok()?;

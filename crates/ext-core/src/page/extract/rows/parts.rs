@@ -61,15 +61,19 @@ fn is_one_value(source: &Source, id: NodeId) -> bool {
     let text = plain::render(page, id);
     let is_label = |field: NodeId| page.line(field).ends_with([':', '：']);
     let own_words = page.children(id).filter_map(|child| dom[child].text()).flat_map(str::split_whitespace);
-    let is_sentence = text.trim_end().ends_with(['.', '!', '?'])
-        && own_words.filter(|word| word.contains(char::is_alphabetic)).nth(2).is_some();
+    let has_words = own_words.filter(|word| word.contains(char::is_alphabetic)).nth(2).is_some();
+    let is_sentence = has_words && text.trim_end().ends_with(['.', '!', '?']);
+    // Chinese has words without spaces, and weighs more than its length.
+    let is_row_of_links = !has_words
+        && weight as usize <= text.chars().count()
+        && fields.iter().all(|it| source.link(*it).is_some());
     match fields[..] {
         _ if is_sentence && dom[id].tag() != "li" && !fields.first().is_some_and(|it| is_label(*it)) => true,
         [] => true,
         [only] if in_fields == weight => dom[only].attribute("class").is_none() && is_one_value(source, only),
         [only] => !is_label(only) && dom[id].tag() != "li",
         _ => {
-            in_fields * 2 < weight
+            in_fields * 2 < weight && !is_row_of_links
                 || !text.contains(char::is_whitespace)
                     && text.contains(|c: char| c.is_ascii_digit())
                     && text.len() < 16

@@ -135,14 +135,14 @@ impl<'a> Table<'a> {
                 footer.push(page.line(self.rows[row]));
             } else if let Some(above) = rows.last_mut().filter(|_| sequels.contains(&row)) {
                 let (Part { parts, .. }, node) = (above, self.rows[row]);
-                parts.push(cell(
+                parts.push(Part::cell(
                     "sequel".into(),
                     "details".into(),
                     page.value(node),
                     self.source.links(node),
                 ));
             } else if titles_next && (group.is_some() || rows.is_empty()) {
-                group = Some(cell("group".into(), "group".into(), texts[0].clone(), Vec::new()));
+                group = Some(Part::of_group(texts[0].clone()));
             } else if self.is_title(row) && self.grid.len() == header_rows + 1 {
                 // "Loading" or "No data".
             } else if header.as_ref() != Some(&texts) {
@@ -157,16 +157,13 @@ impl<'a> Table<'a> {
         }
         let caption = page.children(self.id).find(|child| page.dom[*child].tag() == "caption");
         let label = page.dom[self.id].attribute("aria-label").map(String::from);
+        let score = self.source.score(&nodes) * if has_names { 3 } else { 1 };
+        let span = self.id..page.dom.subtree(*nodes.last()?).end;
         Some(Collection {
             labels: caption.map(|caption| page.line(caption)).into_iter().chain(label).collect(),
-            signature: format!("table {names:?}"),
-            score: self.source.score(&nodes) * if has_names { 3 } else { 1 },
-            rows,
             footer: Some(footer.join("; ")).filter(|footer| !footer.is_empty()),
             warning: undrawn_columns(page, self.id),
-            pager: None,
-            in_frame: false,
-            nodes: self.id..page.dom.subtree(*nodes.last()?).end,
+            ..Collection::new(format!("table {names:?}"), score, rows, span)
         })
     }
 
@@ -197,12 +194,8 @@ impl<'a> Table<'a> {
             let text = if name.is_none() && text == "[ ]" { String::new() } else { text };
             let links = self.grid[row].get(column).copied().flatten().map(|cell| self.source.links(cell));
             let kind = format!("column_{}", column + 1);
-            cell(kind.clone(), name.unwrap_or(kind), text, links.unwrap_or_default())
+            Part::cell(kind.clone(), name.unwrap_or(kind), text, links.unwrap_or_default())
         };
         texts.into_iter().enumerate().map(part).collect()
     }
-}
-
-fn cell(kind: String, name: String, text: String, links: Vec<String>) -> Part {
-    Part { kind, name: Some(name), text, links, ..Part::default() }
 }

@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::page::dom::testing::dom;
+use crate::page::extract::{Style, extract};
 
 fn main_of(html: &str) -> Collection {
     collections(&dom(html)).into_iter().max_by_key(|collection| collection.score).unwrap()
@@ -252,4 +253,45 @@ fn a_list_that_goes_on_without_a_safe_pager_says_so() {
         );
     }
     assert_eq!(main_of(&format!("{TIDES}<p>Page 3 of 3")).warning, None);
+}
+
+#[test]
+fn a_list_between_two_bars_is_found_and_ends_where_next_is_no_link() {
+    let bar = "<div class=pager><a href=?from=0>previous 3</a> <span class=next key=1>next 3</span></div>";
+    let html = format!("{bar}<ul><li>Tern<li>Skua<li>Auk</ul>{bar}");
+    assert_eq!(rows(&html), json!([{"text": "Tern"}, {"text": "Skua"}, {"text": "Auk"}]));
+    assert_eq!(main_of(&html).pager, Some(Pager::End));
+}
+
+#[test]
+fn letters_and_days_group_the_rows_of_one_list() {
+    for [first, second] in [["A", "T"], ["3 May 2024", "4 May 2024"]] {
+        let html = format!(
+            "<div><h3>{first}</h3><ul><li>Auk<li>Avocet</ul></div><div><h3>{second}</h3><ul><li>Tern</ul></div>"
+        );
+        let row = |text, group| json!({"text": text, "group": group});
+        assert_eq!(rows(&html), json!([row("Auk", first), row("Avocet", first), row("Tern", second)]));
+        let mut list = main_of(&html);
+        list.narrow(|group| group == second);
+        assert_eq!((list.rows.len(), list.labels), (1, vec![second.to_owned()]));
+    }
+}
+
+#[test]
+fn the_index_of_a_folder_has_the_columns_that_its_spaces_make() {
+    let lines =
+        "<a href=/>Up</a>                          -\n<a href=/a>a b.gz</a>  2024-03-01 10:22  1.2M\n";
+    let html = format!("<pre><a href=?n>Name</a>    <a href=?m>Last modified</a>     Size<hr>{lines}</pre>");
+    let row =
+        |name, url, date, size| json!({"Name": name, "Name_url": url, "Last modified": date, "Size": size});
+    let file = row("a b.gz", "https://example.com/a", "2024-03-01 10:22", "1.2M");
+    assert_eq!(rows(&html), json!([row("Up", "https://example.com/", "", "-"), file]));
+    assert_eq!(rows(&format!("<pre>{lines}</pre>"))[1]["column_3"], "1.2M");
+}
+
+#[test]
+fn the_items_of_a_list_in_a_cell_stay_apart() {
+    let html = "<table><tr><th>Port<th>Piers<tr><td>Oban<td><ul><li>North pier<li>Ferry pier</ul></table>";
+    assert_eq!(rows(html)[0]["Piers"], "North pier; Ferry pier");
+    assert!(extract(&dom(html), Style::Article, &Embeds::new()).body.contains("North pier; Ferry pier"));
 }

@@ -3,13 +3,13 @@
 use super::super::blocks::Block;
 use super::super::cues::Cue;
 use super::super::genre::Genre;
-use super::{Mender, NEAR_LABELS};
+use super::{Mender, NEAR_LABELS, NOTICES};
 use crate::page::dom::NodeId;
 
-/// What stands around an application, beside its furniture.
-const NOTICES: [Cue; 6] = [Cue::Foot, Cue::Footer, Cue::Consent, Cue::Popup, Cue::Related, Cue::Filter];
 /// The most text of a box that holds one figure with its labels.
 const TILE: f32 = 150.0;
+/// The most text of the short lines around a record.
+const PARTICULARS: f32 = 500.0;
 
 impl Mender<'_> {
     /// A form that is much of what the page is about.
@@ -55,6 +55,23 @@ impl Mender<'_> {
         self.keep(self.region.clone());
         for index in self.region.clone().filter(|_| is_undeclared) {
             self.kept[index] |= self.is_plain(index, 0) && !self.cues(index).any(&NOTICES);
+        }
+    }
+
+    /// A mail, a ticket or a commit has a few short lines over and amid its text, which say whose and of
+    /// when it is. Its page does not declare a type.
+    pub(super) fn particulars(&mut self) {
+        let (blocks, kept) = (self.blocks, self.blocks.text_where(&|index| self.kept[index]));
+        let Some(last) = self.region.clone().rfind(|index| self.kept[*index]) else { return };
+        let start = blocks.headline.filter(|it| self.region.contains(it)).unwrap_or(self.region.start);
+        let is_own = |index: &usize| {
+            let is_byline = self.cues(*index).has(Cue::Byline) && blocks.list[*index].prose() == 0;
+            self.is_plain(*index, 0) && (is_byline || !self.is_foreign[*index])
+        };
+        let lines: Vec<_> = (start..last).filter(|index| !self.kept[*index]).filter(is_own).collect();
+        let text: u32 = lines.iter().map(|index| blocks.list[*index].text).sum();
+        if self.genre == Genre::Unknown && (text as f32) < (0.3 * kept.over(&self.region)).min(PARTICULARS) {
+            lines.into_iter().for_each(|index| self.kept[index] = true);
         }
     }
 

@@ -6,6 +6,7 @@ use super::super::groups::number;
 use super::super::wording::{Phrase, mix};
 use super::{Mender, NEAR_LABELS, is_name};
 use crate::page::dom::{NodeId, Part};
+use crate::page::extract::markdown::table;
 
 impl Mender<'_> {
     /// A list that is much of the page, as search results and indexes are.
@@ -74,7 +75,7 @@ impl Mender<'_> {
         }
     }
 
-    /// Nothing would show a missing row or cell, so a table with a header stays whole.
+    /// Nothing would show a missing row or cell, so a table of data stays whole.
     pub(super) fn tables(&mut self) {
         let (blocks, kept) = (self.blocks, self.blocks.text_where(&|index| self.kept[index]));
         for id in self.outermost(&["table"]) {
@@ -82,7 +83,9 @@ impl Mender<'_> {
                 blocks.page.find(id, |inner| inner != id && blocks.page.dom[inner].tag() == tag).is_some()
             };
             let inside = blocks.within(id);
-            if kept.over(&inside) > 0.0 && has("th") && !has("table") {
+            if kept.over(&inside) > 0.0
+                && (has("th") && !has("table") || table::grid(blocks.page, id).is_some())
+            {
                 self.kept[inside].fill(true);
             }
         }

@@ -3,7 +3,7 @@
 
 use super::super::cues::Cue;
 use super::super::genre::Genre;
-use super::Mender;
+use super::{Mender, NOTICES};
 use crate::page::dom::NodeId;
 
 impl Mender<'_> {
@@ -12,7 +12,10 @@ impl Mender<'_> {
         let (blocks, dom) = (self.blocks, self.blocks.page.dom);
         let has_code = |index: &usize| {
             self.kept[*index]
-                && blocks.list[*index].nodes.clone().any(|id| blocks.inherited[id].has(Cue::Code))
+                && blocks.list[*index]
+                    .nodes
+                    .clone()
+                    .any(|id| blocks.inherited[id].has(Cue::Code) || dom[id].is_code)
         };
         if self.genre == Genre::Discussion || blocks.all().filter(has_code).nth(1).is_none() {
             return;
@@ -32,7 +35,8 @@ impl Mender<'_> {
         let start = text.clone().find(|index| self.kept[*index] || blocks.headline == Some(*index));
         for index in start.unwrap_or(text.end)..text.end {
             let block = &blocks.list[index];
-            let is_subject = !is_post && self.is_plain(index, holder);
+            let is_notice = !is_landmark(&holder) && self.cues(index).any(&NOTICES);
+            let is_subject = !is_post && !is_notice && self.is_plain(index, holder);
             self.kept[index] |= (!self.is_foreign[index] || is_subject) && block.operable < block.text;
         }
     }

@@ -59,6 +59,9 @@ const FURNITURE: [Cue; 10] = [
     Cue::Comments,
 ];
 
+/// What stands around them, beside that furniture.
+const NOTICES: [Cue; 6] = [Cue::Foot, Cue::Footer, Cue::Consent, Cue::Popup, Cue::Related, Cue::Filter];
+
 /// Calendars, tables of the layout and a forum's rules have less of a chance than this.
 const SLIM_CHANCE: f32 = 0.03;
 /// The labels of an item or a post are among so many of its first blocks.
@@ -122,6 +125,7 @@ pub fn mend(blocks: &Blocks, groups: &Groups, chances: &[f32], kept: &mut [bool]
     mender.post_labels(&posts);
     mender.body();
     mender.manual();
+    mender.particulars();
     mender.introduced();
     mender.headings();
     mender.captions();

@@ -75,13 +75,14 @@ impl Mender<'_> {
         }
     }
 
-    /// The list or table after a kept sentence that ends in a colon.
+    /// The list or table after a kept sentence that ends in a colon, or a kept heading.
     pub(super) fn introduced(&mut self) {
         for id in self.outermost(&["ul", "ol", "dl", "table"]) {
             let inside = self.blocks.within(id);
             if inside.start > 0
                 && self.kept[inside.start - 1]
-                && self.blocks.list[inside.start - 1].wording.introduces()
+                && (self.blocks.list[inside.start - 1].wording.introduces()
+                    || self.blocks.list[inside.start - 1].heading > Some(1))
             {
                 self.keep(inside);
             }
