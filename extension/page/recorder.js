@@ -270,6 +270,9 @@ var READING_FACTS = new Map(
   Object.entries({
     html: () => ({
       ":kinds": declaredKinds(),
+      ":published": Boolean(
+        document.querySelector("meta[name=keywords i], meta[property^=og\\:], link[rel=canonical]"),
+      ),
       ":next": document.querySelector("link[rel~=next]")?.getAttribute("href"),
     }),
     input: (/** @type {HTMLInputElement} */ field) => ({

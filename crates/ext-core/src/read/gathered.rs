@@ -64,7 +64,7 @@ mod tests {
         let [before, now] = views.map(|view| {
             let rows: String =
                 view.split(", ").map(|row| format!("<tr><td>{}", row.replace(' ', "<td>"))).collect();
-            collections(&dom(&format!("<table><tr><th>Name<th>Value{rows}</table>"))).remove(0).rows
+            collections(&dom(&format!("<table><tr><th>Name<th>Value{rows}</table>")), None).remove(0).rows
         });
         let mut gathered = Gathered::default();
         gathered.add(&before);

@@ -41,11 +41,11 @@ pub struct Rows {
 /// The rows of a loaded tab. Without `max_pages` the page is neither scrolled nor pressed.
 pub async fn collect(tab: &Tab, section: Option<&str>, max_pages: Option<u32>) -> Result<Rows> {
     let mut warnings = Vec::new();
-    let (mut found, scripted) = look(tab, section, &mut warnings).await?;
-    if found.is_empty() && scripted && max_pages.is_some() {
+    let (mut found, scripted) = look(tab, section, None, &mut warnings).await?;
+    if found.iter().all(|list| list.is_menu) && scripted && max_pages.is_some() {
         // The rows may come from a timer, or only once the tab is awake.
         super::settled(tab, Style::Text, None).await?;
-        found = look(tab, section, &mut warnings).await?.0;
+        found = look(tab, section, None, &mut warnings).await?.0;
     }
     let list = choose(found, section, &mut warnings)?;
     let deadline = Deadline::after(WALK_MS);
@@ -81,6 +81,7 @@ pub async fn collect(tab: &Tab, section: Option<&str>, max_pages: Option<u32>) -
 async fn look(
     tab: &Tab,
     section: Option<&str>,
+    before: Option<&Collection>,
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<Collection>, bool)> {
     let top = tab.look(RecordRows).await?;
@@ -97,7 +98,7 @@ async fn look(
         warnings.extend(
             dom.truncated.then(|| "The page is larger than one capture holds, so rows are missing.".into()),
         );
-        found.extend(collections(dom).into_iter().map(|mut list| {
+        found.extend(collections(dom, before).into_iter().map(|mut list| {
             list.in_frame = at > 0;
             list
         }));
@@ -113,7 +114,7 @@ async fn look(
 
 /// How near the closest label is that `section` names, where a whole label is closer than a part of one.
 fn distance(list: &Collection, section: Option<&str>) -> Option<(bool, usize)> {
-    let Some(wanted) = section.map(comparable) else { return Some((false, 0)) };
+    let Some(wanted) = section.map(comparable) else { return (!list.is_menu).then_some((false, 0)) };
     let labels = || list.labels.iter().map(|label| comparable(label));
     let whole = labels().position(|label| label == wanted).map(|at| (false, at));
     // The last label is the list's number.
@@ -144,11 +145,12 @@ fn choose(
                 format!("no table or list stands under {section:?}"),
                 format!("Pass one of these as section: {}.", names(&mut (0..found.len()))),
             ),
-            None => Error::new(
-                Kind::NoContent,
-                "the page shows no table or list with rows",
-                "Read it without extract=rows.",
-            ),
+            None => {
+                let menus = names(&mut (0..found.len()));
+                let other = if menus.is_empty() { menus } else { format!(" section picks a menu: {menus}.") };
+                let hint = format!("Read it without extract=rows.{other}");
+                Error::new(Kind::NoContent, "the page shows no table or list with rows", hint)
+            }
         });
     };
     let is_rival = |other: &usize| {
@@ -288,7 +290,7 @@ impl Walk<'_> {
     }
 
     async fn look_again(&mut self) -> Result<Option<Collection>> {
-        let (mut found, _) = look(self.tab, self.section, &mut self.warnings).await?;
+        let (mut found, _) = look(self.tab, self.section, Some(&self.list), &mut self.warnings).await?;
         found.retain(|list| list.is_like(&self.list) && distance(list, self.section).is_some());
         Ok(found.into_iter().max_by_key(|list| (list.labels.first() == self.list.labels.first(), list.score)))
     }

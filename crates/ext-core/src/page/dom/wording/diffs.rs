@@ -7,6 +7,7 @@ use crate::page::dom::{Dom, Node, NodeId, flag};
 
 const ADDED: [&str; 7] = ["add", "added", "addition", "ins", "insert", "inserted", "insertion"];
 const REMOVED: [&str; 7] = ["del", "delete", "deleted", "deletion", "rem", "remove", "removed"];
+const SIGNS: [char; 6] = ['+', '-', '−', '<', '>', '!'];
 /// By how much a channel leads in the palest red or green.
 const TINGE: f32 = 8.0;
 
@@ -51,7 +52,7 @@ pub fn sign(dom: &mut Dom, code: NodeId, pieces: &[Piece]) {
     }
     let lacks_sign = |(line, sign): (&Line, &Option<char>)| {
         let text = line.text.trim_start();
-        sign.is_some() && !text.is_empty() && !text.starts_with(['+', '-', '−', '<', '>', '!'])
+        sign.is_some() && !text.is_empty() && !text.starts_with(SIGNS)
     };
     if !lines.iter().zip(&signs).any(lacks_sign) {
         return;
@@ -61,12 +62,37 @@ pub fn sign(dom: &mut Dom, code: NodeId, pieces: &[Piece]) {
     }
 }
 
-fn named(node: &Node) -> Option<char> {
+/// Strikes the removed words of a diff that shows the old and the new ones in one line.
+pub fn strike_words(dom: &mut Dom) {
+    let is_word = |node: &Node, sign| !node.has(flag::TEXT | flag::BLOCK) && named(node) == Some(sign);
+    for id in 0..dom.nodes.len() {
+        if dom[id].has(flag::TEXT | flag::BLOCK) || dom[id].attribute("class").is_none() && !dom[id].is_code {
+            continue;
+        }
+        let is_beside_new = || dom.children(dom[id].parent).any(|other| is_word(&dom[other], '+'));
+        let is_words = |text: NodeId| !dom[text].value.trim_start().starts_with(SIGNS);
+        // Elsewhere, such names are those of buttons and of a record's states.
+        let is_in_diff =
+            || dom[id].is_code || dom.ancestors(id).take(3).any(|it| is_called(&dom[it], &["diff"]));
+        if is_word(&dom[id], '-')
+            && !dom[id].is_operable()
+            && dom.words_in(id).next().is_some_and(is_words)
+            && (is_called(&dom[id], &["diff"]) || is_in_diff() && is_beside_new())
+        {
+            dom.nodes[id].attributes.push((":struck".into(), String::new()));
+        }
+    }
+}
+
+fn is_called(node: &Node, names: &[&str]) -> bool {
     let mut words = node.classes().flat_map(|class| class.split(['-', '_'])).chain([node.tag()]);
-    words.find_map(|word| {
-        let is_in = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(word));
-        is_in(&ADDED).then_some('+').or(is_in(&REMOVED).then_some('-'))
-    })
+    words.any(|word| names.iter().any(|name| name.eq_ignore_ascii_case(word)))
+}
+
+fn named(node: &Node) -> Option<char> {
+    let is =
+        |names, in_diff| is_called(node, names) || is_called(node, &["diff"]) && is_called(node, in_diff);
+    is(&ADDED, &["in", "new"]).then_some('+').or_else(|| is(&REMOVED, &["out", "old", "sub"]).then_some('-'))
 }
 
 fn washed(node: &Node) -> Option<char> {

@@ -31,6 +31,7 @@ pub fn spell_out(dom: &mut Dom) {
     generated::spell(dom, &mut edits);
     edits.apply(dom);
     code::find(dom, &mut edits);
+    diffs::strike_words(dom);
     grids::find(dom);
     gaps::find_shifts(dom);
     icons::spell(dom, &mut edits);

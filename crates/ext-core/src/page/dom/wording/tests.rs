@@ -176,6 +176,13 @@ fn a_diff_without_signs_gets_them_from_names_colours_or_sides() {
 }
 
 #[test]
+fn a_diff_of_words_strikes_the_old_ones() {
+    check("<p>Pay <span class=diff_in>25</span> <span class=diff_out>10</span> euros", "Pay 25 ~~10~~ euros");
+    check_code("<pre>pay(<del>10</del><ins>25</ins>)\nend", "pay(~~10~~25)\nend");
+    check("<p><span class=badge-added>New</span> <span class=badge-deleted>Gone</span>", "New Gone");
+}
+
+#[test]
 fn a_table_of_numbers_and_code_stays_a_table() {
     let [markdown, ..] = readings("<table><tr><td>404<td flags=CODE> /a<tr><td>17<td flags=CODE>/b</table>");
     assert_eq!(markdown, "| 404 | /a |\n| --- | --- |\n| 17 | /b |");

@@ -454,3 +454,25 @@ fn a_table_without_a_header_loses_no_row() {
         format!("<table><tr><td><a href=/n>new</a><td>is a new file with the mode 0644{files}</table>");
     check(&on_a_site(&format!("<div>{table}</div><pre>one…</pre><pre>two…</pre>")), "0644 file1 file6 one");
 }
+
+#[test]
+fn a_ticket_keeps_its_fields_and_its_changes() {
+    let fields =
+        numbered("<div class=attribute><div>Field #:</div><div><a href=/v#>value#</a></div></div>", 4);
+    let entries = numbered(
+        "<div class=entry><h4>Updated by Anna</h4><ul><li>Status changed from Open to State#</ul></div>",
+        3,
+    );
+    let notes = numbered("<div class=entry><h4>Updated by Anna</h4><p>note#…</div>", 2);
+    let ticket =
+        format!("<h1>Headline</h1><div>{fields}</div><div><p>one…<p>two…</div><div>{notes}{entries}</div>");
+    let page = format!("<html :kinds=QAPage>{}", on_a_site(&format!("<div>{ticket}</div>")));
+    check(&page, "value1 value4 one note2 State1 State3");
+}
+
+#[test]
+fn a_label_keeps_the_link_beside_it() {
+    let line =
+        "<p box='0 900 80 20'>Filed under</p><div class=tags box='90 900 50 20'><a href=/t>Tides</a></div>";
+    check(&on_a_site(&format!("<article>{ARTICLE}</p>{line}<p>four…</article>")), "Filed Tides four");
+}

@@ -22,7 +22,7 @@ impl Sheet {
         let mut fullest_first: Vec<_> = rows.iter().enumerate().collect();
         fullest_first.sort_by_cached_key(|(_, row)| usize::MAX - row.size());
         let mut root = Slot { parts: Vec::new(), slots: Vec::new() };
-        fullest_first.into_iter().for_each(|(row, part)| root.add(row, part));
+        fullest_first.into_iter().for_each(|(row, part)| root.add(row, part, true));
         let columns = if rows.is_empty() { Vec::new() } else { names::columns(&root, rows.len()) };
         let row = |row: usize| columns.iter().map(|(_, values)| values[row].clone()).collect();
         Self {
@@ -45,9 +45,11 @@ impl<'a> Slot<'a> {
         self.parts[0].1
     }
 
-    fn add(&mut self, row: usize, part: &'a Part) {
+    fn add(&mut self, row: usize, part: &'a Part, is_row: bool) {
         self.parts.push((row, part));
-        let matches = align(&self.slots, &part.parts);
+        // Rows of one value have one column, whatever each calls it.
+        let is_alone = is_row && self.slots.len() == 1 && part.parts.len() == 1 && self.model().size() == 1;
+        let matches = if is_alone { vec![Some(0)] } else { align(&self.slots, &part.parts) };
         let (mut inserted, mut next) = (0, 0);
         for (inner, matched) in part.parts.iter().zip(matches) {
             let at = matched.map_or(next, |slot| slot + inserted);
@@ -55,7 +57,7 @@ impl<'a> Slot<'a> {
                 self.slots.insert(at, Slot { parts: Vec::new(), slots: Vec::new() });
                 inserted += 1;
             }
-            self.slots[at].add(row, inner);
+            self.slots[at].add(row, inner, false);
             next = at + 1;
         }
     }

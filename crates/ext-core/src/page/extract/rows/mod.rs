@@ -36,6 +36,10 @@ pub struct Collection {
     signature: String,
     /// How likely it is to be what the page is about.
     pub score: u32,
+    /// Whether it is one of the site's menus, which only `section` picks.
+    pub is_menu: bool,
+    /// Where its items stand, as [`items::place`] tells it.
+    place: String,
     pub rows: Vec<Part>,
     /// A table's totals, which are no row of it.
     pub footer: Option<String>,
@@ -48,8 +52,8 @@ pub struct Collection {
 
 impl Collection {
     fn new(signature: String, score: u32, rows: Vec<Part>, nodes: Range<NodeId>) -> Self {
-        let (labels, footer, warning, pager) = Default::default();
-        Self { labels, signature, score, rows, footer, warning, pager, in_frame: false, nodes }
+        let (labels, is_menu, place, footer, warning, pager, in_frame) = Default::default();
+        Self { labels, signature, score, is_menu, place, rows, footer, warning, pager, in_frame, nodes }
     }
 
     /// Keeps only the rows of a group, if one has that name.
@@ -105,18 +109,25 @@ impl Part {
         own.or_else(|| self.parts.iter().find_map(Self::name))
     }
 
+    fn has_link(&self) -> bool {
+        !self.links.is_empty() || self.parts.iter().any(Self::has_link)
+    }
+
     fn size(&self) -> usize {
         usize::from(!self.text.is_empty()) + self.parts.iter().map(Self::size).sum::<usize>()
     }
 }
 
-/// The collections of a document, in its order.
-pub fn collections(dom: &Dom) -> Vec<Collection> {
+/// The collections of a document, in its order. `before` is a list on the page before, whose last page
+/// may hold too few items to be known as one.
+pub fn collections(dom: &Dom, before: Option<&Collection>) -> Vec<Collection> {
     let embeds = Embeds::new();
     let source = Source { page: Measured::new(dom, &embeds), base: Url::parse(&dom.base).ok() };
     let mut found = table::find(&source);
     found.extend(listing::find(&source));
     found.extend(items::find(&source, &found));
+    let lost = before.filter(|before| !found.iter().any(|it| it.is_like(before) && it.place == before.place));
+    found.extend(lost.and_then(|before| items::remainder(&source, before)));
     found.sort_by_key(|collection| collection.nodes.start);
     let groups: Vec<_> = found.iter().filter_map(|it| it.rows.first()?.group()).collect();
     let headings: Vec<(NodeId, usize)> = (dom.subtree(0).filter(|id| source.page.mass[*id].text > 0))

@@ -4,8 +4,8 @@ use super::Part;
 use super::columns::{Slot, is_label};
 
 /// Words in class names that are about looks. A class that begins with one names no field.
-const LOOKS: &str = "bg block bold border btn center col css cursor d dark flex float font fs fw gap grid hidden \
-    inline items justify large leading left light line max mb md min ml mr mt muted mx my overflow pb pl pr pt px \
+const LOOKS: &str = "bg block bold border btn center col css cursor d dark flex float font fs fw gap grid has hidden \
+    inline is items justify large leading left light line max mb md min ml mr mt muted mx my overflow pb pl pr pt px \
     py relative right rounded row sc shadow sm small space text tracking truncate underline uppercase whitespace";
 /// Words that name a box, and not what it holds.
 const BOXES: &str = "body box card container content inner item link main value wrap wrapper";
@@ -28,7 +28,7 @@ struct Namer {
 impl Namer {
     fn visit(&mut self, slot: &Slot, inherited: Option<String>, is_root: bool) {
         let model = slot.model();
-        let own = if is_root { None } else { name_of(model) };
+        let own = if is_root { None } else { name_of(slot) };
         let name = own.or(inherited);
         let texts = self.values(slot, |part| part.text.clone());
         let links = self.values(slot, |part| part.links.join(" "));
@@ -87,7 +87,11 @@ impl Namer {
     }
 }
 
-fn name_of(part: &Part) -> Option<String> {
+fn name_of(slot: &Slot) -> Option<String> {
+    let part = slot.model();
+    let is_common = |class: &&String| {
+        slot.parts.iter().filter(|(_, other)| other.classes.contains(class)).count() * 2 > slot.parts.len()
+    };
     let by_kind = match part.kind.as_str() {
         "h" => Some("title"),
         "time" => Some("date"),
@@ -97,7 +101,7 @@ fn name_of(part: &Part) -> Option<String> {
     part.name
         .clone()
         .or(by_kind.map(String::from))
-        .or_else(|| part.classes.iter().find_map(|class| word_of(class)))
+        .or_else(|| part.classes.iter().filter(is_common).find_map(|class| word_of(class)))
 }
 
 /// `price` from `product-card__price`, and nothing from `text-sm` or a generated name.

@@ -132,7 +132,7 @@ impl<'a> Table<'a> {
             let texts = texts(row);
             let titles_next = row + 1 < self.grid.len() && self.is_title(row) && !self.is_title(row + 1);
             if self.is_in(row, "tfoot") {
-                footer.push(page.line(self.rows[row]));
+                footer.extend((header.as_ref() != Some(&texts)).then(|| page.line(self.rows[row])));
             } else if let Some(above) = rows.last_mut().filter(|_| sequels.contains(&row)) {
                 let (Part { parts, .. }, node) = (above, self.rows[row]);
                 parts.push(Part::cell(

@@ -5,7 +5,7 @@ use crate::page::dom::testing::dom;
 use crate::page::extract::{Style, extract};
 
 fn main_of(html: &str) -> Collection {
-    collections(&dom(html)).into_iter().max_by_key(|collection| collection.score).unwrap()
+    collections(&dom(html), None).into_iter().max_by_key(|collection| collection.score).unwrap()
 }
 
 fn rows(html: &str) -> Value {
@@ -98,7 +98,7 @@ fn labels_name_their_values_and_tags_share_a_column() {
 
 #[test]
 fn paragraphs_are_no_list_and_headings_label_a_table() {
-    assert!(collections(&dom("<p>One thing.<p>Another thing.<p>A third thing.")).is_empty());
+    assert!(collections(&dom("<p>One thing.<p>Another thing.<p>A third thing."), None).is_empty());
     let html = format!("<h1>Coast</h1><h2>Winds</h2><h2 id=t>Tides</h2>{TIDES}");
     assert_eq!(main_of(&html).labels, ["Tides", "#t", "Coast"]);
 }
@@ -213,7 +213,7 @@ fn lists_under_headings_are_not_the_rows_of_one_list_unless_they_are_properties(
     let page = |days: [String; 2], open, close| days.map(|day| format!("{open}{day}{close}")).concat();
     for (open, close) in [("", ""), ("<section>", "</section>")] {
         let html = page([day("Mon", ["9:00", "12:00"]), day("Tue", ["9:00", "12:00"])], open, close);
-        let found = collections(&dom(&html));
+        let found = collections(&dom(&html), None);
         assert_eq!(found.iter().map(|list| &*list.labels[0]).collect::<Vec<_>>(), ["Mon", "Tue"]);
         assert_eq!(rows(&html)[1], json!({"date": "12:00", "text": "Charts and tides"}));
     }
@@ -294,4 +294,27 @@ fn the_items_of_a_list_in_a_cell_stay_apart() {
     let html = "<table><tr><th>Port<th>Piers<tr><td>Oban<td><ul><li>North pier<li>Ferry pier</ul></table>";
     assert_eq!(rows(html)[0]["Piers"], "North pier; Ferry pier");
     assert!(extract(&dom(html), Style::Article, &Embeds::new()).body.contains("North pier; Ferry pier"));
+}
+
+#[test]
+fn a_last_page_may_hold_one_item() {
+    let page =
+        |items: &str| format!("<ul class=links><li><a href=/>Home</a></ul><ul class=boats>{items}</ul>");
+    let item = |name| {
+        format!("<li class='post-{} boat'><h3><a href=/{name}>{name}</a></h3><p>For sale", str::len(name))
+    };
+    let before = main_of(&page(&["Tern", "Auk"].map(item).concat()));
+    let next = |items: &str| collections(&dom(&page(items)), Some(&before)).pop();
+    let last = next(&item("Skua")).unwrap();
+    assert!(last.is_like(&before) && last.rows.len() == 1 && last.rows[0].name() == Some("Skua"));
+    assert!(next("<li class=boat>No more boats").is_none());
+}
+
+#[test]
+fn a_menu_is_known_as_one_and_has_one_column() {
+    let links = ["wiki", "files", "news"].map(|it| format!("<li><a class={it} href=/{it}>{it}</a>")).concat();
+    let menu = format!("<div id=main-menu><ul>{links}</ul></div>");
+    assert!(main_of(&menu).is_menu && !main_of(&format!("<ul>{links}</ul>")).is_menu);
+    assert_eq!(rows(&menu)[1], json!({"title": "files", "url": "https://example.com/files"}));
+    assert!(!main_of("<ul class=menu><li><b>Soup</b> €4<li><b>Fish</b> €9<li><b>Tea</b> €2</ul>").is_menu);
 }

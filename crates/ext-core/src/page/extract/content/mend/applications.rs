@@ -59,7 +59,7 @@ impl Mender<'_> {
     }
 
     /// A mail, a ticket or a commit has a few short lines over and amid its text, which say whose and of
-    /// when it is. Its page does not declare a type.
+    /// when it is.
     pub(super) fn particulars(&mut self) {
         let (blocks, kept) = (self.blocks, self.blocks.text_where(&|index| self.kept[index]));
         let Some(last) = self.region.clone().rfind(|index| self.kept[*index]) else { return };
@@ -70,8 +70,41 @@ impl Mender<'_> {
         };
         let lines: Vec<_> = (start..last).filter(|index| !self.kept[*index]).filter(is_own).collect();
         let text: u32 = lines.iter().map(|index| blocks.list[*index].text).sum();
-        if self.genre == Genre::Unknown && (text as f32) < (0.3 * kept.over(&self.region)).min(PARTICULARS) {
+        if self.is_private && (text as f32) < (0.3 * kept.over(&self.region)).min(PARTICULARS) {
             lines.into_iter().for_each(|index| self.kept[index] = true);
+        }
+    }
+
+    /// Three or more labels with their values, between the headline and the text, as a ticket has them.
+    pub(super) fn fields(&mut self) {
+        let (blocks, dom) = (self.blocks, self.blocks.page.dom);
+        let start = blocks.headline.unwrap_or(self.region.start);
+        let is_text = |index: &usize| self.kept[*index] && blocks.list[*index].prose() > 100;
+        let end = (start + 1..self.region.end).find(is_text).unwrap_or(start);
+        let pair = |index: usize| {
+            let label = &blocks.list[index];
+            let pair = blocks.within(dom[label.parent].parent);
+            let is_label = label.wording.introduces() && label.wording.words <= 4 && self.is_plain(index, 0);
+            (is_label && !self.cues(index).any(&NOTICES)).then(|| index..pair.end.min(index + 2))
+        };
+        let pairs: Vec<_> = (start..end).filter_map(pair).collect();
+        if pairs.len() >= 3 {
+            pairs.into_iter().for_each(|pair| self.kept[pair].fill(true));
+        }
+    }
+
+    /// Words that stand side by side, as "Posted in" and a link do, are kept or left out together.
+    pub(super) fn lines(&mut self) {
+        const LINE_HEIGHT: f32 = 40.0;
+        let (blocks, dom) = (self.blocks, self.blocks.page.dom);
+        for index in blocks.all().skip(1) {
+            let (label, value) = (&blocks.list[index - 1], &blocks.list[index]);
+            let (left, right) = (dom[label.parent].rect, dom[value.parent].rect);
+            let is_beside = (1.0..=LINE_HEIGHT).contains(&left.height.max(right.height))
+                && (left.y - right.y).abs() < left.height / 2.0
+                && (-1.0..LINE_HEIGHT).contains(&(right.x - left.right()));
+            let is_label = self.kept[index - 1] && label.wording.words <= 3 && label.linked == 0;
+            self.kept[index] |= is_label && is_beside && value.operable < value.text;
         }
     }
 

@@ -118,7 +118,7 @@ impl Mender<'_> {
         }
     }
 
-    /// A kept result or card keeps its first link and price: its title, and how much it is.
+    /// A kept result or card keeps its first link, price and date: its title, how much it is and of when.
     pub(super) fn item_labels(&mut self) {
         let (blocks, kept) = (self.blocks, self.blocks.text_where(&|index| self.kept[index]));
         for id in 0..blocks.cues.len() {
@@ -131,7 +131,12 @@ impl Mender<'_> {
             let own = || inside.clone().take(NEAR_LABELS).filter(|index| !self.is_foreign[*index]);
             let name = own().find(|index| *index < inside.start + 2 && is_name(&blocks.list[*index]));
             let price = own().find(|index| blocks.list[*index].wording.has_price);
-            name.into_iter().chain(price).for_each(|index| self.kept[index] = true);
+            let is_date = |index: &usize| {
+                let wording = &blocks.list[*index].wording;
+                wording.has_year && wording.words <= 6 && !wording.tells_membership && self.is_private
+            };
+            let date = inside.clone().take(NEAR_LABELS).find(is_date);
+            name.into_iter().chain(price).chain(date).for_each(|index| self.kept[index] = true);
         }
     }
 }

@@ -73,6 +73,8 @@ struct Mender<'a> {
     chances: &'a [f32],
     kept: &'a mut [bool],
     genre: Genre,
+    /// Whether the page tells search engines nothing, as those behind a login do.
+    is_private: bool,
     /// For each block, whether a name, a tag or a heading sets it apart from the content.
     is_foreign: Vec<bool>,
     /// For each node, the innermost piece of furniture that it lies in, or else the root.
@@ -97,6 +99,7 @@ pub fn mend(blocks: &Blocks, groups: &Groups, chances: &[f32], kept: &mut [bool]
         groups,
         chances,
         genre: Genre::of(blocks.page.dom),
+        is_private: [":kinds", ":published"].iter().all(|name| blocks.page.dom[0].attribute(name).is_none()),
         is_foreign: Vec::new(),
         furniture: blocks
             .nearest(&|id| blocks.cues[id].any(&FURNITURE) && blocks.share(&blocks.within(id)) < 0.5),
@@ -118,6 +121,7 @@ pub fn mend(blocks: &Blocks, groups: &Groups, chances: &[f32], kept: &mut [bool]
     mender.likes();
     mender.grids();
     mender.tables();
+    mender.events();
     let posts = mender.posts();
     mender.field_groups();
     mender.tiles();
@@ -126,6 +130,8 @@ pub fn mend(blocks: &Blocks, groups: &Groups, chances: &[f32], kept: &mut [bool]
     mender.body();
     mender.manual();
     mender.particulars();
+    mender.fields();
+    mender.lines();
     mender.introduced();
     mender.headings();
     mender.captions();

@@ -38,6 +38,26 @@ impl Mender<'_> {
         }
     }
 
+    /// A tracker lists what was changed among the replies, each under a heading like theirs.
+    pub(super) fn events(&mut self) {
+        let (blocks, groups) = (self.blocks, self.groups);
+        let kind = |index: usize| (blocks.list[index].heading > Some(1)).then_some(groups.path[index]);
+        let mut counts = std::collections::HashMap::new();
+        for index in self.region.clone().filter(|_| self.genre == Genre::Discussion) {
+            let Some(kind) = kind(index) else { continue };
+            *counts.entry(kind).or_insert(0) +=
+                usize::from(groups.section[index].clone().any(|it| self.kept[it]));
+        }
+        for index in self.region.clone() {
+            let heading = groups.section[index].start;
+            let is_entry =
+                !groups.section[index].is_empty() && kind(heading).and_then(|it| counts.get(&it)) >= Some(&2);
+            let is_change =
+                self.tag(index) == "li" && blocks.list[index].wording.words > 3 && self.is_plain(index, 0);
+            self.kept[index] |= is_entry && is_change && !self.is_foreign[index];
+        }
+    }
+
     /// A kept post keeps its author and its date.
     pub(super) fn post_labels(&mut self, posts: &[Post]) {
         posts.iter().flat_map(|post| &post.labels).for_each(|index| self.kept[*index] = true);
