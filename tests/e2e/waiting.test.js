@@ -78,6 +78,17 @@ test("collects a virtual list once per row, and says that it reached the end", a
   assert.match(result.warnings.join(), /500 rows; its end was reached/);
 });
 
+test("a pane that only adds to its rows when it is scrolled is no virtual list", async () => {
+  const result =
+    await readPage(`<div id="pane" style="height:300px;overflow:auto"><div id="track" style="height:3000px">
+    ${range(6)
+      .map((row) => `<p id="">Row ${row}</p>`)
+      .join("")}</div></div>
+    <script>pane.onscroll = () => ((pane.onscroll = null), track.append("Row 6"))</script>`);
+  assert.deepEqual(numbers(result.content, "Row"), range(7));
+  assert.deepEqual(result.warnings, []);
+});
+
 test("a page that never finishes loading gives what it has", async () => {
   const streaming = rig.web.serve(
     (_, __, response) => void response.writeHead(200, { "content-type": "text/html" }).write(html(PROSE)),

@@ -431,3 +431,18 @@ async fn a_red_line_and_the_green_one_that_rewrites_it_are_a_diff() {
     let page = show(&format!("<pre>{}{}end</pre>", line("#ffebe9", 10), line("#dafbe1", 25))).await;
     assert_eq!(page.read(Style::Text).await, "-limit: 10\n+limit: 25\n end");
 }
+
+#[test]
+async fn a_check_box_or_a_slider_for_screen_readers_gives_its_state() {
+    let hidden = |input: &str| {
+        format!(
+            "<span style='position:absolute;width:1px;height:1px;clip-path:inset(50%)'><input {input}></span>"
+        )
+    };
+    let (tick, slider) = (hidden("type=checkbox checked"), hidden("type=range value=40"));
+    let page = show(&format!("<label>{tick}Water</label><div>Depth {slider}</div>")).await;
+    assert_eq!(
+        page.read(Style::Text).await.split_whitespace().collect::<Vec<_>>(),
+        ["[x]", "Water", "Depth", "[40]"]
+    );
+}

@@ -35,6 +35,15 @@ pub struct Glance {
 }
 
 impl PageText {
+    /// Adds the warnings of a second look at the page, which repeats some.
+    pub fn warn_of(&mut self, warnings: Vec<String>) {
+        for warning in warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+
     pub fn new(url: String, extracted: Extracted, is_html: bool, place: Place) -> Self {
         let Extracted { title, body, wall, warnings, landmarks } = extracted;
         Self { url, title, body, wall, is_html, place, timed_out: false, warnings, landmarks }

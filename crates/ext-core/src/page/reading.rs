@@ -81,7 +81,11 @@ fn signs(dom: &Dom, embeds: &Embeds) -> Signs {
             continue;
         }
         let name = node.attribute("id");
-        signs.placeholder |= seen[id] && node.rect.width > 0.0 && is_named(dom, id, &PLACEHOLDER_CLASSES);
+        let spins =
+            node.attribute("role") == Some("progressbar") && node.attribute("aria-valuenow").is_none();
+        let is_sign =
+            || spins && node.rect.width == node.rect.height || is_named(dom, id, &PLACEHOLDER_CLASSES);
+        signs.placeholder |= seen[id] && node.rect.width > 0.0 && is_sign();
         signs.sentinel |= is_named(dom, id, &SENTINELS);
         signs.hollow |= node.tag() == "main" || name.is_some_and(|name| MOUNT_POINTS.contains(&name));
         signs.vacancy |=
@@ -113,13 +117,27 @@ fn says_wait(text: &str) -> bool {
 }
 
 fn is_named(dom: &Dom, id: NodeId, words: &[&str]) -> bool {
-    let mut names =
-        ["id", "class"].into_iter().filter_map(|name| dom[id].attribute(name)).map(str::to_ascii_lowercase);
-    names.any(|name| words.iter().any(|word| name.contains(word)))
+    // Where classes are generated, a test's id or a custom tag still names the element.
+    let names = ["id", "class", "data-testid"].into_iter().filter_map(|name| dom[id].attribute(name));
+    names
+        .chain([dom[id].tag()])
+        .map(str::to_ascii_lowercase)
+        .any(|name| words.iter().any(|word| name.contains(word)))
 }
 
 #[cfg(test)]
 mod tests {
+    use crate::page::dom::testing::dom;
+
+    #[test]
+    fn a_skeleton_is_known_without_a_class() {
+        let waits = |html| super::signs(&dom(html), &super::Embeds::new()).placeholder;
+        let signs =
+            ["<div data-testid=rowSkeleton>", "<x-spinner>", "<div role=progressbar box='0 0 40 40'>"];
+        assert!(signs.into_iter().all(waits));
+        assert!(!waits("<div data-testid=row>") && !waits("<div role=progressbar box='0 0 400 4'>"));
+    }
+
     #[test]
     fn tells_a_placeholder_from_a_topic() {
         for text in ["Loading", " loading… ", "Loading posts...", "加载中", "Please wait."] {

@@ -73,7 +73,6 @@ pub async fn collect(tab: &Tab, section: Option<&str>, max_pages: Option<u32>) -
     }));
     warnings.extend(list.footer.map(|footer| format!("The table's footer, which is no row: {footer:.500}")));
     warnings.extend(list.warning);
-    warnings.dedup();
     Ok(Rows { sheet: Sheet::new(&gathered.rows), warnings })
 }
 
@@ -108,7 +107,7 @@ async fn look(
         list.narrow(|group| wanted.as_ref().is_some_and(|wanted| *wanted == comparable(group)));
         list.labels.push(format!("list {}", at + 1));
     }
-    warnings.extend(left_out.into_iter().filter(|note| !warnings.contains(note)).collect::<Vec<_>>());
+    warnings.extend(left_out);
     Ok((found, top.scripted))
 }
 

@@ -81,8 +81,9 @@ impl Wish<'_> {
                 format!("{}{}{summary}\n{passages}", contents.text(), super::header(page))
             }
             None => {
-                let fragment = asked.and_then(Url::fragment).unwrap_or_default();
-                if let Some(start) = contents.anchor(fragment) {
+                if let Some(fragment) = asked.and_then(Url::fragment)
+                    && let Some(start) = contents.anchor(fragment)
+                {
                     cut.start = contents.offset(start);
                     page.warnings.push(format!(
                         "The reply starts at the anchor #{fragment}. Offset 0 gives what stands before it."
@@ -115,7 +116,7 @@ impl Wish<'_> {
             ));
         }
         let rows = rows::collect(tab, self.section, self.max_pages.or(is_own_tab.then_some(1))).await?;
-        page.warnings.extend(rows.warnings);
+        page.warn_of(rows.warnings);
         if !is_own_tab && self.max_pages.is_some() {
             page.warnings.push("The current tab was scrolled or paged, and shows the last rows.".into());
         }

@@ -40,11 +40,11 @@ async fn read_document(
     if glance.signs.blank_cell && tab.await_frames().await? {
         glance = tab.glance(style, Embeds::new()).await?;
     }
-    if end.has_more {
-        glance.text.warnings.push("The page loads more as it is scrolled; its end was not reached.".into());
-    }
     if glance.text.is_html && is_scripted {
         glance = with_virtual_list(tab, style, glance).await?;
+    }
+    if end.has_more {
+        glance.text.warnings.push("The page loads more as it is scrolled; its end was not reached.".into());
     }
     let mut page = glance.text;
     if style == Style::Article
@@ -71,7 +71,9 @@ async fn with_virtual_list(tab: &Tab, style: Style, plain: Glance) -> Result<Gla
     };
     tab.call().stage("Scrolling through a list");
     tab.attach().await?;
-    let Some((rows, note)) = virtual_list::sweep(&plain.top, list).await? else { return Ok(plain) };
+    let Some((rows, note)) = virtual_list::sweep(&plain.top, list).await? else {
+        return tab.glance(style, Embeds::new()).await;
+    };
     let mut glance = tab.glance(style, [(list, rows)].into()).await?;
     glance.text.warnings.push(note);
     Ok(glance)

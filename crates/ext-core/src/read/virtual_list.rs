@@ -52,7 +52,7 @@ pub async fn scroll_through(
 }
 
 /// Returns all the rows as text, and a note on how far that got. Gives nothing for a list that
-/// has the same rows at both its ends.
+/// still has its first rows at its end, whatever it has added.
 pub async fn sweep(framed: &Framed, list: Key) -> Result<Option<(String, String)>> {
     let in_view = async || -> Result<Vec<Row>> {
         Ok(framed.examine(RecordReading { root: Some(list) }, &Job::Rows).await?.0)
@@ -62,7 +62,8 @@ pub async fn sweep(framed: &Framed, list: Key) -> Result<Option<(String, String)
         framed.frame.tab.wait(Until::Idle, PROBE_MS).await?;
         Ok(in_view().await?.into_iter().map(|row| row.text).collect())
     };
-    if texts_at("top").await? == texts_at("end").await? {
+    let (first, mut last) = (texts_at("top").await?, texts_at("end").await?.into_iter());
+    if first.iter().all(|row| last.any(|other| other == *row)) {
         return Ok(None);
     }
     let mut collected = Vec::new();

@@ -139,7 +139,13 @@ impl<'a> Measured<'a> {
         for id in ids.filter(|id| self.present[*id]) {
             let node = &self.dom[id];
             let names = [node.attribute("id"), node.attribute("name").filter(|_| node.tag() == "a")];
-            found.extend(names.into_iter().flatten().map(|name| signs::landmark(None, name)));
+            found.extend(
+                names
+                    .into_iter()
+                    .flatten()
+                    .filter(|name| !name.is_empty())
+                    .map(|name| signs::landmark(None, name)),
+            );
             if let Some(level) = heading_level(node).filter(|_| self.mass[id].text > 0) {
                 found += &signs::landmark(Some(level), self.line(id).trim_matches(['¶', '§', '🔗', ' ']));
             }

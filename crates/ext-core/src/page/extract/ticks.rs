@@ -17,9 +17,15 @@ fn is_check_box(node: &Node) -> bool {
     node.tag() == "input" && matches!(node.attribute("type"), Some("checkbox" | "radio"))
 }
 
-/// Whether a node is a check box that is hidden, so that its label or the box under it can draw a finer one.
+/// Whether a node is a check box or a slider that is hidden, so that its label or the box under it can draw a finer one.
 pub fn is_drawn_by_page(dom: &Dom, id: NodeId) -> bool {
-    let (node, parent) = (&dom[id], &dom[dom[id].parent]);
+    let (node, wrapper) = (&dom[id], &dom[dom[id].parent]);
+    // A box of one pixel hides it from the eye, and not from a screen reader.
+    let is_wrapped = !wrapper.seen && wrapper.rect.width.max(wrapper.rect.height) <= 1.0;
+    let parent = if is_wrapped { &dom[wrapper.parent] } else { wrapper };
+    if node.attribute("type") == Some("range") {
+        return is_wrapped && parent.seen && parent.rect.height >= SMALLEST;
+    }
     if !is_check_box(node) || !parent.seen || node.attribute("aria-hidden") == Some("true") {
         return false;
     }

@@ -154,9 +154,7 @@ impl Save {
             }
             Format::Csv => {
                 let rows::Rows { sheet, warnings } = rows::collect(tab, None, self.max_pages).await?;
-                page.warnings.extend(
-                    warnings.into_iter().filter(|new| !page.warnings.contains(new)).collect::<Vec<_>>(),
-                );
+                page.warn_of(warnings);
                 let masked =
                     |row: &Vec<String>| row.iter().map(|cell| fit_to_show(cell, Masking::Link)).collect();
                 let rows: Vec<_> = [&sheet.columns].into_iter().chain(&sheet.rows).map(masked).collect();

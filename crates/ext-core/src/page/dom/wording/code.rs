@@ -45,7 +45,7 @@ pub fn find(dom: &mut Dom, edits: &mut Edits) {
             let (end, numbers) = (node.end, numbers(dom, &[id]));
             mark(dom, &[id], &numbers);
             diffs::sign(dom, id, &[Piece { nodes: id..end, sign: None }]);
-            gutter_beside(dom, id).into_iter().for_each(|number| dom.nodes[number].seen = false);
+            hide_gutter(dom, id);
             id = end;
         } else {
             if texts[id].code > 0 {
@@ -169,16 +169,31 @@ fn numbers(dom: &Dom, lines: &[NodeId]) -> Vec<NodeId> {
     sure
 }
 
-/// The numbers in a box that is laid over the margin of some code, if it counts up by one.
-fn gutter_beside(dom: &Dom, code: NodeId) -> Vec<NodeId> {
-    let Some(gutter) = dom.later_siblings(code).find(|next| !dom[*next].has(flag::TEXT)) else {
-        return Vec::new();
-    };
-    let value = |text: NodeId| dom[text].value.trim().parse::<u32>().ok();
-    let texts: Vec<_> = dom.words_in(gutter).take_while(|text| value(*text).is_some()).collect();
-    let counts = texts.windows(2).all(|pair| value(pair[0]).map(|it| it.wrapping_add(1)) == value(pair[1]));
-    let is_gutter = dom[gutter].has(flag::OUT_OF_FLOW) && dom.words_in(gutter).nth(texts.len()).is_none();
-    if counts && is_gutter { texts } else { Vec::new() }
+/// Hides a box that lies over the margin of some code or to its left, if it only counts up by one.
+fn hide_gutter(dom: &mut Dom, code: NodeId) {
+    let is_element = |id: &NodeId| !dom[*id].has(flag::TEXT);
+    let over = dom.later_siblings(code).find(is_element).filter(|it| dom[*it].has(flag::OUT_OF_FLOW));
+    let before =
+        dom.children(dom[code].parent).take(4).take_while(|other| *other < code).filter(is_element).last();
+    let left = before.filter(|it| dom[*it].rect.right() <= dom[code].rect.x + 1.0 && !dom[*it].is_cell());
+    for gutter in over.into_iter().chain(left).collect::<Vec<_>>() {
+        // Editors put their signs for folding there too.
+        let words = dom.seen_words_in(gutter).map(|text| dom[text].value.trim());
+        let numbers: Option<Vec<u32>> = words
+            .filter(|word| word.is_ascii() || word.chars().count() > 1)
+            .map(|word| word.parse().ok())
+            .collect();
+        if numbers.is_some_and(|it| {
+            it.len() > usize::from(Some(gutter) == left)
+                && it.windows(2).all(|it| it[0].wrapping_add(1) == it[1])
+        }) {
+            let inside = dom.subtree(gutter);
+            dom.nodes[inside]
+                .iter_mut()
+                .filter(|node| node.has(flag::TEXT))
+                .for_each(|node| node.seen = false);
+        }
+    }
 }
 
 /// Whether only numbers stand before a box in its line.
@@ -231,6 +246,7 @@ fn listing(dom: &mut Dom, texts: &[Texts], run: &[NodeId], edits: &mut Edits) {
         return;
     }
     mark(dom, run, &numbers);
+    hide_gutter(dom, dom[run[0]].parent);
     let has_sides = run.iter().any(|row| texts[*row].lines == 2);
     let mut pieces = Vec::new();
     for row in run {

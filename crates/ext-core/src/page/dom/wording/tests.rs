@@ -146,6 +146,13 @@ fn a_listing_keeps_its_indentation_and_loses_its_numbers() {
 }
 
 #[test]
+fn an_editor_gives_its_code_without_its_gutter() {
+    let gutter = "<div box='0 0 30 40'><div>1</div><div>2</div><div>⌄</div></div>";
+    let lines = "<div box='30 0 500 40'><div flags=CODE>if a:</div><div flags=CODE>  b</div></div>";
+    check_code(&format!("<div>{gutter}{lines}</div>"), "if a:\n  b");
+}
+
+#[test]
 fn a_diff_keeps_its_signs() {
     let side =
         |number, sign, code| format!("<td>{number}<td><i :before='0 \"{sign}\"'></i><td flags=CODE>{code}");
