@@ -34,6 +34,8 @@ function firstSolid(colours) {
 var SHAPE_SIDE = 24;
 /** The markup of a plain sign is no longer. */
 var LONGEST_SIGN = 1200;
+/** Each takes a few milliseconds, and a gallery of icons has thousands. */
+var MOST_SHAPES = 100;
 /** A page draws each of its icons many times. @type {Map<string, string | undefined>} */
 var iconShapes = iconShapes ?? new Map();
 
@@ -43,7 +45,7 @@ function shapeOf(drawing) {
   if (innerHTML.length > LONGEST_SIGN) return undefined;
   const { a = 1, b = 0 } = drawing.getScreenCTM() ?? {};
   const key = [Math.atan2(b, a), attributeOf(drawing, "class"), attributeOf(drawing, "fill"), innerHTML].join();
-  if (!iconShapes.has(key)) iconShapes.set(key, probeShape(drawing));
+  if (!iconShapes.has(key) && iconShapes.size < MOST_SHAPES) iconShapes.set(key, probeShape(drawing));
   return iconShapes.get(key);
 }
 
@@ -56,7 +58,10 @@ function probeShape(drawing) {
   if (parts.length > 4 || !parts.every((part) => part instanceof SVGGeometryElement)) return undefined;
   const layers = parts.flatMap((part) => {
     const { fill, stroke, fillOpacity, opacity } = getComputedStyle(part);
-    const [box, inverse] = [rectOf(part), part.getScreenCTM()?.inverse()];
+    const [box, matrix] = [rectOf(part), part.getScreenCTM()];
+    // A part that is scaled to nothing has no inverse.
+    if (!matrix || matrix.a * matrix.d === matrix.b * matrix.c) return [];
+    const inverse = DOMMatrix.fromMatrix(matrix).inverse();
     const isFilled = part.localName !== "line" && channelsOf(fill)?.[3] && Number(fillOpacity) * Number(opacity);
     /** @type {[string, (point: DOMPoint) => boolean][]} */
     const paints = [];

@@ -145,6 +145,17 @@ test("AG Grid gives the cells that it draws in later frames, and each of its row
   assert.match((await read({ url: grid(40) })).content, /Boat 39 \| \[ \] \| 139/);
   await rig.client.ok("browser_snapshot", { url: grid(200) });
   assert.match((await read({ extract: "rows" })).warnings.join(), /draws only the rows in view/);
+  const url = grid(40);
+  await rig.client.ok("browser_snapshot", { url });
+  const tab = (await rig.chrome.pages()).find((page) => page.url === url);
+  await rig.chrome.evaluate(tab, () => {
+    const pane = [...document.querySelectorAll("#fleet div")].find(
+      (box) => box.scrollHeight > box.clientHeight * 3 && box.clientWidth > 200,
+    );
+    pane.scrollTop = 900;
+    return new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+  });
+  assert.deepEqual(rowsOf(await read({ extract: "rows", max_pages: 1 })), expected(40));
 });
 
 test("a list that only ends in padding keeps its links", async () => {

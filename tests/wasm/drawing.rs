@@ -446,3 +446,8 @@ async fn a_check_box_or_a_slider_for_screen_readers_gives_its_state() {
         ["[x]", "Water", "Depth", "[40]"]
     );
 }
+
+#[test]
+async fn an_icon_that_is_scaled_to_nothing_is_passed_over() {
+    check("<p><svg width=20 height=20><circle r=9 cx=9 cy=9 style=scale:0 /></svg>North", "North").await;
+}

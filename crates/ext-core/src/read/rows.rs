@@ -306,9 +306,14 @@ impl Walk<'_> {
         };
         self.tab.attach().await?;
         let (top, deadline) = (self.tab.top(), self.deadline);
+        // What was in view before may be the list's middle.
+        let mut is_first = self.pages == 1;
         let gather = async |_: &Step| {
             self.tab.wait(Until::Idle, SCROLL_MS).await?;
             if let Some(list) = self.look_again().await? {
+                if std::mem::take(&mut is_first) {
+                    self.gathered = Gathered::default();
+                }
                 self.gathered.refresh(&self.list.rows, &list.rows);
                 self.take(list);
             }

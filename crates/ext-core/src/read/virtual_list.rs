@@ -72,6 +72,8 @@ pub async fn sweep(framed: &Framed, list: Key) -> Result<Option<(String, String)
         Ok(())
     };
     let at_end = scroll_through(&framed.frame, list, Deadline::after(SWEEP_MS), collect).await?;
+    // Rows are read next, from the first.
+    framed.frame.look(StepList { list, to: "top" }).await?;
     let reach = if at_end { "its end was reached" } else { "its end was not reached" };
     let note = format!("A scrolling list gave {} rows; {reach}.", collected.len());
     Ok(Some((collected.iter().map(|row| format!("- {}\n", row.text)).collect(), note)))

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Embeds;
 use super::cells::cells;
 use super::measured::Measured;
-use crate::page::dom::Dom;
+use crate::page::dom::{Dom, NodeId, flag};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row {
@@ -14,12 +14,20 @@ pub struct Row {
     pub text: String,
 }
 
+/// The cells of a grid without roles: three or more boxes side by side, each as high as their row.
+fn boxes_across(dom: &Dom, row: NodeId) -> Vec<NodeId> {
+    let boxes: Vec<_> = dom.children(row).filter(|child| !dom[*child].has(flag::TEXT)).collect();
+    let is_cell = |id: &NodeId| dom[*id].rect.height >= dom[row].rect.height - 4.0;
+    if boxes.len() >= 3 && boxes.iter().all(is_cell) { boxes } else { Vec::new() }
+}
+
 /// The rows below the capture's root that show text.
 pub fn rows(dom: &Dom) -> Vec<Row> {
     let embeds = Embeds::new();
     let page = Measured::new(dom, &embeds);
     let row = |id| {
-        let cells = cells(&page, id);
+        let cells =
+            Some(cells(&page, id)).filter(|it| !it.is_empty()).unwrap_or_else(|| boxes_across(dom, id));
         let is_tabular = cells.iter().map(|cell| page.mass[*cell].text).sum::<u32>() == page.mass[id].text;
         let values = if is_tabular { cells } else { vec![id] };
         let text = values.iter().map(|value| page.value(*value)).collect::<Vec<_>>().join(" | ");

@@ -95,7 +95,8 @@ pub fn state(page: &Measured, id: NodeId) -> Option<String> {
             && (is_true("aria-pressed")
                 || node.attribute(":far") == Some("chosen")
                 || node.tag() == "button" && page.dom.is_styled_as_chosen(id)
-                || matches!(role, Some("tab" | "option" | "treeitem")) && is_true("aria-selected")) =>
+                || matches!(role, Some("tab" | "option" | "treeitem")) && is_true("aria-selected"))
+            && !(is_true("aria-selected") && role == Some("option") && wraps_one()) =>
         {
             "x"
         }

@@ -177,6 +177,7 @@ fn sign(source: &Source, id: NodeId) -> Option<Sign> {
         Some(Sign::NextNumber)
     } else {
         (is_in(ARROWS, &text) && (is_next || in_pager())
+            || text.is_empty() && is_named(source, id, &["next-page", "nextpage", "next_page", "page-next"])
             || text.is_empty() && in_pager() && near().take(2).any(|id| is_named(source, id, &["next"])))
         .then_some(Sign::Arrow)
         .or_else(|| link.is_some_and(|link| is_next_page(source, &link)).then_some(Sign::Address))

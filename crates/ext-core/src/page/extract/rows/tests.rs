@@ -318,3 +318,10 @@ fn a_menu_is_known_as_one_and_has_one_column() {
     assert_eq!(rows(&menu)[1], json!({"title": "files", "url": "https://example.com/files"}));
     assert!(!main_of("<ul class=menu><li><b>Soup</b> €4<li><b>Fish</b> €9<li><b>Tea</b> €2</ul>").is_menu);
 }
+
+#[test]
+fn a_button_without_words_may_be_named_as_the_next_page() {
+    let pager =
+        |class: &str| main_of(&format!("{TIDES}<div><button class={class} key=1></button></div>")).pager;
+    assert_eq!((pager("next-page"), pager("next-step")), (Some(Pager::Control(1)), None));
+}

@@ -65,8 +65,10 @@ impl Mender<'_> {
         let Some(last) = self.region.clone().rfind(|index| self.kept[*index]) else { return };
         let start = blocks.headline.filter(|it| self.region.contains(it)).unwrap_or(self.region.start);
         let is_own = |index: &usize| {
-            let is_byline = self.cues(*index).has(Cue::Byline) && blocks.list[*index].prose() == 0;
-            self.is_plain(*index, 0) && (is_byline || !self.is_foreign[*index])
+            let (dom, block) = (blocks.page.dom, &blocks.list[*index]);
+            let is_label = block.nodes.clone().chain([block.parent]).any(|id| dom[id].tag() == "label");
+            let is_byline = self.cues(*index).has(Cue::Byline) && block.prose() == 0;
+            (self.is_plain(*index, 0) || is_label) && (is_byline || !self.is_foreign[*index])
         };
         let lines: Vec<_> = (start..last).filter(|index| !self.kept[*index]).filter(is_own).collect();
         let text: u32 = lines.iter().map(|index| blocks.list[*index].text).sum();
