@@ -440,10 +440,10 @@ fn a_dashboard_keeps_the_figure_of_each_label() {
 
 #[test]
 fn a_mail_keeps_its_sender_and_its_date() {
-    let head = "<div><h5>Berth fees</h5><div>From: office</div><div class=time>3 May 2024</div></div>";
+    let head = "<div><h5>Berth fees</h5><div>From: office</div><div class=time>3 May 2024</div><label>Urgent</label></div>";
     check(
         &on_a_site(&format!("<main>{head}<div><p>one…<p>two…<p>three…</div></main>")),
-        "fees office May one",
+        "fees office May Urgent one",
     );
 }
 

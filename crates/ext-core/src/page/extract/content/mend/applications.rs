@@ -66,7 +66,7 @@ impl Mender<'_> {
         let start = blocks.headline.filter(|it| self.region.contains(it)).unwrap_or(self.region.start);
         let is_own = |index: &usize| {
             let (dom, block) = (blocks.page.dom, &blocks.list[*index]);
-            let is_label = block.nodes.clone().chain([block.parent]).any(|id| dom[id].tag() == "label");
+            let is_label = dom.ancestors(block.nodes.start).take(3).any(|id| dom[id].tag() == "label");
             let is_byline = self.cues(*index).has(Cue::Byline) && block.prose() == 0;
             (self.is_plain(*index, 0) || is_label) && (is_byline || !self.is_foreign[*index])
         };
