@@ -1,5 +1,6 @@
 //! A whole page as the logged-in user sees it, from a background tab.
 
+mod choice;
 pub mod contents;
 pub mod file;
 mod find;

@@ -10,6 +10,7 @@ mod figures;
 mod gaps;
 mod generated;
 mod grids;
+mod gutters;
 mod icons;
 mod ligatures;
 mod marks;

@@ -180,6 +180,7 @@ fn a_diff_without_signs_gets_them_from_names_colours_or_sides() {
     let row = |at, old, new| format!("<tr><td>{at}<td flags=CODE>{old}<td>{at}<td flags=CODE>{new}");
     let rows = [row(1, "a", "a"), row(2, "b", "c"), row(3, "", "d"), row(4, "e", "")].concat();
     check_code(&format!("<table>{rows}"), " a\n-b\n+c\n+d\n-e");
+    check_code(&format!("<table>{}{}", row(1, "a", "x"), row(2, "b", "y")), "a\nx\nb\ny");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod names;
 mod pager;
 mod paging;
 mod parts;
+mod places;
 mod runs;
 mod table;
 #[cfg(test)]
@@ -38,7 +39,7 @@ pub struct Collection {
     pub score: u32,
     /// Whether it is one of the site's menus, which only `section` picks.
     pub is_menu: bool,
-    /// Where its items stand, as [`items::place`] tells it.
+    /// Where its items stand, as [`places::place`] tells it.
     place: String,
     pub rows: Vec<Part>,
     /// A table's totals, which are no row of it.
@@ -127,7 +128,7 @@ pub fn collections(dom: &Dom, before: Option<&Collection>) -> Vec<Collection> {
     found.extend(listing::find(&source));
     found.extend(items::find(&source, &found));
     let lost = before.filter(|before| !found.iter().any(|it| it.is_like(before) && it.place == before.place));
-    found.extend(lost.and_then(|before| items::remainder(&source, before)));
+    found.extend(lost.and_then(|before| places::remainder(&source, before)));
     found.sort_by_key(|collection| collection.nodes.start);
     let groups: Vec<_> = found.iter().filter_map(|it| it.rows.first()?.group()).collect();
     let headings: Vec<(NodeId, usize)> = (dom.subtree(0).filter(|id| source.page.mass[*id].text > 0))

@@ -1,5 +1,7 @@
 //! A thread keeps every reply, with who wrote it and when.
 
+use std::collections::HashMap;
+
 use super::super::blocks::Block;
 use super::super::cues::Cue;
 use super::super::genre::Genre;
@@ -42,7 +44,7 @@ impl Mender<'_> {
     pub(super) fn events(&mut self) {
         let (blocks, groups) = (self.blocks, self.groups);
         let kind = |index: usize| (blocks.list[index].heading > Some(1)).then_some(groups.path[index]);
-        let mut counts = std::collections::HashMap::new();
+        let mut counts = HashMap::new();
         for index in self.region.clone().filter(|_| self.genre == Genre::Discussion) {
             let Some(kind) = kind(index) else { continue };
             *counts.entry(kind).or_insert(0) +=
